@@ -1,0 +1,51 @@
+// Bundles the CLI, the extension and the webview. Usage: node esbuild.mjs [--watch] [--outdir DIR] [--cli]
+import { chmodSync, existsSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import * as esbuild from 'esbuild';
+
+const { values } = parseArgs({
+  options: { watch: { type: 'boolean' }, cli: { type: 'boolean' }, outdir: { type: 'string' } },
+});
+const root = import.meta.dirname;
+const outdir = path.resolve(values.outdir ?? path.join(root, 'dist'));
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  minify: !values.watch,
+  sourcemap: Boolean(values.watch),
+  outdir,
+  logLevel: 'warning',
+};
+
+// Splitting keeps the SDKs and the engine in chunks that load on first use.
+const node = {
+  ...shared,
+  entryPoints: { panda: 'src/cli/main.ts', ...(values.cli ? {} : { extension: 'src/extension/main.ts' }) },
+  platform: 'node',
+  target: 'node20.19',
+  format: 'esm',
+  mainFields: ['module', 'main'],
+  splitting: true,
+  chunkNames: 'chunks/[name]-[hash]',
+  external: ['vscode'],
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+};
+
+const browser = {
+  ...shared,
+  entryPoints: { webview: 'webview/main.tsx' },
+  target: 'chrome130',
+  loader: { '.ttf': 'file' },
+};
+
+const builds = values.cli ? [node] : [node, browser];
+if (existsSync(path.join(outdir, 'chunks'))) rmSync(path.join(outdir, 'chunks'), { recursive: true });
+if (values.watch) {
+  for (const options of builds) await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
+} else {
+  await Promise.all(builds.map((options) => esbuild.build(options)));
+  chmodSync(path.join(outdir, 'panda.js'), 0o755);
+}

@@ -1,0 +1,16 @@
+/** Bad usage, configuration or input. The message names the cause and the next step; nothing was changed. */
+export class InputError extends Error {
+  override readonly name = 'InputError';
+
+  constructor(
+    /** Stable, so that a host can offer the remedy as a button: `no_seat`, `no_git`, `busy`, `bad_file`… */
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,110 @@
+import type { CheckRun, Measure, Probe } from './check-run';
+import type { Contract } from './contract';
+import type { EventOf, Phase, Wait, WrittenFile } from './events';
+import type { Claim, ClaimCheck, Dismissal, ReproductionResult } from './finding';
+import type { Preview } from './preview';
+import type { Reason, Status } from './reasons';
+import type { Brief, Review, SeatCall } from './review';
+import type { Base, Snapshot, TreeId } from './snapshot';
+
+/** One snapshot under judgement. A candidate is judged in the scratch copy, and again once it is applied. */
+export interface Round {
+  cycle: number;
+  snapshot: TreeId;
+  place: 'workspace' | 'scratch';
+  origin: 'user' | 'written' | 'applied' | 'recheck';
+  /** The snapshot that a write started from. */
+  from: TreeId | null;
+  summary: string;
+  /** Files outside an applied candidate that had changed by then. */
+  others_changed: string[];
+}
+
+export interface StepRecord {
+  key: string;
+  phase: Phase;
+  label: string;
+  seat: string | null;
+  cycle: number;
+  started_at: string;
+  finished_at: string | null;
+  /** Cut off by a stop or a crash. */
+  interrupted: boolean;
+}
+
+export interface ReviewRecord extends Review {
+  rewritten: string[];
+}
+
+type Keyed<Value> = Partial<Record<string, Value>>;
+
+/** The fold of a run's events. Evidence is keyed by the snapshot that it is about. */
+export interface RunState {
+  id: string;
+  root: string;
+  folder: string;
+  host: string;
+  started_at: string;
+  updated_at: string;
+  fresh: boolean;
+  notes: string[];
+  contract: Contract;
+  contract_hash: string;
+  base: Base;
+  start: Snapshot;
+
+  consented: boolean;
+  plan_claims: Claim[] | null;
+  brief: Brief | null;
+  preview: Preview | null;
+  approval: EventOf<'contract_approved'> | null;
+  copy_proof: { fault: string | null } | null;
+
+  rounds: Round[];
+  /** A repair command that began and whose write has not ended. */
+  repair_command: string | null;
+  write_failure: Reason | null;
+  measures: Keyed<Measure>;
+  /** By `checkKey`. */
+  checks: Keyed<CheckRun>;
+  probes: Keyed<Probe[]>;
+  /** By subject, then reviewer. */
+  reviews: Keyed<Keyed<ReviewRecord>>;
+  /** By snapshot, then finding. */
+  claim_checks: Keyed<Keyed<ClaimCheck>>;
+  reproductions: Keyed<Keyed<ReproductionResult>>;
+  /** Files that differed from a snapshot at the last look. */
+  observed: Keyed<string[]>;
+
+  dismissals: Dismissal[];
+  accepted: {
+    test_digests: string[];
+    flaky_tests: string[];
+    baseline_failures: string[];
+    weak_evidence: boolean;
+  };
+  requested: { reproductions: string[]; probe: boolean };
+  /** The user's note, by the candidate that it sends back. */
+  sent_back: Keyed<string>;
+
+  /** An approved apply that has not finished. */
+  apply_request: { candidate: TreeId; kept: TreeId } | null;
+  /** An apply that began and has not finished: the disk may hold any part of it. */
+  applying: EventOf<'apply_started'> | null;
+  apply_failure: Reason | null;
+  /** Finished applies, oldest first. */
+  applied: WrittenFile[][];
+  undone: EventOf<'apply_undone'> | null;
+  delivery: EventOf<'branch_committed' | 'branch_failed'> | null;
+
+  calls: SeatCall[];
+  steps: StepRecord[];
+  spent_ms: number;
+  aborted: string | null;
+  /** How the driver last left the run; null while it works, or after it died. */
+  rest:
+    | { type: 'waiting'; on: Wait }
+    | { type: 'stopped' }
+    | { type: 'finished'; status: Status; at: string; reasons: Reason[] }
+    | null;
+}

@@ -1,0 +1,20 @@
+import type { Checks } from './checks';
+import type { Cache, Journal } from './journal';
+import type { Seat } from './seat';
+import type { Workspace, Writer } from './workspace';
+
+/** Adapters are made for one run with its AbortSignal, and reject with its reason once it fires. */
+export interface Ports {
+  workspace: Workspace;
+  writer: Writer;
+  checks: Checks;
+  journal: Journal;
+  cache: Cache;
+  /** One of the contract's seats. */
+  seat(name: string): Promise<Seat>;
+  /** The filter before every request, tool result and saved log. Keeps the number of lines. */
+  redact(text: string): Promise<string>;
+  /** Milliseconds since the epoch. */
+  now(): number;
+  signal: AbortSignal;
+}

@@ -1,0 +1,12 @@
+import type { RunEvent } from '../../core/events';
+import type { RunState } from '../../core/state';
+import type { Ports } from './index';
+
+export interface StepContext extends Ports {
+  /** Includes whatever the step has recorded so far. */
+  readonly state: RunState;
+  /** When the run's wall time ends, in milliseconds since the epoch. */
+  deadline: number;
+  /** On disk when it resolves. */
+  record(event: RunEvent): Promise<void>;
+}

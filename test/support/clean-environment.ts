@@ -1,0 +1,19 @@
+// Runs before every test file, so that no test can see the developer's keys, logins, profile or git settings.
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { afterAll } from 'vitest';
+import { toolPath } from './tool-path';
+
+const root = realpathSync(mkdtempSync(path.join(tmpdir(), 'panda-test-')));
+const PATH = toolPath(path.join(root, 'bin'), ['git', 'npm', 'bwrap']);
+const kept = /^(VITEST|TINYPOOL|LANG$|LC_|SYSTEMROOT$|COMSPEC$|PATHEXT$|PANDA_TEST_)/i;
+
+for (const name of Object.keys(process.env)) if (!kept.test(name)) delete process.env[name];
+Object.assign(process.env, { PATH, HOME: root, USERPROFILE: root, TMPDIR: root, GIT_CONFIG_NOSYSTEM: '1' });
+writeFileSync(
+  path.join(root, '.gitconfig'),
+  '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
+);
+
+afterAll(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
