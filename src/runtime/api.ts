@@ -1,0 +1,72 @@
+import type { Contract } from '../core/contract';
+import type { ContractEdit } from '../core/preview';
+import type { TreeId } from '../core/snapshot';
+import type { Override, Trees } from '../engine/ports/workspace';
+import type { RunSummary, RunView } from '../views/run-view';
+import type { RunRequest } from './request';
+
+/** What only the user can say to a run. After any of these, `advance` carries on from there. */
+export type UserAction =
+  /** Remembered for this workspace and these destinations. */
+  | { type: 'consent' }
+  | { type: 'edit_contract'; edit: ContractEdit }
+  /** Names the hash and snapshot that were on screen. Refused if the contract or a file in its scope has changed. */
+  | { type: 'approve'; hash: string; snapshot: TreeId; apply: boolean; by: string }
+  /** Moves an unapproved contract to the workspace as it is now. */
+  | { type: 'refresh_contract' }
+  /** Applies the candidate; `overrides` take back the files or hunks that the user rejected. */
+  | { type: 'apply'; candidate: TreeId; overrides?: Override[] }
+  | { type: 'send_back'; candidate: TreeId; note: string }
+  /** Names the digest of the changed tests that were on screen. */
+  | { type: 'accept_tests'; digest: string }
+  | { type: 'accept_flaky_tests' }
+  | { type: 'accept_baseline_failures' }
+  /** Remembered for this workspace. */
+  | { type: 'waive_weak_evidence' }
+  /** Both are remembered for this workspace. */
+  | { type: 'dismiss'; finding: string; reason: string }
+  | { type: 'reopen'; finding: string }
+  | { type: 'reproduce'; finding: string }
+  | { type: 'probe' }
+  /** Gives failed seats and timed-out checks another try, and judges the workspace anew if it has changed. */
+  | { type: 'resume' };
+
+export interface AdvanceOptions {
+  /** Stops the run at once. It can be resumed. */
+  signal?: AbortSignal;
+  /** After every event. The view is built only when the function is called. */
+  onChange?: (view: () => RunView) => void;
+}
+
+/** A run's id, a unique prefix of it, or its output folder. Null is the latest run. */
+export type RunRef = string | { directory: string } | null;
+
+/** One workspace, for every host. Bad input rejects with an InputError and changes nothing. */
+export interface Panda {
+  readonly root: string;
+  readonly folder: string;
+  /** Changes when any host starts, waits in or ends a run of this workspace. */
+  readonly runsDirectory: string;
+  /** Reads the snapshots that views name. */
+  readonly trees: Trees;
+
+  /** The seats that a request would send code to and the user has not yet agreed to. */
+  needsConsent(request: RunRequest): Promise<Contract['seats']>;
+  /** Records a new run without starting any work. */
+  create(request: RunRequest): Promise<RunView>;
+  /** Works until the run waits, finishes or is stopped. */
+  advance(run: RunRef, options?: AdvanceOptions): Promise<RunView>;
+  act(run: RunRef, action: UserAction): Promise<RunView>;
+  /** Reads only. With `fresh`, it also looks at the workspace: a verdict may turn stale, an open contract outdated. */
+  inspect(run: RunRef, options?: { fresh?: boolean }): Promise<RunView>;
+  /** Newest first. */
+  runs(): Promise<RunSummary[]>;
+  /** Stops a run in any process. It can be resumed. */
+  stop(run: RunRef): Promise<RunView>;
+  /** Ends a run in any process for good. Rejecting a contract or a candidate is this. */
+  abort(run: RunRef, reason: string): Promise<RunView>;
+  /** Restores the files that still hold what the run wrote, and names those that it left. */
+  undo(run: RunRef): Promise<{ restored: string[]; left: string[] }>;
+  /** A command's output or a prompt, by the hash in a view. */
+  blob(run: RunRef, hash: string): Promise<string>;
+}

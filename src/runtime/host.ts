@@ -1,0 +1,18 @@
+import type { Writer } from '../engine/ports/workspace';
+import type { EditorModels } from '../engine/ports/editor-models';
+
+/** What the terminal, the editor or the MCP server lends to the runtime. */
+export interface Host {
+  /** Shown with a run: "terminal", "editor", "mcp". */
+  name: string;
+  /** Locates the profile, the state directory, tools and keys. */
+  env: NodeJS.ProcessEnv;
+  /** The disk by default. */
+  writer?: Writer;
+  /** A key from the editor's secret storage, by seat name. */
+  secret?: (seat: string) => Promise<string | undefined>;
+  /** Serves `vscode-lm` seats. */
+  editorModels?: EditorModels;
+  /** Slow work outside a step's label, such as the first scratch copy. */
+  onProgress?: (message: string) => void;
+}

@@ -1,0 +1,49 @@
+import type { Contract, Plan, Subject } from '../core/contract';
+import type { Target } from '../engine/ports/workspace';
+
+/** Flags, or their counterparts in the editor. They override the task file, which overrides the project's defaults. */
+export interface RunOptions {
+  testCommands?: string[];
+  junitXml?: string[];
+  timeoutSeconds?: number;
+  privacyMode?: Contract['privacy_mode'];
+  policy?: Contract['review']['policy'];
+  threshold?: number;
+  axes?: string[];
+  instructions?: string;
+  tier?: 'fast' | 'balanced' | 'deep';
+  /** Only these reviewers of the profile. */
+  seats?: string[];
+  kind?: NonNullable<Contract['kind']>;
+  acceptTestChanges?: boolean;
+  allowBaselineFailures?: boolean;
+  allowWeakEvidence?: boolean;
+  runReproductions?: boolean;
+  probe?: boolean;
+  noReview?: boolean;
+  maxIterations?: number;
+  /** True names the branch from the task; false overrides a configured default. */
+  branch?: string | boolean;
+  offline?: boolean;
+  fresh?: boolean;
+  /** Holds the run's journal and reports in place of the state directory. Absolute. */
+  outputDir?: string;
+}
+
+export type TaskSource =
+  /** Panda researches and writes the change. */
+  | { type: 'text'; text: string }
+  /** The same, with the contract drafted from a plan. `consultation` is a run whose research and advice carry over. */
+  | { type: 'plan'; plan: Plan; consultation?: string }
+  /** A small contract that repairs these findings of an earlier run. */
+  | { type: 'findings'; run: string; ids: string[] }
+  /** Absolute. */
+  | { type: 'file'; path: string };
+
+export type RunRequest = { options: RunOptions } & (
+  | { workflow: 'consult'; subject: Subject; target: Target }
+  | { workflow: 'check'; target: Extract<Target, { type: 'uncommitted' | 'branch' }>; task: string | null }
+  | { workflow: 'preflight'; task: TaskSource; base: string | null }
+  /** With a preflight file, the task may be left out: the file names it. */
+  | { workflow: 'run'; task: TaskSource | null; base: string | null; preflightFile: string | null }
+);

@@ -1,0 +1,164 @@
+import type { CommandResult, Hint, Probe, TestCase } from '../core/check-run';
+import type { Contract, SeatIdentity } from '../core/contract';
+import type { Phase, Wait } from '../core/events';
+import type { Finding } from '../core/finding';
+import type { Preview } from '../core/preview';
+import type { Reason, Status } from '../core/reasons';
+import type { Brief, Review, SeatCall } from '../core/review';
+import type { Base, FileChange, TreeId } from '../core/snapshot';
+import type { StepRecord } from '../core/state';
+
+/** `stopped` is also a run whose process died. */
+export type RunStatus = Status | 'running' | 'awaiting_approval' | 'stopped';
+
+export interface RunSummary {
+  id: string;
+  goal: Contract['goal'];
+  title: string;
+  status: RunStatus;
+  host: string;
+  started_at: string;
+  updated_at: string;
+  /** Holds `loop_summary.md`, the JSON report and the journal, which grows as the run works. */
+  directory: string;
+}
+
+export type NextAction =
+  | 'consent'
+  | 'approve'
+  | 'edit_contract'
+  | 'apply'
+  | 'send_back'
+  | 'reject'
+  | 'accept_tests'
+  | 'accept_flaky_tests'
+  | 'accept_baseline_failures'
+  | 'waive_weak_evidence'
+  | 'fix_findings'
+  | 'draft_contract'
+  | 'resume'
+  | 'recheck'
+  | 'undo'
+  | 'stop';
+
+export interface Usage {
+  calls: number;
+  input_tokens: number;
+  output_tokens: number;
+  /** Null when no call's cost is known. */
+  cost_usd: number | null;
+}
+
+export interface SeatView extends SeatIdentity, Usage {
+  /** The name, followed by "(scripted)" where that is so. Show this, never the bare name. */
+  label: string;
+  roles: string[];
+  state: 'idle' | 'working' | 'done' | 'failed';
+  duration_ms: number;
+  billing: SeatCall['billing'];
+  answered_by: string[];
+  sent_paths: string[];
+}
+
+export interface CellView {
+  /** `same`: the trees are equal, so another cell's run stands for this one. */
+  state: 'passed' | 'failed' | 'error' | 'pending' | 'not_needed' | 'unavailable';
+  same: boolean;
+  /** Whether the cell shows what it must. The red proof must fail. Null when it has not run, and for the baseline. */
+  good: boolean | null;
+  passed: number;
+  failed: number;
+  skipped: number;
+  cached: boolean;
+  log: string | null;
+}
+
+export interface GateView {
+  state: 'complete' | 'partial' | 'unavailable';
+  red_to_green: string[];
+  /** Base code and base tests; base code and new tests; new code and base tests; new code and new tests. */
+  cells: { baseline: CellView; red_proof: CellView; base_tests: CellView; current: CellView };
+  /** New code, new tests. */
+  commands: (Omit<CommandResult, 'tests'> & { passed: number; failed: number; skipped: number })[];
+  /** The tests that reasons name, with their file, line and message. */
+  tests: TestCase[];
+}
+
+export interface ReviewView extends Omit<Review, 'claims' | 'resolved'> {
+  /** The seat's label, and its axis if it has one. */
+  label: string;
+  findings: string[];
+}
+
+export interface RoundView {
+  cycle: number;
+  snapshot: TreeId;
+  place: 'workspace' | 'scratch';
+  summary: string;
+  reasons: Reason[];
+  reviews: ReviewView[];
+}
+
+export interface CandidateView {
+  from: TreeId;
+  tree: TreeId;
+  /** `not_ready` is the best attempt of a run that failed. */
+  standing: 'passed' | 'untried' | 'not_ready';
+  summary: string;
+  files: (FileChange & { test: boolean })[];
+}
+
+/** Everything that a host shows about a run. Plain JSON. All text in it may come from a model. */
+export interface RunView extends RunSummary {
+  root: string;
+  folder: string;
+  waiting_on: Wait | null;
+  /** One line: is it ready, and if not, why not? */
+  headline: string;
+  phase: Phase;
+  cycle: number;
+  /** What the user can do now, the likeliest first. */
+  next: NextAction[];
+  reasons: Reason[];
+  /** Disclosures: tolerated failures, accepted tests, waivers, files not covered, a partial panel. */
+  notes: string[];
+
+  base: Base;
+  /** What the findings, hints and checks are about. */
+  snapshot: TreeId;
+  changes: FileChange[];
+  contract: Contract;
+  /** Approval names `hash` and `snapshot`. */
+  approval: {
+    hash: string;
+    snapshot: TreeId;
+    approved: boolean;
+    /** Null until the contract is drafted. */
+    preview: Preview | null;
+    reviews: ReviewView[];
+    /** Files in the contract's scope that changed since `snapshot`; known only to a fresh `inspect`. */
+    outdated: string[];
+  };
+
+  seats: SeatView[];
+  usage: Usage;
+  /** About `approval.snapshot`. */
+  anchors: Brief['anchors'];
+  /** Open ones first, then worst first. A finding with no seats was raised by code. */
+  findings: Finding[];
+  reviews: ReviewView[];
+  /** In sentences. */
+  consensus: { agree: string[]; differ: string[] };
+  mean_score: number | null;
+  gate: GateView | null;
+  hints: Hint[];
+  probes: Probe[];
+  /** Changed tests that wait for the user's acceptance. The diff is from `base.tree` to `snapshot`. */
+  test_changes: { digest: string; paths: string[] } | null;
+  /** What can be applied now. */
+  candidate: CandidateView | null;
+  /** The files that the run has written to the workspace and can undo. */
+  applied: string[];
+  rounds: RoundView[];
+  timeline: StepRecord[];
+}
