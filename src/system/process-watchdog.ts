@@ -1,0 +1,56 @@
+import { spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { parse } from 'node:path';
+import { signalTree, type ProcessTree } from './process-tree';
+
+/** No handler runs after SIGKILL, but the system closes our end of a pipe: the watchdog waits for that. */
+const program = `
+const signalTree = ${signalTree.toString()};
+const trees = new Map();
+require('node:readline')
+  .createInterface({ input: process.stdin })
+  .on('line', (line) => {
+    const { marker, tree } = JSON.parse(line);
+    if (tree) trees.set(marker, tree);
+    else trees.delete(marker);
+  })
+  .on('close', () => {
+    for (const tree of trees.values()) {
+      for (let round = 0; round < 50 && signalTree(tree, 'SIGKILL').length > 0; round++);
+    }
+  });
+`;
+
+let pipe: Socket | null = null;
+
+function startWatchdog(): Socket {
+  const child = spawn(process.execPath, ['--input-type=commonjs', '-e', program], {
+    // Inside the editor, execPath is Electron. Windows needs the other two to start Node and find taskkill.
+    env: { ELECTRON_RUN_AS_NODE: '1', SystemRoot: process.env.SystemRoot, PATH: process.env.PATH },
+    cwd: parse(process.execPath).root,
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+    windowsHide: true,
+  });
+  const input = child.stdin as Socket;
+  const forget = (): void => {
+    if (pipe === input) pipe = null;
+  };
+  child.on('error', forget).on('exit', forget).unref();
+  input.on('error', forget).unref();
+  return input;
+}
+
+function tell(marker: string, tree: ProcessTree | null): void {
+  pipe ??= startWatchdog();
+  pipe.write(`${JSON.stringify({ marker, tree })}\n`);
+}
+
+/** Has the tree killed if this process dies first. Call again when more is known of it. */
+export function watchTree(tree: ProcessTree): void {
+  tell(tree.marker, tree);
+}
+
+export function releaseTree(tree: ProcessTree): void {
+  tell(tree.marker, null);
+}
