@@ -1,0 +1,42 @@
+import type { EditorModels } from '../engine/ports/editor-models';
+import type { Cache } from '../engine/ports/journal';
+import type { Seat } from '../engine/ports/seat';
+import { commandSeat } from './command';
+import type { KeySources } from './environment';
+import type { ProgramSources } from './program';
+import { identify, tierEfforts, timeoutOf, type SeatSettings, type Tier } from './settings';
+import { unavailableSeat } from './turn';
+
+export { standInIdentity, standInSeat } from './stand-in';
+
+export interface SeatOptions extends KeySources, ProgramSources {
+  editorModels?: EditorModels;
+  /** Overrides the seat's own effort. */
+  tier?: Tier;
+  /** Remembers what a server has refused. */
+  cache: Cache;
+}
+
+/** Sends nothing. A seat that lacks its key or its program is still made, and its turns fail with the remedy. */
+export async function createSeat(settings: SeatSettings, options: SeatOptions): Promise<Seat> {
+  const tuned = options.tier ? { ...settings, effort: tierEfforts[options.tier] } : settings;
+  return { ...(await backendSeat(tuned, options)), identity: identify(settings) };
+}
+
+async function backendSeat(settings: SeatSettings, options: SeatOptions): Promise<Seat> {
+  switch (settings.backend) {
+    case 'command':
+      return commandSeat(settings, options);
+    case 'vscode-lm':
+      return (
+        options.editorModels?.seat(identify(settings), timeoutOf(settings)) ??
+        unavailableSeat(
+          settings,
+          `Seat "${settings.name}" is one of VS Code's models, which only the editor can reach. Run this from ` +
+            'VS Code, or choose other seats with "panda setup".',
+        )
+      );
+    default:
+      return unavailableSeat(settings, `The ${settings.backend} backend is not built yet.`);
+  }
+}
