@@ -1,0 +1,67 @@
+import { mkdir, open, readdir } from 'node:fs/promises';
+import { InputError } from '../core/errors';
+
+/** Journals hold source code and prompts, so only their owner may read them. */
+export const privateFile = 0o600;
+export const privateFolder = 0o700;
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | null)?.code;
+}
+
+export async function makeFolder(folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true, mode: privateFolder });
+}
+
+/** Null where the file or folder is not there. */
+export async function ifPresent<T>(work: Promise<T>): Promise<T | null> {
+  try {
+    return await work;
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return null;
+    throw error;
+  }
+}
+
+export async function namesIn(folder: string): Promise<string[]> {
+  return (await ifPresent(readdir(folder))) ?? [];
+}
+
+/** A new file survives a power cut only once its folder is synced. Windows and some shares cannot do that. */
+export async function syncFolder(folder: string): Promise<void> {
+  const handle = await open(folder, 'r').catch(() => null);
+  await handle?.sync().catch(() => undefined);
+  await handle?.close();
+}
+
+/** Turns the failures that a user can mend into a message that says how. */
+export function explained(error: unknown, folder: string): unknown {
+  switch (errorCode(error)) {
+    case 'ENOSPC':
+    case 'EDQUOT':
+    case 'EFBIG':
+      return new InputError(
+        'disk_full',
+        `There is no room left to write in ${folder}. Free some disk space, then resume the run; what it has recorded is safe.`,
+      );
+    case 'EACCES':
+    case 'EPERM':
+    case 'EROFS':
+    case 'ENOTDIR':
+    case 'EEXIST':
+      return new InputError(
+        'not_writable',
+        `Panda cannot write in ${folder}. Make it a folder that you can write to, or choose another with PANDA_HOME or --output-dir.`,
+      );
+    default:
+      return error;
+  }
+}
+
+export async function writingIn<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw explained(error, folder);
+  }
+}

@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { InputError } from '../core/errors';
+import { ifPresent, privateFile, writingIn } from './disk';
+import { lockFolder } from './layout';
+import { describeHolder, holdersOf, stopFile, takeLock, type Lock } from './lock';
+
+const stopPollMs = 100;
+
+/** One writer for each workspace. Returns the release. */
+export async function lockWorkspace(home: string, runId: string): Promise<() => Promise<void>> {
+  const lock = await takeLock(path.join(home, 'locks', 'workspace'), runId);
+  if (!('holder' in lock)) return lock.release;
+  const { label } = lock.holder;
+  throw new InputError(
+    'busy',
+    `${label ? `Run ${label}` : 'Another run'} is working in this workspace (${describeHolder(lock.holder)}). ` +
+      `Wait for it, or end it with "${`panda abort ${label}`.trim()}".`,
+  );
+}
+
+export async function lockRun(directory: string, id: string): Promise<Lock> {
+  const lock = await takeLock(lockFolder(directory), id);
+  if (!('holder' in lock)) return lock;
+  throw new InputError(
+    'busy',
+    `Run ${id} in ${directory} is being worked on by ${describeHolder(lock.holder)}. ` +
+      `Wait for it, or end it with "panda abort ${id}".`,
+  );
+}
+
+export async function isLive(directory: string): Promise<boolean> {
+  return (await holdersOf(lockFolder(directory))).length > 0;
+}
+
+/** Asks whichever process holds the run to stop. False when none does. */
+export async function requestStop(directory: string): Promise<boolean> {
+  const holders = await holdersOf(lockFolder(directory));
+  for (const { claim } of holders) {
+    await writingIn(directory, () => ifPresent(writeFile(stopFile(claim), '', { mode: privateFile })));
+  }
+  return holders.length > 0;
+}
+
+/** Polls, because file watchers miss changes on shares and in containers. Returns the way to end the watch. */
+export function watchForStop({ claim }: Lock, listener: () => void): () => void {
+  const timer = setInterval(() => {
+    if (!existsSync(stopFile(claim))) return;
+    clearInterval(timer);
+    listener();
+  }, stopPollMs).unref();
+  return () => clearInterval(timer);
+}
