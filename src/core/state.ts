@@ -84,8 +84,8 @@ export interface RunState {
     weak_evidence: boolean;
   };
   requested: { reproductions: string[]; probe: boolean };
-  /** The user's note, by the candidate that it sends back. */
-  sent_back: Keyed<string>;
+  /** The user's notes, each with the cycle that is to answer it. */
+  sent_back: { candidate: TreeId; note: string; cycle: number }[];
 
   /** An approved apply that has not finished. */
   apply_request: { candidate: TreeId; kept: TreeId } | null;

@@ -1,0 +1,254 @@
+import { checkKey } from './check-run';
+import type { Contract } from './contract';
+import { digest } from './digest';
+import type { Entry, EventOf, RunEvent } from './events';
+import { forgetOutages } from './outages';
+import type { Snapshot } from './snapshot';
+import type { Round, RunState } from './state';
+
+/** The only way to a run's state. */
+export function fold(entries: readonly Entry[]): RunState {
+  const [first, ...rest] = entries;
+  if (first?.event.type !== 'run_started') throw new Error('A journal begins with run_started.');
+  return rest.reduce(foldEntry, initialState(first.event, first.at));
+}
+
+export function foldEntry(state: RunState, { at, event }: Entry): RunState {
+  return { ...state, ...changeBy(event, state, at), updated_at: at };
+}
+
+function initialState(event: EventOf<'run_started'>, at: string): RunState {
+  return {
+    id: event.run_id,
+    root: event.root,
+    folder: event.folder,
+    host: event.host,
+    started_at: at,
+    updated_at: at,
+    fresh: event.fresh,
+    notes: event.notes,
+    ...withContract(event.contract),
+    base: event.base,
+    ...startingFrom(event.snapshot, event.contract),
+    consented: false,
+    plan_claims: null,
+    brief: null,
+    preview: null,
+    approval: null,
+    copy_proof: null,
+    repair_command: null,
+    write_failure: null,
+    measures: {},
+    checks: {},
+    probes: {},
+    reviews: {},
+    claim_checks: {},
+    reproductions: {},
+    observed: {},
+    dismissals: [],
+    accepted: { test_digests: [], flaky_tests: [], baseline_failures: [], weak_evidence: false },
+    requested: { reproductions: [], probe: false },
+    sent_back: [],
+    apply_request: null,
+    applying: null,
+    apply_failure: null,
+    applied: [],
+    undone: null,
+    delivery: null,
+    calls: [],
+    steps: [],
+    spent_ms: 0,
+    aborted: null,
+    rest: null,
+  };
+}
+
+function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunState> {
+  const { accepted, requested } = state;
+  switch (event.type) {
+    case 'run_started':
+      throw new Error('A run starts once.');
+
+    case 'step_started': {
+      const { key, phase, label, seat } = event;
+      const cycle = (state.rounds.at(-1)?.cycle ?? 0) + (phase === 'write' ? 1 : 0);
+      const record = {
+        key,
+        phase,
+        label,
+        seat,
+        cycle,
+        started_at: at,
+        finished_at: null,
+        interrupted: false,
+      };
+      return { steps: [...endSteps(state, key, true, at), record], rest: null };
+    }
+    case 'step_finished':
+      return { steps: endSteps(state, event.key, false, at) };
+    case 'time_spent':
+      return { spent_ms: state.spent_ms + event.ms };
+    case 'run_waiting':
+      return { steps: endSteps(state, null, true, at), rest: { type: 'waiting', on: event.on } };
+    case 'run_stopped':
+      return { steps: endSteps(state, null, true, at), rest: { type: 'stopped' } };
+    case 'run_resumed':
+      return forgetOutages(state);
+    case 'run_finished':
+      return {
+        steps: endSteps(state, null, true, at),
+        rest: { type: 'finished', status: event.status, reasons: event.reasons, at },
+        // A look at the workspace serves one verdict. The next one needs its own.
+        observed: {},
+      };
+
+    case 'consent_given':
+      return { consented: true };
+    case 'contract_edited':
+      return { ...withContract(event.contract), preview: null };
+    case 'start_moved':
+      return {
+        ...startingFrom(event.snapshot, state.contract),
+        base: state.contract.write.first_draft ? { ...state.base, tree: event.snapshot.tree } : state.base,
+      };
+    case 'contract_approved':
+      return { approval: event };
+    case 'apply_approved':
+      return { apply_request: { candidate: event.candidate, kept: event.kept }, apply_failure: null };
+    case 'sent_back': {
+      const note = {
+        candidate: event.candidate,
+        note: event.note,
+        cycle: (state.rounds.at(-1)?.cycle ?? 0) + 1,
+      };
+      return { sent_back: [...state.sent_back, note], write_failure: null, apply_failure: null };
+    }
+    case 'tests_accepted':
+      return { accepted: { ...accepted, test_digests: [...accepted.test_digests, event.digest] } };
+    case 'flaky_accepted':
+      return { accepted: { ...accepted, flaky_tests: [...accepted.flaky_tests, ...event.tests] } };
+    case 'baseline_failures_accepted':
+      return {
+        accepted: { ...accepted, baseline_failures: [...accepted.baseline_failures, ...event.tests] },
+      };
+    case 'weak_evidence_waived':
+      return { accepted: { ...accepted, weak_evidence: true } };
+    case 'finding_dismissed':
+      return { dismissals: [...state.dismissals, event.dismissal] };
+    case 'finding_reopened':
+      return { dismissals: state.dismissals.filter(({ id }) => id !== event.id) };
+    case 'reproduction_requested':
+      return { requested: { ...requested, reproductions: [...requested.reproductions, event.finding] } };
+    case 'probe_requested':
+      return { requested: { ...requested, probe: true } };
+    case 'recheck_requested':
+      return {
+        rounds: withRound(state, { snapshot: event.snapshot, origin: 'recheck' }),
+        undone: null,
+        copy_proof: null,
+        spent_ms: 0,
+      };
+    case 'run_aborted':
+      return { aborted: event.reason };
+
+    case 'seat_called':
+      return { calls: [...state.calls, event.call] };
+    case 'plan_checked':
+      return { plan_claims: event.claims };
+    case 'research_finished':
+      return { brief: event.brief };
+    case 'contract_drafted':
+      return { ...withContract(event.contract), preview: event.preview };
+    case 'copy_proved':
+      return { copy_proof: { fault: event.fault } };
+    case 'repair_command_started':
+      return { repair_command: event.command };
+    case 'write_finished': {
+      const { cycle, snapshot, from, summary } = event;
+      return {
+        rounds: withRound(state, { cycle, snapshot, from, summary, origin: 'written', place: 'scratch' }),
+        repair_command: null,
+      };
+    }
+    case 'write_failed':
+      return { write_failure: event.reason, repair_command: null };
+    case 'change_measured':
+      return { measures: { ...state.measures, [event.snapshot]: event.measure } };
+    case 'check_finished':
+      return { checks: { ...state.checks, [checkKey(event.run)]: event.run } };
+    case 'probe_finished':
+      return { probes: { ...state.probes, [event.snapshot]: event.probes } };
+    case 'review_finished': {
+      const { subject, review, rewritten } = event;
+      return { reviews: nest(state.reviews, subject, review.reviewer, { ...review, rewritten }) };
+    }
+    case 'claim_checked':
+      return { claim_checks: nest(state.claim_checks, event.snapshot, event.finding, event.check) };
+    case 'reproduction_finished':
+      return { reproductions: nest(state.reproductions, event.snapshot, event.finding, event.result) };
+    case 'apply_started':
+      return { applying: event };
+    case 'apply_finished': {
+      const { snapshot, others_changed } = event;
+      return {
+        rounds: withRound(state, { snapshot, others_changed, from: event.candidate, origin: 'applied' }),
+        applied: [...state.applied, event.files],
+        applying: null,
+        apply_request: null,
+        write_failure: null,
+      };
+    }
+    case 'apply_failed':
+      return {
+        apply_failure: event.reason,
+        apply_request: null,
+        applying: event.reason.code === 'interrupted_apply' ? state.applying : null,
+      };
+    case 'apply_undone':
+      return { undone: event, applied: [], applying: null, apply_request: null, apply_failure: null };
+    case 'workspace_observed':
+      return { observed: { ...state.observed, [event.snapshot]: event.changed } };
+    case 'branch_committed':
+    case 'branch_failed':
+      return { delivery: event };
+  }
+}
+
+function withContract(contract: Contract): Pick<RunState, 'contract' | 'contract_hash'> {
+  return { contract, contract_hash: digest(contract) };
+}
+
+function startingFrom(start: Snapshot, contract: Contract): Pick<RunState, 'start' | 'rounds'> {
+  const rounds = contract.write.first_draft
+    ? []
+    : withRound({ rounds: [] }, { snapshot: start.tree, origin: 'user' });
+  return { start, rounds };
+}
+
+function withRound(
+  { rounds }: Pick<RunState, 'rounds'>,
+  round: Pick<Round, 'snapshot' | 'origin'> & Partial<Round>,
+): Round[] {
+  const cycle = rounds.at(-1)?.cycle ?? 1;
+  return [...rounds, { cycle, place: 'workspace', from: null, summary: '', others_changed: [], ...round }];
+}
+
+/** Ends the open step with this key, or all of them. */
+function endSteps(
+  { steps }: RunState,
+  key: string | null,
+  interrupted: boolean,
+  at: string,
+): RunState['steps'] {
+  return steps.map((step) =>
+    step.finished_at === null && (key === null || step.key === key)
+      ? { ...step, finished_at: at, interrupted }
+      : step,
+  );
+}
+
+type Nested<Value> = Partial<Record<string, Partial<Record<string, Value>>>>;
+
+function nest<Value>(map: Nested<Value>, outer: string, inner: string, value: Value): Nested<Value> {
+  return { ...map, [outer]: { ...map[outer], [inner]: value } };
+}

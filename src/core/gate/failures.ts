@@ -1,0 +1,134 @@
+import type { CheckRun } from '../check-run';
+import type { Judgement } from '../judgement';
+import { against } from '../judgement';
+import type { Reason } from '../reasons';
+import { count, listed } from '../wording';
+import { findRun, flakyIn, needsRun } from './runs';
+import type { Outcome } from './test-results';
+import { failed, faults, filesOf, ids, intersect, outcomes, passed, without } from './test-results';
+import type { Trial } from './trial';
+import { isNamed, rerunOf, testReason } from './trial';
+
+export interface Failures extends Judgement {
+  /** Failed twice, and not tolerated. */
+  real: Outcome[];
+}
+
+/** Sorts a run's failures into tolerated, flaky and real ones, rerunning them once. */
+export function sortFailures(trial: Trial, run: CheckRun): Failures {
+  const { state, measure } = trial;
+  const failures = failed(outcomes(run));
+  const tolerated = toleratedAmong(trial, failures);
+  const suspect = without(failures, tolerated);
+
+  if (suspect.length > 0) {
+    // In a shared process a test may fail only after another has run, so only isolated files rerun alone.
+    const request = rerunOf(run, measure.split.isolated ? filesOf(suspect) : null);
+    const inCopy = run.place === 'workspace' ? findRun(state, { ...request, rerun: false }) : undefined;
+    const second = inCopy ?? findRun(state, request);
+    if (!second) return { ...needsRun(request), real: [] };
+    if (faults(second).length > 0) return { ...against(...faults(second)), real: [] };
+  }
+
+  const flaky = flakyIn(state, run.tree);
+  const flakes = judgeFlakes(trial, flaky);
+  const flakyIds = new Set(ids(flaky));
+  const notes =
+    tolerated.length > 0
+      ? [`Tolerated, since they fail at the base too: ${listed(ids(tolerated), 50)}.`]
+      : [];
+  return {
+    ...flakes,
+    notes: [...notes, ...flakes.notes],
+    real: suspect.filter(({ id }) => !flakyIds.has(id)),
+  };
+}
+
+/** Says of each failure whether the change caused it. */
+export function failureReasons({ baseline }: Trial, real: Outcome[]): Reason[] {
+  const before = baseline ? outcomes(baseline) : [];
+  const old = intersect(real, failed(before));
+  const passedBefore = passed(before);
+  const files = new Set(passedBefore.map(({ file }) => file));
+  const fresh = without(real, old);
+  const broken = new Set(intersect(fresh, passedBefore));
+  const regressions = fresh.filter(
+    (test) => broken.has(test) || (test.failure === 'load' && files.has(test.file)),
+  );
+  const added = without(fresh, regressions);
+  const tolerate = 'Fix that, or tolerate it with --allow-baseline-failures.';
+  return [
+    ...reasonIfAny(
+      'regression',
+      regressions,
+      'passed at the base and now fails',
+      'passed at the base and now fail',
+    ),
+    ...reasonIfAny('tests_failed', added, 'fails', 'fail'),
+    ...reasonIfAny(
+      'tests_failed',
+      old,
+      'fails, as it already did at the base',
+      'fail, as they already did at the base',
+      tolerate,
+    ),
+  ];
+}
+
+/** The failures that `--allow-baseline-failures` would tolerate. */
+export function baselineFailures({ baseline }: Trial, failures: Outcome[]): Outcome[] {
+  // A suite that fails as a whole could hide any new failure behind the old one.
+  const nameable = failures.filter(({ wholeCommand, command }) => !wholeCommand || command.role === 'plain');
+  return intersect(nameable, baseline ? failed(outcomes(baseline)) : []);
+}
+
+function toleratedAmong(trial: Trial, failures: Outcome[]): Outcome[] {
+  const { contract, accepted } = trial.state;
+  return baselineFailures(trial, failures).filter((test) =>
+    isNamed(test, contract.accept.baseline_failures, accepted.baseline_failures),
+  );
+}
+
+function judgeFlakes({ state, baseline }: Trial, flaky: Outcome[]): Judgement {
+  const accepted = flaky.filter((test) =>
+    isNamed(test, state.contract.accept.flaky_tests, state.accepted.flaky_tests),
+  );
+  const rest = without(flaky, accepted);
+  const atBase = intersect(rest, flakyIn(state, state.base.tree));
+  const blocking = without(rest, atBase);
+
+  const known = baseline ? intersect(blocking, outcomes(baseline)) : [];
+  if (baseline && known.length > 0) {
+    const request = rerunOf(baseline, filesOf(known));
+    if (!findRun(state, request)) return needsRun(request);
+  }
+
+  const advice =
+    'There is nothing to repair until it is stable. Mend it, or list it under accept.flaky_tests.';
+  return {
+    steps: [],
+    reasons: reasonIfAny(
+      'flaky_test',
+      blocking,
+      'failed in one run and passed in another',
+      'failed in one run and passed in another',
+      advice,
+    ),
+    notes: [
+      ...(accepted.length > 0 ? [`Flaky, and accepted by you: ${listed(ids(accepted), 50)}.`] : []),
+      ...(atBase.length > 0 ? [`Flaky, at the base too: ${listed(ids(atBase), 50)}.`] : []),
+    ],
+  };
+}
+
+export function reasonIfAny(
+  code: Reason['code'],
+  tests: Outcome[],
+  one: string,
+  many: string,
+  advice = '',
+): Reason[] {
+  if (tests.length === 0) return [];
+  const noun = tests.every(({ wholeCommand }) => wholeCommand) ? 'command' : 'test';
+  return [testReason(code, `${count(tests.length, noun)} ${tests.length === 1 ? one : many}`, tests, advice)];
+}

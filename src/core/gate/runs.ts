@@ -1,0 +1,47 @@
+import type { CheckRequest, CheckRun } from '../check-run';
+import { checkKey } from '../check-run';
+import type { Judgement } from '../judgement';
+import { needs } from '../judgement';
+import type { TreeId } from '../snapshot';
+import type { RunState } from '../state';
+import type { Outcome } from './test-results';
+import { failed, faults, intersect, outcomes, passed, subtract } from './test-results';
+
+export function checkOf(tree: TreeId, options: Partial<CheckRequest> = {}): CheckRequest {
+  return { tree, place: 'scratch', only: null, tests_only: false, rerun: false, ...options };
+}
+
+/** The run that was asked for, or a fuller one of the same tree in the same place. */
+export function findRun(state: RunState, request: CheckRequest): CheckRun | undefined {
+  const wider = [request, { ...request, only: null }, { ...request, only: null, tests_only: false }];
+  return wider.map((candidate) => state.checks[checkKey(candidate)]).find((run) => run !== undefined);
+}
+
+export function needsRun(request: CheckRequest): Judgement {
+  return needs({ type: 'check', request });
+}
+
+/** Tests that failed in one run of the tree and passed in another. */
+export function flakyIn(state: RunState, tree: TreeId): Outcome[] {
+  const runs = Object.keys(state.checks)
+    .sort()
+    .flatMap((key) => state.checks[key] ?? [])
+    .filter((run) => run.tree === tree && run.moved.length === 0 && faults(run).length === 0)
+    .map(outcomes);
+  const flaky = runs.flatMap((one) => runs.flatMap((other) => (one === other ? [] : recovered(one, other))));
+  return [...new Map(flaky.map((test) => [test.id, test])).values()];
+}
+
+/** The failures of one run that passed in the other. */
+export function recovered(one: Outcome[], other: Outcome[]): Outcome[] {
+  const gone = subtract(failed(one), failed(other));
+  const tests = gone.filter(({ failure }) => failure !== 'load');
+  const loaded = gone.filter(
+    ({ failure, file, command }) =>
+      failure === 'load' &&
+      passed(other).some((test) =>
+        test.wholeCommand ? test.command.command === command.command : file !== null && test.file === file,
+      ),
+  );
+  return [...intersect(tests, passed(other)), ...loaded];
+}

@@ -1,0 +1,38 @@
+import type { RunState } from './state';
+
+type Keyed<Value> = Partial<Record<string, Value>>;
+
+/** Drops the failures that say nothing about the code, so that `decide` asks for those steps again. */
+export function forgetOutages(state: RunState): Partial<RunState> {
+  const latest = [state.rounds.at(-1)?.snapshot, state.contract_hash];
+  // Earlier rounds are history: the repairs that followed them rest on what they showed.
+  const inLatest = <Value>(map: Keyed<Keyed<Value>>, keep: (value: Value) => boolean): Keyed<Keyed<Value>> =>
+    Object.fromEntries(
+      Object.entries(map).map(([subject, values = {}]) => [
+        subject,
+        latest.includes(subject) ? filtered(values, keep) : values,
+      ]),
+    );
+  const copyFailed = Boolean(state.copy_proof?.fault);
+  return {
+    brief: state.brief?.failure && state.contract.goal !== 'advice' ? null : state.brief,
+    copy_proof: copyFailed ? null : state.copy_proof,
+    checks: filtered(
+      state.checks,
+      (run) =>
+        run.moved.length === 0 &&
+        run.results.every(({ fault }) => fault === null) &&
+        !(copyFailed && run.place === 'scratch'),
+    ),
+    reviews: inLatest(state.reviews, ({ outcome }) => outcome !== 'failed'),
+    claim_checks: inLatest(state.claim_checks, ({ outcome }) => outcome !== 'failed'),
+    write_failure: state.write_failure?.code === 'write_failed' ? null : state.write_failure,
+    apply_failure: state.applying ? state.apply_failure : null,
+    delivery: state.delivery?.type === 'branch_failed' ? null : state.delivery,
+    observed: {},
+  };
+}
+
+function filtered<Value>(map: Keyed<Value>, keep: (value: Value) => boolean): Keyed<Value> {
+  return Object.fromEntries(Object.entries(map).filter(([, value]) => value !== undefined && keep(value)));
+}
