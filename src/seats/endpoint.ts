@@ -43,3 +43,8 @@ export function endpointOf(settings: EndpointSettings): Endpoint {
     keyVariable: settings.api_key_env ?? provider?.keyVariable ?? null,
   };
 }
+
+/** Ollama, LM Studio or llama.cpp, on this machine or another. */
+export function servesLocalModel({ preset }: Endpoint): boolean {
+  return preset !== null && presets[preset].keyVariable === null;
+}

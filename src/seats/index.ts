@@ -25,6 +25,9 @@ export async function createSeat(settings: SeatSettings, options: SeatOptions): 
 
 async function backendSeat(settings: SeatSettings, options: SeatOptions): Promise<Seat> {
   switch (settings.backend) {
+    case 'openai':
+    case 'anthropic':
+      return (await import('./api/api-seat')).apiSeat(settings, options);
     case 'command':
       return commandSeat(settings, options);
     case 'vscode-lm':

@@ -10,6 +10,13 @@ type Backend = z.infer<typeof backendSchema>;
 
 const effortSchema = z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
 
+type Effort = z.infer<typeof effortSchema>;
+
+/** Claude's scale starts at `low`. */
+export function claudeEffort(effort: Effort): Exclude<Effort, 'none' | 'minimal'> {
+  return effort === 'none' || effort === 'minimal' ? 'low' : effort;
+}
+
 export const tierEfforts = { fast: 'low', balanced: 'medium', deep: 'high' } as const;
 export type Tier = keyof typeof tierEfforts;
 

@@ -1,0 +1,127 @@
+import type { Conversation, SeatRequest, TurnInput } from '../../engine/ports/seat';
+import { addTokens, usageOf, type Cost } from '../cost';
+import { servesLocalModel } from '../endpoint';
+import { failedTurn, lateFailure, textTurn } from '../turn';
+import { errorFailure, refusalOf, replyFailure } from './failures';
+import { refusedFeature, type Feature } from './features';
+import type { Connection, Exchange, Wire, WireReply, WireRequest } from './wire';
+
+export interface Server {
+  connection: Connection;
+  wire: Wire;
+  refused: Set<Feature>;
+  remember(): Promise<void>;
+}
+
+type Question = Omit<WireRequest, 'uses'>;
+
+/** With tool results, a conversation may fill this much of the window. The rest is for the reply. */
+const charactersPerToken = 2.5;
+
+export function converse(server: Server, request: SeatRequest): Conversation {
+  const { connection } = server;
+  const { settings } = connection;
+  let past: Exchange[] = [];
+  let unanswered: WireReply | null = null;
+
+  return async (input, signal) => {
+    const room = connection.contextTokens * charactersPerToken - sentText(request, past).length;
+    const { results, full } = fitted(input.results, room);
+    const history = unanswered ? [...past, { said: unanswered.said, results }] : past;
+    const mayCall = request.tools.length > 0 && !input.last && !full;
+
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), Math.min(request.deadline - Date.now(), 2 ** 31 - 1));
+    let reply: WireReply;
+    try {
+      reply = await answer(server, {
+        request,
+        history,
+        mayCall,
+        signal: AbortSignal.any([signal, late.signal]),
+      });
+    } catch (error) {
+      signal.throwIfAborted();
+      return failedTurn(late.signal.aborted ? lateFailure(settings) : errorFailure(error, connection));
+    } finally {
+      clearTimeout(timer);
+    }
+
+    const usage = usageOf(settings, reply.model, reply.tokens, reportedCost(reply, connection));
+    const failure = replyFailure(reply, sentText(request, history), connection);
+    if (failure) return failedTurn(failure, usage);
+    if (reply.calls.length === 0 || !mayCall) return textTurn(settings, reply.text, usage);
+    past = history;
+    unanswered = reply;
+    return { calls: reply.calls, usage };
+  };
+}
+
+/** A server that takes tools or a schema, but not both, is asked again with the schema if the model wrote prose. */
+async function answer(server: Server, question: Question): Promise<WireReply> {
+  const first = await negotiate(server, question);
+  const unshaped =
+    question.mayCall && server.refused.has('schema_with_tools') && !server.refused.has('tools');
+  const required = (question.request.schema.required ?? []) as string[];
+  const answered = first.calls.length > 0 || required.every((key) => first.text.includes(`"${key}"`));
+  if (!unshaped || answered) return first;
+  if (
+    replyFailure(
+      { ...first, ending: 'done' },
+      sentText(question.request, question.history),
+      server.connection,
+    )
+  ) {
+    return first;
+  }
+  const second = await negotiate(server, { ...question, mayCall: false });
+  const cost = second.cost === undefined ? undefined : second.cost + (first.cost ?? 0);
+  return { ...second, tokens: addTokens(first.tokens, second.tokens), cost };
+}
+
+/** Gives up each feature that the server complains of. That is remembered only once a request has worked. */
+async function negotiate(server: Server, question: Question): Promise<WireReply> {
+  const dropped = new Set<Feature>();
+  for (;;) {
+    const used = new Set<Feature>();
+    const uses = (feature: Feature): boolean => {
+      if (server.refused.has(feature) || dropped.has(feature)) return false;
+      used.add(feature);
+      return true;
+    };
+    try {
+      const reply = await server.wire({ ...question, uses });
+      for (const feature of dropped) server.refused.add(feature);
+      if (dropped.size > 0) await server.remember();
+      return reply;
+    } catch (error) {
+      const refusal = refusalOf(error, server.connection);
+      const feature = refusal && refusedFeature(refusal, used);
+      if (!feature) throw error;
+      dropped.add(feature);
+    }
+  }
+}
+
+function fitted(
+  results: TurnInput['results'],
+  room: number,
+): { results: TurnInput['results']; full: boolean } {
+  if (results.reduce((sum, { output }) => sum + output.length, 0) <= room) return { results, full: false };
+  const share = Math.max(0, Math.floor(room / results.length));
+  const cut = (output: string): string =>
+    output.length > share
+      ? `${output.slice(0, share)}\n[Cut here: the context is full. Answer now.]`
+      : output;
+  return { results: results.map(({ id, output }) => ({ id, output: cut(output) })), full: true };
+}
+
+function sentText({ prompt }: SeatRequest, history: Exchange[]): string {
+  return [prompt, ...history.flatMap(({ results }) => results.map(({ output }) => output))].join('\n');
+}
+
+function reportedCost({ cost }: WireReply, { endpoint, settings }: Connection): Cost | null {
+  if (cost !== undefined) return { cost_usd: cost, billing: 'known' };
+  const free = endpoint.local && servesLocalModel(endpoint) && !settings.prices;
+  return free ? { cost_usd: 0, billing: 'known' } : null;
+}

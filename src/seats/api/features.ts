@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { digest } from '../../core/digest';
+import type { Cache } from '../../engine/ports/journal';
+import { contextOverflow, type Refusal } from '../refusal';
+import type { Connection } from './wire';
+
+/** What a request can do without, and how a server's error names it. The first match is given up first. */
+const features = {
+  temperature: /temperature/i,
+  max_tokens: /max_tokens/i,
+  max_completion_tokens: /max_(completion|output)_tokens/i,
+  encrypted_reasoning: /encrypted|\binclude\b/i,
+  schema_with_tools: /^(?=.*(tool|function.call))(?=.*(json|response.?(format|mime)|grammar|structured))/is,
+  effort: /effort|reasoning|think/i,
+  cache_control: /cache_control/i,
+  tool_choice: /tool.choice/i,
+  tools: /\btools?\b|function.call/i,
+  json_schema: /schema|format|structured|grammar|output_config/i,
+  json_object: /json|format/i,
+};
+export type Feature = keyof typeof features;
+
+const featureNames = Object.keys(features) as Feature[];
+
+/** The feature of the request that this error complains of, if any. */
+export function refusedFeature({ status, said }: Refusal, used: ReadonlySet<Feature>): Feature | undefined {
+  // OpenRouter answers 404 and llama.cpp 500 where others answer 400.
+  const lacking = /support|requires|cannot|unknown|not implemented/i.test(said);
+  const complains = status === 400 || status === 422 || (lacking && [404, 500, 501].includes(status ?? 0));
+  if (!complains || contextOverflow.test(said) || isBadGeneration(said)) return undefined;
+  return featureNames.find((feature) => used.has(feature) && features[feature].test(said));
+}
+
+/** Groq reports a model's malformed output as a bad request. That says nothing about what the server can do. */
+export function isBadGeneration(said: string): boolean {
+  return /failed_generation|tool_use_failed|json_validate_failed/.test(said);
+}
+
+const memorySchema = z.object({ refused: z.array(z.enum(featureNames)), at: z.number() });
+/** Servers are upgraded, so a refusal is put to the test again after a week. */
+const memoryMs = 7 * 24 * 3600 * 1000;
+
+export async function recallRefused(cache: Cache, connection: Connection): Promise<Set<Feature>> {
+  const memory = memorySchema.safeParse(await cache.get(memoryKey(connection))).data;
+  return new Set(memory && Date.now() - memory.at < memoryMs ? memory.refused : []);
+}
+
+export function rememberRefused(cache: Cache, connection: Connection, refused: Set<Feature>): Promise<void> {
+  return cache.put(memoryKey(connection), { refused: [...refused], at: Date.now() });
+}
+
+function memoryKey({ endpoint, settings }: Connection): string {
+  const { backend, model, api, effort, max_output_tokens } = settings;
+  return digest(['refused-features', endpoint.baseUrl, backend, model, api, effort, max_output_tokens]);
+}

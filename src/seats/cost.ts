@@ -1,0 +1,41 @@
+import type { TurnUsage } from '../engine/ports/seat';
+import type { SeatSettings } from './settings';
+
+export interface Tokens {
+  /** All of them, the two kinds below included. */
+  input: number;
+  cached: number;
+  cacheWrite: number;
+  output: number;
+}
+
+export const noTokens: Tokens = { input: 0, cached: 0, cacheWrite: 0, output: 0 };
+
+export function addTokens(a: Tokens, b: Tokens): Tokens {
+  return {
+    input: a.input + b.input,
+    cached: a.cached + b.cached,
+    cacheWrite: a.cacheWrite + b.cacheWrite,
+    output: a.output + b.output,
+  };
+}
+
+export type Cost = Pick<TurnUsage, 'cost_usd' | 'billing'>;
+
+/** Panda holds no price list, which would soon be wrong: a cost comes from the seat or from the user's prices. */
+export function usageOf(
+  { prices }: SeatSettings,
+  model: string | null,
+  tokens: Tokens,
+  reported: Cost | null,
+): TurnUsage {
+  const counts = { model, input_tokens: tokens.input, output_tokens: tokens.output };
+  if (reported && (reported.billing !== 'estimated' || !prices)) return { ...counts, ...reported };
+  if (!prices || tokens.input + tokens.output === 0) return { ...counts, cost_usd: null, billing: 'unknown' };
+  const perMillion =
+    (tokens.input - tokens.cached - tokens.cacheWrite) * prices.input +
+    tokens.cached * (prices.cached_input ?? prices.input) +
+    tokens.cacheWrite * (prices.cache_write ?? prices.input) +
+    tokens.output * prices.output;
+  return { ...counts, cost_usd: perMillion / 1e6, billing: 'estimated' };
+}

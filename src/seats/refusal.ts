@@ -1,0 +1,60 @@
+import { clipped } from '../core/wording';
+import type { SeatFailure } from '../engine/ports/seat';
+
+/** A provider's error, as an API gave it or a coding CLI passed it on. */
+export interface Refusal {
+  status: number | null;
+  said: string;
+  retryAfterMs?: number;
+}
+
+export const contextOverflow =
+  /context.{0,20}(length|window|size|limit)|(prompt|input|request) (is )?too (long|large)|maximum context/i;
+const spentQuota =
+  /insufficient_quota|exceeded your current quota|credit balance|usage limit|hit your .*limit/i;
+
+/** Says whether another try can help, and what the user can do. `signIn` is the remedy for a refused key. */
+export function refusalFailure(seat: string, refusal: Refusal, signIn: string): SeatFailure {
+  const { status, retryAfterMs } = refusal;
+  const said = clipped(refusal.said.replace(/\s+/g, ' ').trim(), 400);
+  const detail = [status === null ? '' : `HTTP ${status}`, said].filter(Boolean).join(': ');
+  const failure = (kind: SeatFailure['kind'], what: string, remedy: string): SeatFailure => ({
+    kind,
+    message: `Seat "${seat}" ${what} (${detail}). ${remedy}`,
+    ...(kind === 'transient' && retryAfterMs !== undefined ? { retryAfterMs } : {}),
+  });
+
+  if (status === 401 || status === 403) return failure('fatal', 'was refused access', signIn);
+  if (status === 402 || spentQuota.test(said)) {
+    return failure('fatal', 'is unavailable: its quota is spent', 'Add credit, wait, or use another seat.');
+  }
+  if (status === 429) {
+    const when = retryAfterMs ? `in ${duration(retryAfterMs)}` : 'later';
+    return failure(
+      'transient',
+      'is unavailable: it is rate limited',
+      `Try again ${when}, or use another seat.`,
+    );
+  }
+  if (status === 413 || contextOverflow.test(said)) {
+    const remedy =
+      'Set its "context_tokens" in the profile to what the model takes, so that changes are split.';
+    return failure('fatal', 'cannot take a prompt this long', remedy);
+  }
+  if (status === 404) {
+    return failure('fatal', 'has no such model or address', 'Check its "model" and address in the profile.');
+  }
+  if (status === 408 || status === 409 || (status ?? 0) >= 500) {
+    return failure('transient', 'is unavailable: its server failed', 'Try again later.');
+  }
+  if (status !== null && status >= 300 && status < 400) {
+    return failure('fatal', 'was sent to another address', 'If you trust that one, make it the "base_url".');
+  }
+  return failure('fatal', 'failed', 'Check its settings in the profile; "panda doctor" tests them.');
+}
+
+function duration(milliseconds: number): string {
+  return milliseconds < 120_000
+    ? `${Math.ceil(milliseconds / 1000)} s`
+    : `${Math.ceil(milliseconds / 60_000)} min`;
+}
