@@ -1,5 +1,4 @@
 import { mkdir, readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, parse, type JSONPath } from 'jsonc-parser';
@@ -8,6 +7,7 @@ import { z } from 'zod';
 import { InputError, messageOf } from '../core/errors';
 import { knownKeyVariables } from '../seats/environment';
 import { seatSettingsSchema, type SeatSettings } from '../seats/settings';
+import { homeFolder } from '../system/executables';
 import { decodeText } from '../system/text';
 import { parseJsonFile } from './config/json-file';
 
@@ -53,10 +53,8 @@ export const profileFileSchema = z.strictObject({
 
 export function profilePath(env: NodeJS.ProcessEnv): string {
   if (env.PANDA_PREFERENCES_FILE) return path.resolve(env.PANDA_PREFERENCES_FILE);
-  const homes = process.platform === 'win32' ? [env.USERPROFILE, env.HOME] : [env.HOME];
   const config = env.XDG_CONFIG_HOME;
-  const folder =
-    config && path.isAbsolute(config) ? config : path.join(homes.find(Boolean) ?? homedir(), '.config');
+  const folder = config && path.isAbsolute(config) ? config : path.join(homeFolder(env), '.config');
   return path.join(folder, 'panda', 'preferences.json');
 }
 

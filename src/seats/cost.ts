@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { TurnUsage } from '../engine/ports/seat';
 import type { SeatSettings } from './settings';
 
@@ -8,6 +9,9 @@ export interface Tokens {
   cacheWrite: number;
   output: number;
 }
+
+/** Seats leave counts out, or send null. */
+export const amount = z.number().nonnegative().catch(0).default(0);
 
 export const noTokens: Tokens = { input: 0, cached: 0, cacheWrite: 0, output: 0 };
 

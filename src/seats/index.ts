@@ -39,7 +39,9 @@ async function backendSeat(settings: SeatSettings, options: SeatOptions): Promis
             'VS Code, or choose other seats with "panda setup".',
         )
       );
-    default:
-      return unavailableSeat(settings, `The ${settings.backend} backend is not built yet.`);
+    case 'claude':
+    case 'codex':
+    case 'opencode':
+      return (await import('./cli/cli-seat')).cliSeat(settings, settings.backend, options);
   }
 }

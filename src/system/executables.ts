@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import which from 'which';
 
@@ -68,6 +69,14 @@ export function widenPath(env: Env, { systemWide = false } = {}): Env {
   return { ...env, [pathName(env)]: [...folders].join(path.delimiter) };
 }
 
+export function homeFolder(env: Env): string {
+  return givenHome(env) ?? homedir();
+}
+
+function givenHome(env: Env): string | undefined {
+  return (process.platform === 'win32' ? [env.USERPROFILE, env.HOME] : [env.HOME]).find(Boolean);
+}
+
 function pathName(env: Env): string {
   if (process.platform !== 'win32') return 'PATH';
   return Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'Path';
@@ -82,7 +91,7 @@ function pathFolders(env: Env): string[] {
 
 function foldersUnderHome(env: Env): string[] {
   const windows = process.platform === 'win32';
-  const home = windows ? (env.USERPROFILE ?? env.HOME) : env.HOME;
+  const home = givenHome(env);
   if (!home) return [];
   return [...homeFolders, ...(windows ? windowsHomeFolders : [])].flatMap((pattern) => {
     const [before = '', after] = pattern.split('*');

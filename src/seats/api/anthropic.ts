@@ -1,10 +1,11 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { jsonSchemaOutputFormat } from '@anthropic-ai/sdk/helpers/json-schema';
 import { z } from 'zod';
+import { amount } from '../cost';
 import { promptWithSchema } from '../schema';
 import { claudeEffort } from '../settings';
 import { clientOptions } from './http';
-import { amount, readBody, type Connection, type Wire, type WireReply, type WireRequest } from './wire';
+import { readBody, type Connection, type Wire, type WireReply, type WireRequest } from './wire';
 
 type Body = Anthropic.MessageCreateParamsNonStreaming;
 

@@ -1,15 +1,8 @@
 import type OpenAI from 'openai';
 import { z } from 'zod';
+import { amount } from '../cost';
 import { strictSchema, promptWithSchema } from '../schema';
-import {
-  amount,
-  callInput,
-  readBody,
-  type Connection,
-  type Wire,
-  type WireReply,
-  type WireRequest,
-} from './wire';
+import { callInput, readBody, type Connection, type Wire, type WireReply, type WireRequest } from './wire';
 
 type Body = OpenAI.ChatCompletionCreateParamsNonStreaming;
 

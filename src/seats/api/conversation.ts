@@ -1,4 +1,4 @@
-import type { Conversation, SeatRequest, TurnInput } from '../../engine/ports/seat';
+import type { Conversation, SeatRequest } from '../../engine/ports/seat';
 import { addTokens, usageOf, type Cost } from '../cost';
 import { servesLocalModel } from '../endpoint';
 import { failedTurn, lateFailure, textTurn } from '../turn';
@@ -15,20 +15,15 @@ export interface Server {
 
 type Question = Omit<WireRequest, 'uses'>;
 
-/** With tool results, a conversation may fill this much of the window. The rest is for the reply. */
-const charactersPerToken = 2.5;
-
 export function converse(server: Server, request: SeatRequest): Conversation {
   const { connection } = server;
   const { settings } = connection;
   let past: Exchange[] = [];
   let unanswered: WireReply | null = null;
 
-  return async (input, signal) => {
-    const room = connection.contextTokens * charactersPerToken - sentText(request, past).length;
-    const { results, full } = fitted(input.results, room);
+  return async ({ results, last }, signal) => {
     const history = unanswered ? [...past, { said: unanswered.said, results }] : past;
-    const mayCall = request.tools.length > 0 && !input.last && !full;
+    const mayCall = request.tools.length > 0 && !last;
 
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(), Math.min(request.deadline - Date.now(), 2 ** 31 - 1));
@@ -50,7 +45,7 @@ export function converse(server: Server, request: SeatRequest): Conversation {
     const usage = usageOf(settings, reply.model, reply.tokens, reportedCost(reply, connection));
     const failure = replyFailure(reply, sentText(request, history), connection);
     if (failure) return failedTurn(failure, usage);
-    if (reply.calls.length === 0 || !mayCall) return textTurn(settings, reply.text, usage);
+    if (reply.calls.length === 0) return textTurn(settings, reply.text, usage);
     past = history;
     unanswered = reply;
     return { calls: reply.calls, usage };
@@ -101,19 +96,6 @@ async function negotiate(server: Server, question: Question): Promise<WireReply>
       dropped.add(feature);
     }
   }
-}
-
-function fitted(
-  results: TurnInput['results'],
-  room: number,
-): { results: TurnInput['results']; full: boolean } {
-  if (results.reduce((sum, { output }) => sum + output.length, 0) <= room) return { results, full: false };
-  const share = Math.max(0, Math.floor(room / results.length));
-  const cut = (output: string): string =>
-    output.length > share
-      ? `${output.slice(0, share)}\n[Cut here: the context is full. Answer now.]`
-      : output;
-  return { results: results.map(({ id, output }) => ({ id, output: cut(output) })), full: true };
 }
 
 function sentText({ prompt }: SeatRequest, history: Exchange[]): string {

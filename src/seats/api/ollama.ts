@@ -1,14 +1,7 @@
 import { z } from 'zod';
+import { amount } from '../cost';
 import { promptWithSchema } from '../schema';
-import {
-  amount,
-  callInput,
-  readBody,
-  ServerError,
-  type Connection,
-  type Wire,
-  type WireRequest,
-} from './wire';
+import { callInput, readBody, ServerError, type Connection, type Wire, type WireRequest } from './wire';
 
 const replySchema = z.object({
   model: z.string().nullish(),

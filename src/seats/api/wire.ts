@@ -56,9 +56,6 @@ export class ServerError extends Error {
   }
 }
 
-/** Servers leave counts out, or send null. */
-export const amount = z.number().nonnegative().catch(0);
-
 const errorBodySchema = z.object({
   error: z.union([z.string(), z.looseObject({ code: z.unknown().optional() })]),
 });
