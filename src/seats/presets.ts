@@ -16,11 +16,18 @@ interface Preset {
   baseUrl: string;
   /** Null for a server on the user's own machine, which needs no key. */
   keyVariable: string | null;
+  /** What set-up proposes. Without one, the user picks from the server's list. */
+  model?: string;
 }
 
 /** Well-known servers for the `openai` seat. */
 export const presets: Record<PresetName, Preset> = {
-  openai: { label: 'OpenAI', baseUrl: 'https://api.openai.com/v1', keyVariable: 'OPENAI_API_KEY' },
+  openai: {
+    label: 'OpenAI',
+    baseUrl: 'https://api.openai.com/v1',
+    keyVariable: 'OPENAI_API_KEY',
+    model: 'gpt-5.6-terra',
+  },
   groq: { label: 'Groq', baseUrl: 'https://api.groq.com/openai/v1', keyVariable: 'GROQ_API_KEY' },
   openrouter: {
     label: 'OpenRouter',
@@ -41,4 +48,5 @@ export const anthropicPreset: Preset = {
   label: 'Anthropic',
   baseUrl: 'https://api.anthropic.com',
   keyVariable: 'ANTHROPIC_API_KEY',
+  model: 'claude-sonnet-5-6',
 };

@@ -11,6 +11,8 @@ const kept = /^(VITEST|TINYPOOL|LANG$|LC_|SYSTEMROOT$|COMSPEC$|PATHEXT$|PANDA_TE
 
 for (const name of Object.keys(process.env)) if (!kept.test(name)) delete process.env[name];
 Object.assign(process.env, { PATH, HOME: root, USERPROFILE: root, TMPDIR: root, GIT_CONFIG_NOSYSTEM: '1' });
+// Set-up would otherwise look for model servers on this machine's usual ports.
+process.env.PANDA_LOCAL_SERVERS = 'none';
 writeFileSync(
   path.join(root, '.gitconfig'),
   '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',

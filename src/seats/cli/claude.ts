@@ -77,7 +77,13 @@ export const claudeClient: ClientMaker = async (settings, sources) => {
         ],
       }),
     read: (events) => readEvents(events, metered),
-    status: metered ? null : { args: ['auth', 'status'], read: ({ stdout }) => readStatus(stdout) },
+    status: metered
+      ? null
+      : {
+          args: ['auth', 'status'],
+          env: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+          read: ({ stdout }) => readStatus(stdout),
+        },
   };
 };
 

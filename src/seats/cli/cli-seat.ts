@@ -19,8 +19,8 @@ export type CliBackend = keyof typeof clientMakers;
 /** Real runs, set-up and the doctor all start a client through this, so what works in one works in all. */
 export interface Launcher {
   client: Client;
-  /** Runs a command of the client's that calls no model, away from any repository. */
-  query(args: string[], signal: AbortSignal): Promise<ProcessResult>;
+  /** Runs the client's status command, away from any repository. */
+  status(signal: AbortSignal): Promise<ProcessResult | null>;
   login(signal: AbortSignal): Promise<Login>;
   run(
     call: Invocation,
@@ -30,7 +30,7 @@ export interface Launcher {
   ): Promise<ProcessResult>;
 }
 
-const queryMs = 60_000;
+const statusMs = 60_000;
 
 /** A string says why the client cannot be started. */
 export async function launcherFor(
@@ -54,15 +54,14 @@ export async function launcherFor(
       signal,
       onLine,
     });
-  const query: Launcher['query'] = (args, signal) =>
-    inEmptyFolder((cwd) => run({ args, cwd, input: '' }, Date.now() + queryMs, signal));
-  const { status } = client;
-  return {
-    client,
-    run,
-    query,
-    login: async (signal) => (status ? status.read(await query(status.args, signal)) : 'api_key'),
+  const query = client.status;
+  const status: Launcher['status'] = async (signal) =>
+    query && inEmptyFolder((cwd) => run({ ...query, cwd, input: '' }, Date.now() + statusMs, signal));
+  const login: Launcher['login'] = async (signal) => {
+    const result = await status(signal);
+    return query && result ? query.read(result) : 'api_key';
   };
+  return { client, run, status, login };
 }
 
 export function signedOut({ label, signIn }: Client): string {

@@ -43,7 +43,7 @@ export interface Client {
   invoke(job: Job): Promise<Invocation>;
   read(events: unknown[]): Transcript;
   /** A command that tells how the client is signed in, without calling a model. Null if the profile settles that. */
-  status: { args: string[]; read(result: ProcessResult): Login } | null;
+  status: { args: string[]; env?: NodeJS.ProcessEnv; read(result: ProcessResult): Login } | null;
   /** The client sends its prompt even when it is signed out, and does not say who pays. */
   needsStatus?: boolean;
 }

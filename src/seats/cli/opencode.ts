@@ -52,6 +52,7 @@ export const opencodeClient: ClientMaker = async (settings, sources) => {
     read: readEvents,
     status: {
       args: ['models', '--pure'],
+      env: { OPENCODE_DISABLE_MODELS_FETCH: '1' },
       read({ exitCode, stdout }) {
         const listed = stdout.split(/\s+/).includes(model ?? '');
         return exitCode === 0 && !listed ? 'signed_out' : 'unknown';

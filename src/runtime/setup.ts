@@ -1,0 +1,82 @@
+import { InputError } from '../core/errors';
+import type { Offer } from '../seats/discovery';
+import { identify, seatSettingsSchema, type SeatSettings } from '../seats/settings';
+import type { Host } from './host';
+import { loadProfile, seatsOf, type Profile } from './profile';
+
+export type { Offer, SeatSettings };
+
+type Sources = Pick<Host, 'env' | 'secret'>;
+
+const panelSize = 3;
+
+/**
+ * Every seat that Panda knows of, ready or with its remedy, in order of preference: coding CLIs, providers that need
+ * only a key, then servers on this machine. Nothing is sent to a provider.
+ */
+export async function discoverSeats(
+  sources: Sources,
+  signal = new AbortController().signal,
+): Promise<Offer[]> {
+  return (await import('../seats/discovery')).findOffers(sources, signal);
+}
+
+/** The models to choose from. This asks the provider, so call it only for an offer that the user has chosen. */
+export async function modelsOf(
+  { models, settings }: Offer,
+  sources: Sources,
+  signal = new AbortController().signal,
+): Promise<string[]> {
+  if (models.length > 0 || !['openai', 'anthropic'].includes(settings.backend)) return models;
+  const { catalogueOf } = await import('../seats/api/models');
+  return (await catalogueOf(settings, sources, signal))?.models ?? [];
+}
+
+export function needsModel({ settings }: Offer): boolean {
+  return !seatSettingsSchema.safeParse(settings).success;
+}
+
+/** The profile as it stands. Unlike a run, set-up may be pointed at a file that is still to be made. */
+export async function currentProfile(env: NodeJS.ProcessEnv): Promise<Profile> {
+  try {
+    return await loadProfile(env);
+  } catch (error) {
+    if (error instanceof InputError && error.code === 'no_profile') return { agents: [] };
+    throw error;
+  }
+}
+
+/** Fills the panel up to three reviewers, each of another family. It takes nothing away from the current profile. */
+export function proposeProfile(offers: Offer[], current: Profile = { agents: [] }): Profile {
+  const ready = offers.filter((offer) => offer.ready && !needsModel(offer)).map(({ settings }) => settings);
+  const fresh: SeatSettings[] = [];
+  for (const seat of ready) {
+    const sameFamily = [...current.agents, ...fresh].some(
+      (other) => identify(other).family === identify(seat).family,
+    );
+    if (!sameFamily && !seatsOf(current).some(({ name }) => name === seat.name)) fresh.push(seat);
+  }
+  // With a family to spare, the writer's work is judged only by others.
+  const spare = !current.implementer && current.agents.length + fresh.length > panelSize;
+  const writer = spare ? fresh.shift() : undefined;
+  const agents = [...current.agents, ...fresh.slice(0, Math.max(0, panelSize - current.agents.length))];
+  return withReviewers(writer ? { ...current, implementer: writer } : current, agents);
+}
+
+/** Makes these the reviewers. Without an implementer, the first of them writes too. Names are made unique. */
+export function withReviewers(current: Profile, reviewers: SeatSettings[]): Profile {
+  const taken = seatsOf({ ...current, agents: [] });
+  const agents: SeatSettings[] = [];
+  for (const seat of reviewers) {
+    const clashes = (name: string): boolean =>
+      agents.some((other) => other.name === name) ||
+      taken.some(
+        (other) => other.name === name && identify(other).settings !== identify({ ...seat, name }).settings,
+      );
+    let name = seat.name;
+    for (let nth = 2; clashes(name); nth++) name = `${seat.name}-${nth}`;
+    agents.push({ ...seat, name });
+  }
+  const implementer = current.implementer ?? agents[0];
+  return { ...current, agents, ...(implementer && { implementer }) };
+}
