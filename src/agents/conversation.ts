@@ -1,0 +1,111 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { clipped } from '../core/wording';
+import type { Seat, SeatRequest, Turn, TurnInput, TurnUsage } from '../engine/ports/seat';
+import type { StepContext } from '../engine/ports/step-context';
+import { exhaustedLimit } from './budget';
+import { fenced } from './prompts/fence';
+import { runTool } from './tools';
+import type { VisibleTree } from './visible-tree';
+
+export interface Failure {
+  /** Only an `unusable` reply is worth asking for again. */
+  kind: 'unusable' | 'fatal' | 'budget';
+  message: string;
+}
+
+export interface Exchange {
+  outcome: { text: string } | { failure: Failure };
+  turns: TurnUsage[];
+  /** Files whose content went out in tool results. */
+  paths: string[];
+}
+
+const limits = { turns: 12, calls: 40, result: 24_000, allResults: 240_000, smallestResult: 500 };
+const defaultRetryMs = 1000;
+/** A seat that watches the deadline itself gets this long to say why it is late. */
+const graceMs = 500;
+
+/** One request with all its tool turns. */
+export async function converse(
+  context: StepContext,
+  seat: Seat,
+  request: SeatRequest,
+  tree: VisibleTree,
+): Promise<Exchange> {
+  const turns: TurnUsage[] = [];
+  const paths: string[] = [];
+  const { name } = seat.identity;
+  const late = AbortSignal.timeout(
+    Math.min(2 ** 31 - 1, Math.ceil(Math.max(0, request.deadline - context.now())) + graceMs),
+  );
+  const signal = AbortSignal.any([context.signal, late]);
+  const conversation = seat.converse(request);
+  const allowance = {
+    calls: request.tools.length > 0 ? limits.calls : 0,
+    characters: Math.min(limits.allResults, seat.promptLimit - request.prompt.length),
+  };
+  const mayCall = (): boolean => allowance.calls > 0 && allowance.characters >= limits.smallestResult;
+  const failed = (kind: Failure['kind'], message: string): Exchange => ({
+    outcome: { failure: { kind, message } },
+    turns,
+    paths,
+  });
+
+  async function answerCalls({ calls }: Extract<Turn, { calls: unknown }>): Promise<TurnInput['results']> {
+    const results: TurnInput['results'] = [];
+    for (const call of calls) {
+      let output = 'The tool budget is spent. Answer with what you have.';
+      if (mayCall()) {
+        const result = await runTool(tree, call.name, call.input);
+        const room = Math.min(limits.result, allowance.characters);
+        output = fenced('tool result', clipped(await context.redact(result.output), room));
+        paths.push(...result.paths);
+        allowance.calls -= 1;
+        allowance.characters -= output.length;
+      }
+      results.push({ id: call.id, output });
+    }
+    return results;
+  }
+
+  let input: TurnInput = { results: [], last: !mayCall() };
+  let retried = false;
+  try {
+    for (;;) {
+      const limit = exhaustedLimit(context, turns);
+      if (limit) return failed('budget', `${name} was cut short: ${limit}.`);
+      const turn = await conversation(input, signal);
+      turns.push(turn.usage);
+      if ('text' in turn) return { outcome: { text: turn.text }, turns, paths };
+      if ('calls' in turn) {
+        if (input.last) return failed('unusable', `${name} kept calling tools when it had to answer.`);
+        input = { results: await answerCalls(turn), last: !mayCall() || turns.length >= limits.turns };
+        continue;
+      }
+      const { kind, message, retryAfterMs = defaultRetryMs } = turn.failure;
+      if (kind !== 'transient') return failed(kind, message);
+      if (retried || context.now() >= request.deadline) return failed('fatal', message);
+      if (context.now() + retryAfterMs >= request.deadline) {
+        const wait = Math.ceil(retryAfterMs / 1000);
+        return failed(
+          'fatal',
+          `${message} It is unavailable for ${wait} s, which is past the deadline; resume the run later.`,
+        );
+      }
+      retried = true;
+      await pause(retryAfterMs, undefined, { signal });
+    }
+  } catch (error) {
+    context.signal.throwIfAborted();
+    if (!late.aborted) throw error;
+    return request.deadline >= context.deadline
+      ? failed(
+          'budget',
+          `${name} had not answered when the run's time ended. Raise stop_when.max_wall_seconds.`,
+        )
+      : failed(
+          'fatal',
+          `${name} did not answer within ${seat.timeoutSeconds} s. Resume the run to ask again, or raise the seat's timeout_seconds.`,
+        );
+  }
+}

@@ -1,0 +1,70 @@
+import { treePath } from '../core/anchors';
+import { pathMatcher } from '../core/paths';
+import type { TreeId } from '../core/snapshot';
+import type { StepContext } from '../engine/ports/step-context';
+import type { Trees } from '../engine/ports/workspace';
+
+type Query = Parameters<Trees['search']>[1];
+type Hit = Awaited<ReturnType<Trees['search']>>[number];
+
+/** A snapshot as a seat may see it: no excluded file, no secret, and nothing at all under `advisory-summary`. */
+export interface VisibleTree {
+  list(): Promise<string[]>;
+  read(path: string): Promise<string | null>;
+  search(query: Query): Promise<Hit[]>;
+  rank(text: string, limit: number): Promise<string[]>;
+}
+
+export function sendsSource({ state }: StepContext): boolean {
+  return state.contract.privacy_mode === 'full-context';
+}
+
+/** Ignores case, as the file systems of macOS and Windows do. */
+export function exclusionOf({ state }: StepContext): (path: string) => boolean {
+  const patterns = state.contract.excluded_paths;
+  const exact = pathMatcher(patterns);
+  const folded = pathMatcher(patterns.map((pattern) => pattern.toLowerCase()));
+  return (path) => exact(path) || folded(path.toLowerCase());
+}
+
+export function visibleTree(context: StepContext, tree: TreeId): VisibleTree {
+  const { workspace } = context;
+  const excluded = exclusionOf(context);
+  const shown = (path: string): boolean => sendsSource(context) && !excluded(path);
+  const texts = new Map<string, Promise<string | null>>();
+  let paths: Promise<string[]> | undefined;
+
+  // Whole files are redacted before any part is cut out, since half a private key is not recognisable.
+  async function readRedacted(path: string): Promise<string | null> {
+    const text = await workspace.read(tree, path);
+    return text === null ? null : context.redact(text);
+  }
+
+  async function read(given: string): Promise<string | null> {
+    const path = treePath(given);
+    if (!path || !shown(path)) return null;
+    const text = texts.get(path) ?? readRedacted(path);
+    texts.set(path, text);
+    return text;
+  }
+
+  async function search(query: Query): Promise<Hit[]> {
+    const hits: Hit[] = [];
+    for (const hit of await workspace.search(tree, { ...query, limit: query.limit * 10 })) {
+      if (hits.length === query.limit) break;
+      const text = (await read(hit.path))?.split('\n', hit.line)[hit.line - 1]?.trimEnd();
+      // A line that held a secret is left out, or searches could spell the secret out one guess at a time.
+      if (text?.trim().startsWith(hit.text.trim().replace(/…$/, '')) && !text.includes('[REDACTED')) {
+        hits.push({ ...hit, text });
+      }
+    }
+    return hits;
+  }
+
+  return {
+    list: () => (paths ??= workspace.list(tree).then((all) => all.filter(shown))),
+    read,
+    search,
+    rank: async (text, limit) => (await workspace.rank(tree, text, limit * 5)).filter(shown).slice(0, limit),
+  };
+}
