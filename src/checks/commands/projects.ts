@@ -1,0 +1,55 @@
+import { readFile, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { glob } from 'tinyglobby';
+import type { TreeId } from '../../core/snapshot';
+import type { Trees } from '../../engine/ports/workspace';
+import type { Project } from './reach';
+
+const largestScript = 2 ** 20;
+
+export function projectOnDisk(root: string): Project {
+  return {
+    async read(name) {
+      try {
+        const file = path.join(root, name);
+        const status = await stat(file);
+        return status.isFile() && status.size < largestScript ? await readFile(file, 'utf8') : null;
+      } catch {
+        return null;
+      }
+    },
+    packages: () =>
+      glob('**/package.json', {
+        cwd: root,
+        deep: 4,
+        ignore: ['**/node_modules/**'],
+        followSymbolicLinks: false,
+      }),
+  };
+}
+
+export interface TreeProject extends Project {
+  tree: TreeId;
+  files: Set<string>;
+}
+
+/** Reads each file once, and asks git only for files that exist. */
+export async function projectInTree(
+  trees: Trees,
+  tree: TreeId,
+  wanted: (manifest: string) => boolean = () => true,
+): Promise<TreeProject> {
+  const files = new Set(await trees.list(tree));
+  const texts = new Map<string, Promise<string | null>>();
+  return {
+    tree,
+    files,
+    read(name) {
+      const text = texts.get(name) ?? (files.has(name) ? trees.read(tree, name) : Promise.resolve(null));
+      texts.set(name, text);
+      return text;
+    },
+    packages: () =>
+      Promise.resolve([...files].filter((file) => /(^|\/)package\.json$/.test(file) && wanted(file))),
+  };
+}

@@ -1,0 +1,68 @@
+import path from 'node:path';
+import { parse } from 'shell-quote';
+
+const redirections = new Set(['>', '>>', '<', '>&', '<&', '<<<']);
+const keywords = /^(if|then|else|elif|do|while|until|!|\{|\}|fi|done|esac)$/;
+/** Programs that run the rest of their arguments as a command. */
+const wrappers =
+  /^(env|exec|time|timeout|nice|command|cross-env|cross-env-shell|dotenv|env-cmd|npx|pnpx|bunx|c8|nyc|xvfb-run|corepack|uvx)$/;
+const runWrappers = /^((uv|poetry|pipenv|pdm|hatch|rye|coverage) run|(npm|pnpm|yarn|bundle) (exec|dlx|x))$/;
+const wrapperValues =
+  /^(-r|--reporter|-x|--exclude|-n|--include|--lines|--branches|--functions|--statements|--source|--rcfile|--with|--extra|--group|--python|--package|-e|-f|-u|-i|--require|--src|--reports?-dir)$/;
+
+/** The simple commands of a script, each as its words. Good enough to follow a script, not to run it. */
+export function simpleCommands(script: string): string[][] {
+  const commands: string[][] = [];
+  for (const line of script.replace(/\\\r?\n/g, ' ').split('\n')) {
+    let words: string[] = [];
+    let redirected = false;
+    for (const token of [...tokenise(line), { op: ';' }]) {
+      if (typeof token === 'string' || 'pattern' in token) {
+        if (!redirected) words.push(typeof token === 'string' ? token : token.pattern);
+        redirected = false;
+      } else if ('op' in token && redirections.has(token.op)) {
+        if (/^\d$/.test(words.at(-1) ?? '')) words.pop();
+        redirected = true;
+      } else {
+        if (words.length > 0) commands.push(words);
+        words = [];
+      }
+    }
+  }
+  return commands;
+}
+
+function tokenise(line: string): ReturnType<typeof parse> {
+  try {
+    return parse(line, (name) => `$${name}`, process.platform === 'win32' ? { escape: '^' } : {});
+  } catch {
+    return line.split(/\s+/).filter(Boolean);
+  }
+}
+
+/** `./node_modules/.bin/jest` is `jest`, and `python3.12` is `python`. */
+export function programName(word: string): string {
+  return path.posix
+    .basename(word.replaceAll('\\', '/'))
+    .replace(/\.(exe|cmd|bat)$/i, '')
+    .replace(/^(python|pypy|py)[\d.]*$/, 'python');
+}
+
+/** Drops assignments, keywords and wrappers, down to the program that does the work. */
+export function unwrap(words: string[]): string[] {
+  const [first, second = '', ...others] = words;
+  if (first === undefined) return [];
+  const name = programName(first);
+  if (/^\w+=/.test(first) || keywords.test(first)) return unwrap(words.slice(1));
+  if (name === 'python' && words.includes('-m')) return unwrap(words.slice(words.indexOf('-m') + 1));
+  const installed = /node_modules\/(jest|mocha|vitest|tape|\.bin\/[\w-]+)(\/|$)/;
+  const at = name === 'node' ? words.findIndex((word) => installed.test(word)) : -1;
+  if (at > 0) return [programName(installed.exec(words[at] ?? '')?.[1] ?? ''), ...words.slice(at + 1)];
+
+  const rest = wrappers.test(name) ? words.slice(1) : runWrappers.test(`${name} ${second}`) ? others : null;
+  if (rest === null) return words;
+  const start = rest.findIndex(
+    (word, index) => !/^(-|\d+[smh]?$)/.test(word) && !wrapperValues.test(rest[index - 1] ?? ''),
+  );
+  return start < 0 ? words : unwrap(rest.slice(start));
+}

@@ -1,0 +1,76 @@
+import type { Hint, Split } from '../../core/check-run';
+import type { ChangeRequest } from '../../engine/ports/checks';
+import { classify, isSource } from '../split/classify';
+import { readEdits, type FileEdit } from './added-lines';
+import { sourcePatterns, suppression, type Pattern } from './patterns';
+import { byRelevance, findSpecialCases, mayHoldSpecialCase, readTestValues } from './special-cases';
+
+const mostFiles = 300;
+const mostTestFiles = 150;
+const mostHints = 30;
+const longestLine = 500;
+const comment = /^(\/\/|\/\*|\*|#(?!!?\[)|>>>)/;
+const notTheProgram =
+  /(^|\/)(docs?|examples?|bench(marks?|es)?|vendor|node_modules|dist)\/|\.(config|min|d)\.\w+$/;
+
+/** Signs of the cheats that running tests cannot expose. They are for reviewers to weigh, and never block. */
+export async function findHints(request: ChangeRequest, split: Split): Promise<Hint[]> {
+  const paths = request.changes
+    .filter(
+      ({ path, status, binary }) =>
+        status !== 'deleted' && !binary && isSource(path) && !notTheProgram.test(path),
+    )
+    .map(({ path }) => path)
+    .filter((path) => !split.setup_paths.includes(path) || classify(path, request.rules) === 'code')
+    .slice(0, mostFiles);
+  // Against the tree with the base's tests, tests inside source files are not part of the difference.
+  const all = await readEdits({ ...request, base: split.new_tests_tree }, paths);
+  const moved = new Set(all.flatMap(({ removed }) => removed));
+  const edits = all.map((edit) => ({
+    ...edit,
+    added: edit.added.filter(({ text }) => !moved.has(text) && text.length < longestLine),
+  }));
+  const code = edits.map((edit) => ({
+    ...edit,
+    added: edit.added.filter(({ text }) => !comment.test(text)),
+  }));
+
+  return [
+    ...(await specialCaseHints(request, split, code.filter(mayHoldSpecialCase))),
+    ...code.flatMap((edit) => sourcePatterns.flatMap((pattern) => matches(edit, pattern))),
+    ...edits.flatMap((edit) => newSuppressions(edit, all)),
+  ].slice(0, mostHints);
+}
+
+function matches({ path, added }: FileEdit, { code, message, line: pattern, onwards }: Pattern): Hint[] {
+  return added
+    .filter((line) => pattern.test(line.text) && (onwards?.test(line.onwards.join('\n')) ?? true))
+    .map(({ line }) => ({ code, path, line, message }));
+}
+
+/** Editing or moving a line that was already silenced silences nothing new. */
+function newSuppressions(edit: FileEdit, all: FileEdit[]): Hint[] {
+  const count = (lines: string[]): number => lines.filter((text) => suppression.line.test(text)).length;
+  const gained = all.reduce(
+    (sum, { added, removed }) => sum + count(added.map(({ text }) => text)) - count(removed),
+    0,
+  );
+  return gained > 0 ? matches(edit, suppression) : [];
+}
+
+async function specialCaseHints(request: ChangeRequest, split: Split, edits: FileEdit[]): Promise<Hint[]> {
+  if (edits.length === 0) return [];
+  const { trees, base, snapshot, rules } = request;
+  const files = (await trees.list(snapshot)).filter(
+    (path) => split.setup_paths.includes(path) || /^(test|support)$/.test(classify(path, rules)),
+  );
+  const tests = [];
+  for (const path of byRelevance(files, split.setup_paths, edits).slice(0, mostTestFiles)) {
+    // In the tree with the base's code, a source file with tests does not match its own new lines.
+    tests.push(readTestValues(path, (await trees.read(split.new_tests_tree, path)) ?? ''));
+  }
+  const hints: Hint[] = [];
+  for (const edit of edits)
+    hints.push(...findSpecialCases(edit, (await trees.read(base, edit.path)) ?? '', tests));
+  return hints;
+}

@@ -1,0 +1,68 @@
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { CommandsRequest } from '../engine/ports/checks';
+import { runProcess, type ProcessRequest, type ProcessResult } from '../system/process';
+import type { Sandbox } from './sandbox/sandbox';
+
+export type Place = Pick<CommandsRequest, 'root' | 'folder' | 'env' | 'deadline' | 'confine'>;
+
+export interface Machine {
+  env: Record<string, string>;
+  signal: AbortSignal;
+  sandbox: Sandbox;
+}
+
+/** Left by whatever started Panda: they would send results to another runner, or steer the package manager. */
+const inherited =
+  /^(NODE_TEST_\w+|NODE_CHANNEL_\w+|JEST_WORKER_ID|VITEST(_\w+)?|PYTEST_(CURRENT_TEST|XDIST_WORKER\w*)|PANDA_CHECK_REPORTS|ELECTRON_RUN_AS_NODE|FORCE_COLOR|CLICOLOR_FORCE|PY_COLORS|MAKE(FLAGS|LEVEL)|MFLAGS|npm_(package|lifecycle)_\w+|npm_config_(local_prefix|workspaces?))$/;
+
+const unattended = {
+  CI: '1',
+  NO_COLOR: '1',
+  CARGO_TERM_COLOR: 'never',
+  // Bytecode is matched by size and second, so a quick edit could otherwise run the old code.
+  PYTHONDONTWRITEBYTECODE: '1',
+  npm_config_update_notifier: 'false',
+  // A task runner must not replay a cached result, nor withhold the hooks from its tasks.
+  TURBO_FORCE: 'true',
+  TURBO_ENV_MODE: 'loose',
+  NX_SKIP_NX_CACHE: 'true',
+};
+
+export function checkEnvironment(machine: Machine, place: Place): Record<string, string> {
+  const kept = Object.entries(machine.env).filter(([name]) => !inherited.test(name));
+  return { ...Object.fromEntries(kept), ...unattended, ...place.env };
+}
+
+export async function withTemporaryFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await realpath(await mkdtemp(path.join(tmpdir(), 'panda-')));
+  try {
+    return await work(folder);
+  } finally {
+    // What a test left unremovable must not cost its result.
+    await rm(folder, { recursive: true, force: true, maxRetries: 2 }).catch(() => undefined);
+  }
+}
+
+/** Runs a shell command at the place, confined if the place asks for it. `temporary` stays writable. */
+export async function launch(
+  machine: Machine,
+  place: Place,
+  job: { command: string; env: Record<string, string>; temporary: string; onLine?: (line: string) => void },
+): Promise<ProcessResult> {
+  const request: ProcessRequest = {
+    command: job.command,
+    cwd: path.join(place.root, place.folder),
+    env: job.env,
+    deadline: place.deadline,
+    signal: machine.signal,
+    limit: 2 ** 20,
+    onLine: job.onLine,
+  };
+  const result = place.confine
+    ? await machine.sandbox.run(request, { ...job, root: place.root, ports: place.confine.ports })
+    : await runProcess(request);
+  return { ...result, output: stripVTControlCharacters(result.output) };
+}

@@ -1,0 +1,120 @@
+import { existsSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { XMLParser } from 'fast-xml-parser';
+import type { TestCase } from '../../core/check-run';
+import { messageOf } from '../../core/errors';
+import { decodeText } from '../../system/text';
+import { largestReport, toTestCase, withoutPlace, type RawCase, type Report } from './report';
+
+interface Element {
+  tag: string;
+  attributes: Record<string, string | undefined>;
+  children: Element[];
+  text: string;
+}
+
+interface Origin {
+  root: string;
+  /** The folder that the report's relative paths start from. */
+  cwd: string;
+}
+
+const parser = new XMLParser({
+  preserveOrder: true,
+  ignoreAttributes: false,
+  attributeNamePrefix: '',
+  parseTagValue: false,
+  processEntities: false,
+});
+const entities: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
+
+/** Only the standard entities: a report has no reason to define its own, and those can be made to explode. */
+function unescape(text: string): string {
+  return text.replace(/&(?:#(x[\da-f]{1,5}|\d{1,6})|(\w+));/gi, (whole, code?: string, name?: string) =>
+    code ? String.fromCodePoint(Number(`0${code}`)) : (entities[name ?? ''] ?? whole),
+  );
+}
+
+function toElements(nodes: Record<string, unknown>[]): Element[] {
+  return nodes.flatMap((node) => {
+    const tag = Object.keys(node).find((key) => key !== ':@') ?? '';
+    if (!Array.isArray(node[tag]) || tag.startsWith('system-')) return [];
+    const content = node[tag] as Record<string, unknown>[];
+    const attributes = Object.entries((node[':@'] ?? {}) as Record<string, string>);
+    return {
+      tag,
+      attributes: Object.fromEntries(attributes.map(([name, value]) => [name, unescape(value)])),
+      children: toElements(content),
+      text: unescape(content.map((child) => (child['#text'] as string | undefined) ?? '').join('')),
+    };
+  });
+}
+
+export async function readJunitFile(file: string, runner: string, origin: Origin): Promise<Report> {
+  const report = { runner, narrowed: false };
+  try {
+    if ((await stat(file)).size > largestReport) throw new Error(`it is over ${largestReport / 2 ** 20} MB`);
+    const text = decodeText(await readFile(file))?.text ?? '';
+    const top = toElements(parser.parse(text) as Record<string, unknown>[]).filter(({ tag }) =>
+      /^test(suites?|run)$/.test(tag),
+    );
+    if (top.length === 0) throw new Error('it is not JUnit XML');
+    if (!/(<\/test(suites?|run)\s*>|<testsuites?\b[^<>]*\/>)\s*(<!--[^]*-->\s*)?$/.test(text.slice(-4000))) {
+      throw new Error('it is cut off');
+    }
+    return { ...report, tests: top.flatMap((element) => collect(element, [], origin, file)), flaw: null };
+  } catch (error) {
+    return {
+      ...report,
+      tests: [],
+      flaw: withoutPlace(`${file} cannot be read: ${messageOf(error)}`, origin.root),
+    };
+  }
+}
+
+/** Counts `testcase` elements, because the totals in the headers are often wrong. */
+function collect(element: Element, suites: Element[], origin: Origin, report: string): TestCase[] {
+  if (element.tag !== 'testcase') {
+    return element.children.flatMap((child) => collect(child, [...suites, element], origin, report));
+  }
+  const { name, classname, line } = element.attributes;
+  const suite = suites.at(-1)?.attributes;
+  // A class name of "test" is a placeholder, as Node writes it.
+  const scope = classname && classname !== 'test' ? classname : (suite?.name ?? '');
+  const file = locate(element.attributes.file ?? suite?.file, scope, origin.cwd, report);
+  return [toTestCase({ name, file, line: Number(line), ...outcomeOf(element) }, origin.root, scope)];
+}
+
+function outcomeOf({ attributes, children }: Element): Pick<RawCase, 'status' | 'failure' | 'message'> {
+  const state = (attributes.status ?? attributes.result ?? '').toLowerCase();
+  const skip = children.find(({ tag }) => tag === 'skipped');
+  const problem = children.find(({ tag }) => tag === 'failure' || tag === 'error');
+  if (problem && skip?.attributes.type !== 'todo') {
+    const message = [problem.attributes.message, problem.text].filter(Boolean).join('\n');
+    const unloaded = /^collection failure|Test suite failed to run/.test(message);
+    return {
+      status: 'failed',
+      failure: unloaded ? 'load' : problem.tag === 'error' ? 'error' : 'assertion',
+      message,
+    };
+  }
+  if (/^(fail(ed|ure)?|error)$/.test(state)) return { status: 'failed', failure: 'error', message: state };
+  const skipped = skip !== undefined || /^(disabled|skip(ped)?|notrun|ignored|pending)$/.test(state);
+  return { status: skipped ? 'skipped' : 'passed' };
+}
+
+/** The file that the report names, or that a Java or Python class name stands for. */
+function locate(named: string | undefined, scope: string, cwd: string, report: string): string | null {
+  const parts = scope.replace(/\$.*/, '').split('.');
+  const sources = path.join(report, '../../../src/test');
+  const candidates = [
+    ...(named ? [path.resolve(cwd, named)] : []),
+    ...(/\.\w+$/.test(scope) ? [path.resolve(cwd, scope)] : []),
+    `${path.join(sources, 'java', ...parts)}.java`,
+    `${path.join(sources, 'kotlin', ...parts)}.kt`,
+    `${path.join(cwd, ...parts)}.py`,
+    `${path.join(cwd, ...parts.slice(0, -1))}.py`,
+  ];
+  return candidates.find((candidate) => existsSync(candidate)) ?? null;
+}

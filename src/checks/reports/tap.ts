@@ -1,0 +1,82 @@
+import { Parser, type Result } from 'tap-parser';
+import type { TestCase } from '../../core/check-run';
+import { toTestCase, type LogReader } from './report';
+
+const protocolLine = /^\s*(?:(?:not )?ok\b|\d+\.\.\d+|#|Bail out!|})/;
+
+/** Reads one or more TAP documents from among other output. With none, it finds no tests and no flaw. */
+export function tapReader(root: string): LogReader & { seen(): boolean } {
+  const tests: TestCase[] = [];
+  let flaw: string | null = null;
+  let seen = false;
+  let document: ReturnType<typeof openDocument> | null = null;
+  let inDiagnostics = false;
+
+  function close(): void {
+    if (document === null) return;
+    const { parser, found, state } = document;
+    parser.end();
+    document = null;
+    // A stray "ok" is not TAP: it takes a version line, or a plan and a result.
+    if (!state.versioned && (state.planned === null || found.length === 0)) return;
+    seen = true;
+    for (const test of found) tests.push(test);
+    if (state.bailed || state.planned !== state.points) flaw = 'its TAP output does not match its plan';
+  }
+
+  return {
+    add(line) {
+      const versioned = /^TAP version \d+$/.test(line);
+      const complete = document !== null && document.state.planned === document.state.points;
+      if (versioned || (complete && /^(?:(?:not )?ok 1\b|1\.\.\d)/.test(line))) close();
+      inDiagnostics = /^\s+---$/.test(line) || (inDiagnostics && /^(\s|$)/.test(line));
+      // The parser keeps what it does not understand, so other output stays out of it.
+      if (versioned || inDiagnostics || protocolLine.test(line)) {
+        document ??= openDocument(root, versioned);
+        document.parser.write(`${line}\n`);
+      }
+      if (/^\s+\.\.\.$/.test(line)) inDiagnostics = false;
+    },
+    finish() {
+      close();
+      return { tests, flaw };
+    },
+    seen: () => seen,
+  };
+}
+
+function openDocument(
+  root: string,
+  versioned: boolean,
+): {
+  parser: Parser;
+  found: TestCase[];
+  state: { versioned: boolean; planned: number | null; points: number; bailed: boolean };
+} {
+  const found: TestCase[] = [];
+  const state = { versioned, planned: null as number | null, points: 0, bailed: false };
+
+  function listen(parser: Parser, titles: string[]): void {
+    // tape announces each test with a comment, and then numbers only its assertions.
+    let heading = '';
+    parser.on('comment', (comment: string) => {
+      if (versioned && !comment.startsWith('# Subtest')) heading = comment.replace(/^#\s*/, '').trim();
+    });
+    parser.on('child', (child: Parser) => listen(child, [...titles, child.name]));
+    parser.on('assert', (result: Result) => {
+      const skipped = result.skip !== false || result.todo !== false;
+      const status = skipped ? 'skipped' : result.ok ? 'passed' : 'failed';
+      const name = [...titles, heading, result.name.trim()].filter(Boolean).join(' > ');
+      const message = result.diag ? JSON.stringify(result.diag, null, 1) : result.name;
+      const failure = /"operator": "error"/.test(message) ? 'error' : 'assertion';
+      found.push(toTestCase({ name, status, failure, message }, root));
+    });
+  }
+
+  const parser = new Parser();
+  listen(parser, []);
+  parser.on('assert', () => state.points++);
+  parser.on('plan', (plan: { start: number; end: number }) => (state.planned = plan.end - plan.start + 1));
+  parser.on('bailout', () => (state.bailed = true));
+  return { parser, found, state };
+}

@@ -1,0 +1,151 @@
+import { posix } from 'node:path';
+import type { ChangeRequest } from '../../engine/ports/checks';
+import type { TreeProject } from '../commands/projects';
+import { joinPath } from '../commands/reach';
+import { classify, classifyByName, isDeclaredTestPath, isScript, isSource, type Kind } from './classify';
+import { findReferences } from './references';
+import type { RunnerSettings } from './runner-settings';
+import { isTestOnlyModule } from './rust-modules';
+
+/** One end of the change. */
+export interface Side {
+  project: TreeProject;
+  settings: RunnerSettings;
+}
+
+const manifests = [
+  'package.json',
+  'pyproject.toml',
+  'setup.py',
+  'setup.cfg',
+  'go.mod',
+  'Cargo.toml',
+  'pom.xml',
+];
+const helperName =
+  /helper|util|support|testing|assert|expect|matcher|check|verify|harness|mock|fake|stub|factor(y|ies)/i;
+const fixtureName =
+  /expected|golden|fixture|(^|[/_.-])(cases|vectors|snapshots?|baselines?|samples?|answers)[/_.-]/i;
+const usesTestLibrary =
+  /['"](node:test|vitest|@jest\/globals|chai|tape|ava|@testing-library\/[\w-]+|testing|github\.com\/stretchr\/testify\/\w+)['"]|^\s*(import|from) (pytest|unittest)\b|\bexpect\(.*\)\.(to|not)/m;
+const asserts = /['"](node:)?assert(\/strict)?['"]|^\s*assert |AssertionError/m;
+const definesTests = /^(describe|test|it)(\.\w+)?\(\s*['"`]/m;
+const mostFilesRead = 500;
+
+/**
+ * Names decide where they are certain. For the rest the rule is use: what the program imports is code, and
+ * what looks like a helper and serves only tests is test set-up. A file that exists at the base is judged
+ * there, so that a change cannot reclassify it.
+ */
+export async function findKinds(
+  request: ChangeRequest,
+  base: Side,
+  snapshot: Side,
+): Promise<Map<string, Kind>> {
+  const kinds = new Map<string, Kind>();
+  for (const side of [base, snapshot]) {
+    const paths = request.changes
+      .filter(({ status }) => (status === 'added') === (side === snapshot))
+      .map(({ path }) => path);
+    const suspects = new Map<string, Kind>();
+    for (const path of paths) {
+      const { kind, certain } = await firstGuess(path, side, request, paths.length <= mostFilesRead);
+      kinds.set(path, kind);
+      if (!certain && kind !== 'code') suspects.set(path, kind);
+    }
+
+    const references = await findReferences(request.trees, side.project, [...suspects.keys()]);
+    const isCode = (path: string): boolean =>
+      (suspects.get(path) ?? classify(path, request.rules)) === 'code' &&
+      !side.settings.loaded.has(path) &&
+      !side.settings.selects(path);
+    for (const path of suspects.keys()) {
+      const users = references?.get(path) ?? [];
+      const byName =
+        classifyByName(path).kind !== 'code' ||
+        side.settings.programs.has(path) ||
+        side.settings.selects(path);
+      const unused = !byName && users.length === 0 && suspects.get(path) === 'support';
+      if (unused || users.some((user) => isCode(user) || classifyByName(user).kind === 'mixed'))
+        kinds.set(path, 'code');
+    }
+  }
+  return kinds;
+}
+
+async function firstGuess(
+  path: string,
+  { project, settings }: Side,
+  { rules }: ChangeRequest,
+  mayRead: boolean,
+): Promise<{ kind: Kind; certain: boolean }> {
+  if (isDeclaredTestPath(path, rules)) return { kind: classify(path, rules), certain: true };
+  const { kind, certain } = classifyByName(path);
+  if (settings.reach.targets.has(path) && kind === 'code') return { kind: 'mixed', certain: true };
+  if (settings.loaded.has(path) && kind !== 'mixed') {
+    // A module of the program can be preloaded too, such as a polyfill.
+    return { kind: 'configuration', certain: certain || !/(^|\/)(src|lib)\//.test(path) };
+  }
+  if (certain) return { kind, certain };
+  if (inPackageTests(path, project)) return { kind, certain: true };
+  if (path.endsWith('.rs')) {
+    if (!(await isTestOnlyModule(path, project))) return { kind: 'code', certain: true };
+    return {
+      kind: /#\[[\w:]*test\b/.test((await project.read(path)) ?? '') ? 'test' : 'support',
+      certain: true,
+    };
+  }
+  if (kind === 'test' && mayRead && !settings.selects(path) && !settings.programs.has(path)) {
+    const text = (await project.read(path)) ?? '';
+    const plausible =
+      !(isScript(path) || path.endsWith('.py')) ||
+      /\b(assert|expect|describe|def test|TestCase|tape|ava)|\b(test|it)\(/.test(text);
+    return plausible || !isSubject(path, project) ? { kind, certain } : { kind: 'code', certain: true };
+  }
+  if (kind === 'support' && isSource(path) && isSubject(path, project) && isInPythonPackage(path, project)) {
+    return { kind: 'code', certain: true };
+  }
+  if (kind !== 'code') return { kind, certain };
+  if (settings.selects(path)) return { kind: 'test', certain: false };
+  if (
+    settings.programs.has(path) &&
+    !/(^|\/)(src|lib|bin|app|cmd)\/|build|compile|bundle|generate/.test(path)
+  ) {
+    return { kind: 'configuration', certain: false };
+  }
+  return { kind: mayRead ? await guessByContent(path, project) : 'code', certain: false };
+}
+
+async function guessByContent(path: string, project: TreeProject): Promise<Kind> {
+  if (!isSource(path)) return fixtureName.test(path) ? 'support' : 'code';
+  const named = helperName.test(path.split('/').slice(-2).join('/'));
+  if (!named && !isScript(path)) return 'code';
+  const text = (await project.read(path)) ?? '';
+  if (isScript(path) && definesTests.test(text)) return 'test';
+  const published = isInPythonPackage(path, project) && /(^|\/)testing(\/|\.py$)/.test(path);
+  const testLike =
+    usesTestLibrary.test(text) || (asserts.test(text) && !/(^|\/)(src|lib)\/(?!.*test)/.test(path));
+  return named && testLike && !published && !isSubject(path, project) ? 'support' : 'code';
+}
+
+/** In the folder of tests that stands beside a package's manifest. */
+function inPackageTests(path: string, { files }: TreeProject): boolean {
+  const parent = /^(.*?)\/(tests?|specs?|e2e)\//.exec(path)?.[1];
+  return parent !== undefined && manifests.some((name) => files.has(joinPath(parent, name)));
+}
+
+function isInPythonPackage(path: string, { files }: TreeProject): boolean {
+  return path.endsWith('.py') && files.has(joinPath(path, '../__init__.py'));
+}
+
+const subjects = new WeakMap<TreeProject, Set<string>>();
+
+/** A file with a test of its own, such as `test_testing.py` for `testing.py`, is what is under test. */
+function isSubject(path: string, project: TreeProject): boolean {
+  const testOf = /(?:^|\/)(?:test_([^/]+)\.py|([^/]+?)(?:_test\.(?:py|go)|\.(?:test|spec)\.\w+))$/;
+  const names =
+    subjects.get(project) ??
+    new Set([...project.files].flatMap((file) => testOf.exec(file)?.slice(1).filter(Boolean) ?? []));
+  subjects.set(project, names);
+  return names.has(posix.parse(path.replace(/\/(index|__init__)\.\w+$/, '.x')).name);
+}

@@ -1,0 +1,138 @@
+import type { Split } from '../../core/check-run';
+import { messageOf } from '../../core/errors';
+import type { TreeId } from '../../core/snapshot';
+import type { ChangeRequest } from '../../engine/ports/checks';
+import { projectInTree } from '../commands/projects';
+import { joinPath } from '../commands/reach';
+import { classify, type Kind } from './classify';
+import { declareRustModules, takePart, takeWhole, type Composition } from './compose';
+import type { Divider } from './divider';
+import { findKinds, type Side } from './file-kinds';
+import { areIsolated } from './isolation';
+import { dividerFor } from './mixed-files';
+import { doctestDivider } from './python-doctests';
+import { readRunnerSettings } from './runner-settings';
+import { rustDivider } from './rust-tests';
+
+const collectsDoctests = ({ settings }: Side): boolean =>
+  /--doctest-(modules|plus)|-m doctest\b/.test(settings.text);
+
+/** Divides a change into code and test set-up, and composes each side's code with the other's set-up. */
+export async function splitChange(request: ChangeRequest): Promise<Split> {
+  const [base, snapshot] = await readSides(request);
+  const kinds = await findKinds(request, base, snapshot);
+  const baseTests: Composition = { code: snapshot.project, setup: base.project, overrides: new Map() };
+  const newTests: Composition = { code: base.project, setup: snapshot.project, overrides: new Map() };
+  const setUp = new Map<string, Kind>();
+  const partial: string[] = [];
+
+  for (const { path } of request.changes) {
+    const kind = kinds.get(path) ?? 'code';
+    if (kind !== 'code' && kind !== 'mixed') {
+      setUp.set(path, kind);
+      for (const composition of [baseTests, newTests]) takeWhole(composition, path);
+      continue;
+    }
+    const inline = kind === 'code';
+    const divider = inline
+      ? inlineDivider(path, [base, snapshot])
+      : dividerFor(path, [base.settings.reach, snapshot.settings.reach]);
+    const texts = divider || isScriptWithTests(path, base) ? await readBoth(path, base, snapshot) : [];
+    try {
+      if (divider === null) {
+        const [before, after] = texts.map((text) => /import\.meta\.vitest[^]*/.exec(text)?.[0]);
+        if (before !== after) throw new Error('Vitest runs them from within the source');
+      } else if (new Set(texts.map((text) => divider.divide(text).setup)).size > 1) {
+        setUp.set(path, inline ? 'test' : 'configuration');
+        for (const composition of [baseTests, newTests]) await takePart(composition, path, divider, inline);
+      }
+    } catch (error) {
+      setUp.set(path, inline ? 'test' : 'configuration');
+      const cause = messageOf(error).split('\n')[0] ?? '';
+      partial.push(
+        `The tests or test settings in ${path} cannot be told from its code (${cause}). Move them to a file of their own.`,
+      );
+    }
+  }
+
+  const ofKind = (kind: Kind): string[] => [...setUp.keys()].filter((path) => setUp.get(path) === kind);
+  const testFiles = ofKind('test');
+  const onlyTests = testFiles.length === setUp.size && testFiles.every((path) => kinds.get(path) === 'test');
+  return {
+    base_tests_tree: await composeTree(baseTests, request),
+    new_tests_tree: await composeTree(newTests, request),
+    setup_paths: [...setUp.keys()],
+    test_files: testFiles,
+    rules_changed: ofKind('configuration').length > 0,
+    isolated: onlyTests && (await areIsolated(testFiles, [base, snapshot], request)),
+    base_has_tests:
+      request.changes.some(({ path, status }) => status !== 'added' && kinds.get(path) === 'test') ||
+      (await hasTests(base, request)),
+    partial,
+  };
+}
+
+async function readSides({
+  trees,
+  base,
+  snapshot,
+  changes,
+  rules,
+  folder,
+}: ChangeRequest): Promise<[Side, Side]> {
+  const nearby = new Set(['', folder]);
+  for (const file of [`${folder}/.`, ...changes.map(({ path }) => path)]) {
+    for (let end = file.indexOf('/'); end > 0; end = file.indexOf('/', end + 1))
+      nearby.add(file.slice(0, end));
+  }
+  async function readSide(tree: TreeId): Promise<Side> {
+    // Of a large workspace's packages, only those that the change touches are read.
+    const project = await projectInTree(trees, tree, (manifest) => nearby.has(joinPath(manifest, '..')));
+    return { project, settings: await readRunnerSettings(rules.commands, folder, project, nearby) };
+  }
+  return Promise.all([readSide(base), readSide(snapshot)]);
+}
+
+function readBoth(path: string, ...sides: Side[]): Promise<string[]> {
+  return Promise.all(sides.map(async ({ project }) => (await project.read(path)) ?? ''));
+}
+
+function inlineDivider(path: string, sides: Side[]): Divider | null {
+  if (path.endsWith('.rs')) return rustDivider;
+  return path.endsWith('.py') && sides.some(collectsDoctests) ? doctestDivider : null;
+}
+
+function isScriptWithTests(path: string, { settings }: Side): boolean {
+  return /\.[cm]?[jt]sx?$/.test(path) && settings.text.includes('includeSource');
+}
+
+async function composeTree(composition: Composition, { trees, changes }: ChangeRequest): Promise<TreeId> {
+  await declareRustModules(composition);
+  const { code, setup, overrides } = composition;
+  if (overrides.size === 0) return code.tree;
+  const allTaken = changes.every(({ path }) => 'from' in (overrides.get(path) ?? {}));
+  return allTaken ? setup.tree : trees.compose(code.tree, [...overrides.values()]);
+}
+
+async function hasTests(side: Side, { trees, rules }: ChangeRequest): Promise<boolean> {
+  const { project, settings } = side;
+  let rust = false;
+  for (const path of project.files) {
+    if (classify(path, rules) === 'test' || settings.selects(path)) return true;
+    rust ||= path.endsWith('.rs');
+  }
+  // A script of the project's own, or a runner that Panda does not know, may hold tests anywhere.
+  if (settings.loaded.size + settings.programs.size > 0 && settings.runners.includes(null)) return true;
+  const marks = [
+    ...(rust ? ['#\\[([a-z_]+::)?test', '//[/!] *```'] : []),
+    ...(collectsDoctests(side) ? ['>>> '] : []),
+    ...(settings.text.includes('includeSource') ? ['import\\.meta\\.vitest'] : []),
+    ...(settings.runners.some((runner) => runner === 'jest' || runner === 'vitest')
+      ? ['^(describe|test|it)\\(']
+      : []),
+  ];
+  return (
+    marks.length > 0 &&
+    (await trees.search(project.tree, { text: marks.join('|'), regex: true, limit: 1 })).length > 0
+  );
+}
