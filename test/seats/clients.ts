@@ -1,0 +1,83 @@
+import { networkInterfaces } from 'node:os';
+import path from 'node:path';
+import { LLMock } from '@copilotkit/aimock';
+import { onTestFinished } from 'vitest';
+import { temporaryFolder, writeFiles } from '../support/repository';
+
+export type Backend = 'claude' | 'codex' | 'opencode';
+
+const clients = process.env.PANDA_TEST_CLIENTS;
+if (!clients || Object.keys(networkInterfaces()).some((name) => name !== 'lo')) {
+  throw new Error('Run these tests with "npm run test:seats", which cuts them off from the network.');
+}
+
+export const toolCall = (name: string, input: object) => ({
+  toolCalls: [{ name, arguments: JSON.stringify(input) }],
+});
+
+/** A scripted model. It takes the steps in order, and then repeats the last. */
+export async function scriptedModel(steps: object[]) {
+  const mock = new LLMock({ port: 0, host: '127.0.0.1', chunkSize: 10_000 });
+  const requests: any[] = [];
+  mock.addFixture({
+    match: { predicate: () => true },
+    response: (request) => {
+      requests.push(request);
+      const usage = { input_tokens: 100, output_tokens: 10, prompt_tokens: 100, completion_tokens: 10 };
+      const step = steps[Math.min(requests.length, steps.length) - 1] as any;
+      return 'error' in step ? step : { usage, ...step };
+    },
+  });
+  await mock.start();
+  onTestFinished(() => mock.stop());
+  /** What the client told the model about its tool calls. */
+  const toolResults = () =>
+    requests
+      .at(-1)
+      .messages.filter(({ role }: any) => role === 'tool')
+      .map(({ content }: any) => JSON.stringify(content));
+  return { url: mock.url, requests, toolResults };
+}
+
+/** A fresh home in which the client is set up to talk to the scripted model. */
+export function clientHome(backend: Backend, url: string) {
+  const HOME = temporaryFolder('home');
+  const key = ['made', 'up', 'key'].join('-');
+  const env: NodeJS.ProcessEnv = {
+    HOME,
+    TMPDIR: temporaryFolder('tmp'),
+    PATH: [clients, process.env.PATH].join(path.delimiter),
+    PANDA_LOCAL_SERVERS: 'none',
+  };
+  if (backend === 'claude') {
+    Object.assign(env, {
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: key,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    });
+    return { env, HOME, key, settings: { name: backend, backend, model: 'claude-sonnet-5-6' } };
+  }
+  if (backend === 'codex') {
+    const provider = `name="mock"\nbase_url="${url}/v1"\nwire_api="responses"\nenv_key="CODEX_API_KEY"`;
+    writeFiles(HOME, {
+      '.codex/config.toml': `model_provider="mock"\n[analytics]\nenabled=false\n[model_providers.mock]\n${provider}\n`,
+    });
+    return {
+      env: { ...env, CODEX_API_KEY: key },
+      HOME,
+      key,
+      settings: { name: backend, backend, model: 'gpt-5.4' },
+    };
+  }
+  const mock = {
+    npm: '@ai-sdk/openai-compatible',
+    options: { baseURL: `${url}/v1`, apiKey: key },
+    models: { m: {} },
+  };
+  writeFiles(HOME, {
+    '.config/opencode/opencode.json': JSON.stringify({ model: 'mock/m', provider: { mock } }),
+  });
+  // It would otherwise try to fetch its model list and its plugin library, and wait for them.
+  Object.assign(env, { OPENCODE_DISABLE_MODELS_FETCH: '1', npm_config_offline: 'true' });
+  return { env, HOME, key, settings: { name: backend, backend, model: 'mock/m' } };
+}

@@ -1,0 +1,10 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/seats/*.test.ts'],
+    setupFiles: ['test/support/clean-environment.ts'],
+    testTimeout: 300_000,
+    maxWorkers: 2,
+  },
+});
