@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { parse } from 'shell-quote';
+import { parse, type ParseEntry } from 'shell-quote';
 
 const redirections = new Set(['>', '>>', '<', '>&', '<&', '<<<']);
 const keywords = /^(if|then|else|elif|do|while|until|!|\{|\}|fi|done|esac)$/;
@@ -32,7 +32,7 @@ export function simpleCommands(script: string): string[][] {
   return commands;
 }
 
-function tokenise(line: string): ReturnType<typeof parse> {
+function tokenise(line: string): ParseEntry[] {
   try {
     return parse(line, (name) => `$${name}`, process.platform === 'win32' ? { escape: '^' } : {});
   } catch {

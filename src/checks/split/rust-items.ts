@@ -14,7 +14,7 @@ export interface RustItem extends Span {
 }
 
 const literal =
-  /\/\/.*|\/\*|\b[bc]?r(#*)"[^]*?"\1|"(?:\\[^]|[^"\\])*"|'(?:\\(?:u\{\w+}|x\w\w|.)|[^'\\\n])'/gu;
+  /\/\/.*|\/\*|\b[bc]?r(#*)"[^]*?"\1|"(?:\\[^]|[^"\\])*"|'(?:\\(?:u\{\w+\}|x\w\w|.)|[^'\\\n])'/gu;
 const testAttribute =
   /#\[\s*(?:cfg\(\s*(?:test\s*\)|all\((?:[^()]*,)?\s*test\s*[,)])|(?:\w+::)*(?:test|rstest|test_case|quickcheck)\b)/;
 
