@@ -113,6 +113,10 @@ export const contractSchema = z.object({
   checks: checkRulesSchema,
   /** Never shown to a seat. */
   excluded_paths: texts,
+  /** Patterns of untracked files that are never part of the change: reports, the output folder, the task file. */
+  by_products: texts.default([]),
+  /** The digest of the task as the user gave it, before any default or draft. */
+  task_digest: z.string().nullable().default(null),
   /** `test_changes` holds path patterns; the next two hold test ids or parts of them. `*` stands for all. */
   accept: z.object({
     test_changes: texts,

@@ -33,6 +33,7 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     consented: false,
     plan_claims: null,
     brief: null,
+    drafted: false,
     preview: null,
     approval: null,
     copy_proof: null,
@@ -158,7 +159,7 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     case 'research_finished':
       return { brief: event.brief };
     case 'contract_drafted':
-      return { ...withContract(event.contract), preview: event.preview };
+      return { ...withContract(event.contract), preview: event.preview, drafted: true };
     case 'copy_proved':
       return { copy_proof: { fault: event.fault } };
     case 'repair_command_started':

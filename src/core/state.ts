@@ -56,6 +56,8 @@ export interface RunState {
   consented: boolean;
   plan_claims: Claim[] | null;
   brief: Brief | null;
+  /** Stays true when an edit clears the preview. */
+  drafted: boolean;
   preview: Preview | null;
   approval: EventOf<'contract_approved'> | null;
   copy_proof: { fault: string | null } | null;

@@ -1,0 +1,124 @@
+import { posix } from 'node:path';
+
+export function isAbsolute(pattern: string): boolean {
+  return /^(\/|~(\/|$)|[a-z]:)/i.test(pattern);
+}
+
+export function leavesRoot(pattern: string): boolean {
+  return (
+    isAbsolute(pattern) ||
+    /^\.\.(\/|$)/.test(posix.normalize(pattern)) ||
+    /[*{,].*\.\.([/,}]|$)/.test(pattern)
+  );
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return folder === '' || `${posix.normalize(path.replace(/\\(.)/g, '$1'))}/`.startsWith(`${folder}/`);
+}
+
+/** For a folder that starts a glob: `app/(shop)/[id]` stands for itself. */
+export function literal(path: string): string {
+  return path.replace(/[()[\]{}]/g, '\\$&');
+}
+
+export interface ScopeSources {
+  /** Where the run's commands start. Nothing outside it is put in scope. */
+  folder: string;
+  /** Every file of the starting snapshot. */
+  files: readonly string[];
+  isTest: (path: string) => boolean;
+  /** The files that the work is known to concern. */
+  concerned: readonly string[];
+  /** The task's words, which may name files to create. */
+  text: string;
+}
+
+const testFolder = /^(.*?(?:^|\/)(?:tests?|__tests__|specs?))\//i;
+
+/** Where each language keeps a new test: beside its source, and in a folder when the project has none yet. */
+const conventions: { source: RegExp; beside: (extension: string) => string[]; folders: string[] }[] = [
+  { source: /\.([cm]?[jt]sx?|vue|svelte)$/, beside: () => ['*.{test,spec}.*'], folders: ['test', 'tests'] },
+  { source: /\.py$/, beside: () => ['test_*.py', '*_test.py'], folders: ['tests'] },
+  { source: /\.go$/, beside: () => ['*_test.go', 'testdata/'], folders: [] },
+  { source: /\.rs$/, beside: () => [], folders: ['tests'] },
+  { source: /\.rb$/, beside: () => [], folders: ['test', 'spec'] },
+  { source: /\.(java|kt|scala|groovy)$/, beside: () => [], folders: ['src/test'] },
+  {
+    source: /\.(c|cc|cpp|cxx|cs|php|swift|exs?|dart|sh|lua)$/,
+    beside: (extension) => [`*{_test,Test,Tests}${extension}`],
+    folders: ['test', 'tests'],
+  },
+];
+
+/** The concerned files, their tests, and room for a new test in the places usual for the project. */
+export function deriveScope({ folder, files, isTest, concerned, text }: ScopeSources): string[] {
+  const inside = files.filter((path) => isWithin(folder, path));
+  const tests = inside.filter(isTest);
+  const own = [...concerned, ...filesToCreate(text, folder, files)].filter(
+    (path) => isWithin(folder, path) && !isProtected(path),
+  );
+
+  let sources = own.filter((path) => !isTest(path));
+  if (sources.length === 0) {
+    // A change that is only a failing test is repaired in the code that it tests.
+    const subjects = new Set(own.map(subjectOf));
+    sources = inside.filter((path) => subjects.has(subjectOf(path)) && !isTest(path) && conventionOf(path));
+  }
+  if (sources.length === 0) return [folder === '' ? '.' : `${folder}/`];
+
+  const subjects = new Set(sources.filter(conventionOf).map(subjectOf));
+  const testFolders = [...new Set(tests.flatMap((path) => testFolder.exec(path)?.[1] ?? []))];
+  const room = [...new Set(sources.flatMap((source) => roomForTests(source, testFolders, folder)))];
+  const named = [...new Set([...sources, ...own, ...tests.filter((path) => subjects.has(subjectOf(path)))])];
+  const folders = room.filter((place) => place.endsWith('/'));
+  return [...named.filter((path) => !folders.some((place) => path.startsWith(place))).sort(), ...room.sort()];
+}
+
+/** Git's own files, and the rules that Panda judges by. */
+export function isProtected(pattern: string): boolean {
+  return /(^|[/{,])\.(git|panda)([/,}]|$)/i.test(pattern);
+}
+
+function conventionOf(path: string): (typeof conventions)[number] | undefined {
+  return conventions.find(({ source }) => source.test(path));
+}
+
+/** What `cart.ts`, `cart.test.ts`, `test_cart.py` and `CartTest.java` have in common. */
+function subjectOf(path: string): string {
+  const [stem = ''] = posix.basename(path).split('.');
+  const subject = stem.replace(/^test[_-]|[_-](tests?|spec)$|(?<=.)(Tests?|Spec|IT)$/g, '').toLowerCase();
+  return /^(index|main|mod|lib|__init__|)$/.test(subject) ? `${posix.dirname(path)}/${subject}` : subject;
+}
+
+function roomForTests(source: string, testFolders: string[], folder: string): string[] {
+  const convention = conventionOf(source);
+  if (!convention) return [];
+  const directory = posix.dirname(source);
+  const beside = convention
+    .beside(posix.extname(source))
+    .map((name) => posix.join(name.endsWith('/') ? directory : literal(directory), name));
+  if (convention.folders.length === 0) return beside;
+
+  // The test folders of the innermost package that holds the source; in a monorepo, not its neighbours'.
+  const holder = (place: string): string => place.replace(/[^/]*$/, '');
+  const above = testFolders.filter((place) => source.startsWith(holder(place)));
+  const innermost = Math.max(...above.map((place) => holder(place).length));
+  const existing = above.filter((place) => holder(place).length === innermost);
+  const packageRoot = /^(.*?)(?:^|\/)(?:src|lib)\//.exec(source)?.[1] ?? folder;
+  const usual = convention.folders.map((name) =>
+    posix.join(isWithin(folder, packageRoot) ? packageRoot : folder, name),
+  );
+  return [...beside, ...(existing.length > 0 ? existing : usual).map((place) => `${place}/`)];
+}
+
+/** An existing file that a task mentions may be one to leave alone. A missing one can only be meant to appear. */
+function filesToCreate(text: string, folder: string, files: readonly string[]): string[] {
+  const words = text.match(/(?<![\w./:@~-])[\w-][\w./-]*\.[a-z]{1,6}(?![\w/])/g) ?? [];
+  const paths = words.filter((word) =>
+    word.includes('/') ? !/^[^/]*\.|\.\./.test(word) : /^[a-z]/.test(word) && conventionOf(word),
+  );
+  return [...new Set(paths)]
+    .slice(0, 50)
+    .filter((word) => !files.some((path) => path === word || path.endsWith(`/${word}`)))
+    .map((word) => (folder === '' || word.startsWith(`${folder}/`) ? word : `${folder}/${word}`));
+}

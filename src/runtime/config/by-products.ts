@@ -1,0 +1,72 @@
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { leavesRoot, literal } from '../../core/scope';
+import type { RunRequest } from '../request';
+import { parseJsonFile } from './json-file';
+import { insideRoot, type Location } from './location';
+import { optionSettings } from './options';
+import { readPreflight } from './preflight-file';
+import { projectFileName } from './project-file';
+import { layered, normalised, type Settings } from './settings';
+import { summaryFile } from './summary-file';
+import { readTaskFile } from './task';
+import { projectFileSchema } from './task-file';
+
+/** What Panda writes to an output folder. */
+const ownFiles = [
+  'journal.{jsonl,run,blobs,lock,earlier}',
+  'loop_*.{md,json,jsonl}',
+  'panda_*.json',
+  'gates',
+];
+
+/** Patterns, from the root, of the untracked files that a request brings with it. They are never part of the change. */
+export async function ignoredPaths(request: RunRequest, location: Location): Promise<string[]> {
+  const { root, folder } = location;
+  const source = 'preflightFile' in request || request.workflow === 'preflight' ? request.task : null;
+  const preflight = request.workflow === 'run' ? request.preflightFile : null;
+  const taskFile = source?.type === 'file' ? source.path : null;
+
+  // A faulty task file is reported when the run is prepared, where a preflight can call it drift.
+  const task = taskFile === null ? null : await readTaskFile(taskFile, Infinity).catch(() => null);
+  const artifact = task?.implementation_summary_artifact;
+  const summary = artifact && artifact.provenance_mode !== 'tracked' ? summaryFile(location, artifact) : null;
+  const files = [taskFile, preflight, summary].flatMap((file) =>
+    file === null ? [] : (insideRoot(root, file) ?? []),
+  );
+
+  const { outputDir } = request.options;
+  const output = outputDir === undefined ? null : insideRoot(root, outputDir);
+  // Ignoring a folder that holds the workspace would hide every new file.
+  const holdsWorkspace = output !== null && (output === '' || `${folder}/`.startsWith(`${output}/`));
+  const outputs = holdsWorkspace
+    ? ownFiles.map((name) => path.posix.join(literal(output), name))
+    : [output ?? ''];
+
+  const settings = layered(
+    await projectReports(location),
+    normalised(task ?? {}, location),
+    optionSettings(request.options, location),
+  );
+  const patterns = [
+    // A glob that could match source would let a new file slip past the reviewers.
+    ...(settings.junit_xml ?? []).map((glob) =>
+      glob.endsWith('*') ? `${glob.replace(/\*\*$/, '**/*')}.xml` : glob,
+    ),
+    ...outputs,
+    ...files,
+    ...(preflight === null ? [] : (await readPreflight(preflight)).contract.by_products),
+  ];
+  return [...new Set(patterns)].filter((pattern) => !/^[./]*$/.test(pattern) && !leavesRoot(pattern));
+}
+
+/** No snapshot exists yet, so this is read from the disk, where the change could have written it: XML only. */
+async function projectReports(location: Location): Promise<Settings> {
+  try {
+    const bytes = await readFile(path.join(location.root, location.folder, projectFileName));
+    const { junit_xml } = parseJsonFile(bytes, projectFileName, projectFileSchema);
+    return normalised({ junit_xml: junit_xml?.filter((glob) => glob.endsWith('.xml')) }, location);
+  } catch {
+    return {};
+  }
+}
