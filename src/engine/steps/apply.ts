@@ -1,0 +1,118 @@
+import { messageOf } from '../../core/errors';
+import type { WrittenFile } from '../../core/events';
+import type { Reason } from '../../core/reasons';
+import type { StepOf } from '../../core/step';
+import { listed } from '../../core/wording';
+import type { StepContext } from '../ports/step-context';
+import type { FileWrite } from '../ports/workspace';
+import { holdsSide, loadSide, saveSide, sideOf } from '../written-files';
+
+/** The only step that writes to the user's folder. */
+export async function apply(step: StepOf<'apply'>, context: StepContext): Promise<void> {
+  const { state, workspace, journal, signal } = context;
+  signal.throwIfAborted();
+  if (state.applying) {
+    const { files, candidate } = state.applying;
+    const { old, written } = await survey(files, context);
+    if (candidate === step.candidate && written.length === files.length) return finish(step, files, context);
+    if (old.length < files.length)
+      return fail(step, interrupted(files, old, 'An apply was cut off'), context);
+  }
+
+  const plan = await workspace.planWrites(step.from, step.kept);
+  if ('conflicts' in plan) {
+    const message = `${listed(plan.conflicts)} changed after this change was written, so it is out of date. Nothing was written. Put back or set aside your edits and apply again, or start a new run.`;
+    return fail(step, { code: 'drift', message, paths: plan.conflicts }, context);
+  }
+  const files: WrittenFile[] = [];
+  for (const { path, before, after } of plan.files) {
+    files.push({ path, before: await saveSide(journal, before), after: await saveSide(journal, after) });
+  }
+  signal.throwIfAborted();
+  await context.record({ type: 'apply_started', candidate: step.candidate, files });
+
+  // The signal is not consulted again until every file is written or put back.
+  const reason = await write(plan.files, files, context);
+  return reason ? fail(step, reason, context) : finish(step, files, context);
+}
+
+async function write(
+  writes: FileWrite[],
+  files: WrittenFile[],
+  context: StepContext,
+): Promise<Reason | null> {
+  const { writer, workspace } = context;
+  try {
+    const refusal = await writer.write(workspace.root, writes);
+    return refusal && { code: 'drift', message: `Nothing was written: ${refusal.refused}` };
+  } catch (error) {
+    const cause = `The change could not be written (${messageOf(error)})`;
+    await rollBack(files, context);
+    const { old } = await survey(files, context);
+    if (old.length < files.length) return interrupted(files, old, cause);
+    return {
+      code: 'write_failed',
+      message: `${cause}. Your files are as they were. Mend that, then apply again.`,
+    };
+  }
+}
+
+/** One file at a time, so that one which cannot be put back does not hold up the rest. */
+async function rollBack(files: WrittenFile[], context: StepContext): Promise<void> {
+  const { writer, workspace, journal } = context;
+  for (const { path, before } of (await survey(files, context)).written) {
+    try {
+      const write = { path, before: await workspace.readDisk(path), after: await loadSide(journal, before) };
+      await writer.write(workspace.root, [write]);
+    } catch {
+      // It is named in the reason, and its old bytes stay in the journal.
+    }
+  }
+}
+
+async function survey(
+  files: WrittenFile[],
+  { workspace }: StepContext,
+): Promise<{ old: WrittenFile[]; written: WrittenFile[] }> {
+  const old: WrittenFile[] = [];
+  const written: WrittenFile[] = [];
+  for (const file of files) {
+    const found = sideOf(await workspace.readDisk(file.path));
+    if (holdsSide(found, file, 'before')) old.push(file);
+    if (holdsSide(found, file, 'after')) written.push(file);
+  }
+  return { old, written };
+}
+
+function interrupted(files: WrittenFile[], old: WrittenFile[], cause: string): Reason {
+  const paths = files.filter((file) => !old.includes(file)).map((file) => file.path);
+  const rest = old.length > 0 ? `; not yet written: ${listed(old.map((file) => file.path))}` : '';
+  return {
+    code: 'interrupted_apply',
+    message: `${cause}. Changed: ${listed(paths)}${rest}. "panda undo" restores the files that still hold what Panda wrote.`,
+    paths,
+  };
+}
+
+async function fail({ candidate }: StepOf<'apply'>, reason: Reason, context: StepContext): Promise<void> {
+  context.signal.throwIfAborted();
+  await context.record({ type: 'apply_failed', candidate, reason });
+}
+
+async function finish(step: StepOf<'apply'>, planned: WrittenFile[], context: StepContext): Promise<void> {
+  const { workspace, journal } = context;
+  const files: WrittenFile[] = [];
+  // An editor may have formatted a file as it saved it.
+  for (const file of planned) {
+    files.push({ ...file, after: await saveSide(journal, await workspace.readDisk(file.path)) });
+  }
+  const { snapshot, changed } = await workspace.drift(step.kept);
+  const own = new Set(files.map((file) => file.path));
+  await context.record({
+    type: 'apply_finished',
+    candidate: step.candidate,
+    files,
+    snapshot: snapshot.tree,
+    others_changed: changed.filter((path) => !own.has(path)),
+  });
+}

@@ -1,0 +1,29 @@
+import type { TreeId } from '../../core/snapshot';
+import type { StepOf } from '../../core/step';
+import { clipped } from '../../core/wording';
+import type { StepContext } from '../ports/step-context';
+
+const MAX_SUBJECT = 72;
+
+/** Safe to repeat: the workspace recognises a branch that already holds this commit. */
+export async function commit({ branch, snapshot }: StepOf<'commit'>, context: StepContext): Promise<void> {
+  const { state, workspace } = context;
+  const objective = state.contract.objective.trim() || 'Apply the checked change';
+  const subject = clipped(objective.split('\n', 1)[0]?.trim() ?? '', MAX_SUBJECT);
+  const message = [subject, ...(subject === objective ? [] : [objective]), `Panda-Run: ${state.id}`].join(
+    '\n\n',
+  );
+  const outcome = await workspace.commit(await startOfChange(context), snapshot, branch, message);
+  await context.record(
+    'commit' in outcome
+      ? { type: 'branch_committed', branch, commit: outcome.commit }
+      : { type: 'branch_failed', message: outcome.failure },
+  );
+}
+
+async function startOfChange({ state, workspace }: StepContext): Promise<TreeId> {
+  if (state.contract.write.first_draft) return state.start.tree;
+  if (state.base.commit === null) return state.base.tree;
+  // The user's change may be partly committed already, between its base and HEAD. The rest starts at HEAD.
+  return (await workspace.resolve({ type: 'uncommitted', base: null })).base.tree;
+}

@@ -1,0 +1,34 @@
+import { InputError } from '../core/errors';
+import type { EventOf, WrittenFile } from '../core/events';
+import type { RunState } from '../core/state';
+import type { Ports } from './ports';
+import type { Journal } from './ports/journal';
+import type { FileWrite } from './ports/workspace';
+import { holdsSide, loadSide, sideOf } from './written-files';
+
+/** Puts back the files that still hold what Panda wrote. `left` names those that someone has changed since. */
+export async function undo(
+  state: Pick<RunState, 'applied' | 'applying'>,
+  { workspace, writer, journal }: Pick<Ports, 'workspace' | 'writer'> & { journal: Pick<Journal, 'getBlob'> },
+): Promise<EventOf<'apply_undone'>> {
+  const histories = new Map<string, WrittenFile[]>();
+  for (const file of [...state.applied.flat(), ...(state.applying?.files ?? [])]) {
+    histories.set(file.path, [file, ...(histories.get(file.path) ?? [])]);
+  }
+
+  const writes: FileWrite[] = [];
+  const left: string[] = [];
+  for (const [path, newestFirst] of histories) {
+    const found = await workspace.readDisk(path);
+    const present = sideOf(found);
+    // Going back stops where the user edited the file between two applies, and so keeps that edit.
+    let wanted = present;
+    for (const file of newestFirst) if (holdsSide(wanted, file, 'after')) wanted = file.before;
+    if (wanted !== present) writes.push({ path, before: found, after: await loadSide(journal, wanted) });
+    else if (!newestFirst.slice(-1).every((first) => holdsSide(present, first, 'before'))) left.push(path);
+  }
+
+  const refusal = writes.length > 0 ? await writer.write(workspace.root, writes) : null;
+  if (refusal) throw new InputError('undo_refused', `Nothing was undone: ${refusal.refused} Try again.`);
+  return { type: 'apply_undone', restored: writes.map((write) => write.path), left };
+}

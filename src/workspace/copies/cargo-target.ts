@@ -1,0 +1,48 @@
+import path from 'node:path';
+import { parse } from 'smol-toml';
+import { z } from 'zod';
+import { namesIn, removeAll, statOf, textOf } from '../files';
+
+const lockSchema = z.object({
+  package: z.array(z.object({ name: z.string(), source: z.string().optional() })),
+});
+const PROFILES = ['debug', 'release'];
+
+/**
+ * Cargo judges the project's own crates by file times, so their builds go. Those of registry and git packages
+ * are named by content and cannot go stale, and they are most of the wait.
+ */
+export async function keepOnlyForeignBuilds(project: string): Promise<void> {
+  const target = path.join(project, 'target');
+  const foreign = await foreignPackages(path.join(project, 'Cargo.lock'));
+  const keepOnly = async (folder: string, keep: (name: string) => boolean): Promise<void> => {
+    if (!(await statOf(folder))?.isDirectory()) return removeAll(folder);
+    for (const name of await namesIn(folder)) if (!keep(name)) await removeAll(path.join(folder, name));
+  };
+  await keepOnly(target, (name) => PROFILES.includes(name));
+  for (const profile of PROFILES.map((name) => path.join(target, name))) {
+    await keepOnly(profile, (name) => ['deps', 'build', '.fingerprint'].includes(name));
+    // A build's files carry the hash that ends its fingerprint's name.
+    const hashes = new Set<string>();
+    for (const name of await namesIn(path.join(profile, '.fingerprint'))) {
+      if (foreign.has(name.slice(0, name.lastIndexOf('-')))) hashes.add(hashIn(name));
+    }
+    for (const folder of ['.fingerprint', 'build', 'deps']) {
+      await keepOnly(path.join(profile, folder), (name) => hashes.has(hashIn(name)));
+    }
+  }
+}
+
+function hashIn(name: string): string {
+  return /-([0-9a-f]{16})(\.|$)/.exec(name)?.[1] ?? name;
+}
+
+async function foreignPackages(lockFile: string): Promise<Set<string>> {
+  try {
+    const packages = lockSchema.parse(parse((await textOf(lockFile)) ?? '')).package;
+    const local = new Set(packages.filter((each) => each.source === undefined).map((each) => each.name));
+    return new Set(packages.map((each) => each.name).filter((name) => !local.has(name)));
+  } catch {
+    return new Set();
+  }
+}

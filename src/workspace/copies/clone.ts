@@ -1,0 +1,142 @@
+import { constants } from 'node:fs';
+import {
+  copyFile,
+  mkdir,
+  readdir,
+  readFile,
+  readlink,
+  realpath,
+  stat,
+  symlink,
+  writeFile,
+} from 'node:fs/promises';
+import path from 'node:path';
+import { mapInBatches, pathInside, unlessMissing } from '../files';
+import { TOOL_CACHE } from './surroundings';
+
+/** Where installers write the absolute path of the project or of its environment. */
+const INSTALL_RECORD =
+  /(^|\/)(\.?bin|Scripts)\/[^/]+$|\.(pth|egg-link)$|(^|\/)(__editable__[^/]*\.py|_[^/]*editable[^/]*\.py|direct_url\.json|pyvenv\.cfg|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$/;
+const MAX_RECORD_BYTES = 2 ** 20;
+/** Older kernels cut a `#!` line off here. */
+const MAX_SHEBANG = 127;
+
+export interface Relocation {
+  /** The workspace's root. */
+  from: string;
+  /** The copy's root. */
+  to: string;
+  signal: AbortSignal;
+}
+
+/** Matches the folder's path where it is a whole path or the start of one, in each way that a record spells it. */
+function mentionsOf(folder: string): RegExp {
+  const escaped = spellingsOf(folder).map((text) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&'));
+  return new RegExp(`(?<![\\w.-])(?:${escaped.join('|')})(?=$|[\\\\/"'\\s:;,)])`, 'g');
+}
+
+function spellingsOf(folder: string): string[] {
+  return [folder, folder.replaceAll('\\', '\\\\'), folder.replaceAll('\\', '/'), encodeURI(folder)];
+}
+
+export function relocateText(text: string, { from, to }: Pick<Relocation, 'from' | 'to'>): string {
+  const [old, fresh] = [spellingsOf(from), spellingsOf(to)];
+  // The copy may lie inside the workspace, so its own path must not be taken for the workspace's.
+  return text
+    .split(to)
+    .map((part) => part.replace(mentionsOf(from), (found) => fresh[old.indexOf(found)] ?? to))
+    .join(to);
+}
+
+/** Reflinks where the file system has them. Never a hard link, through which a check could change the original. */
+export async function cloneFile(from: string, to: string): Promise<void> {
+  await unlessMissing(copyFile(from, to, constants.COPYFILE_FICLONE));
+}
+
+/** Copies installed dependencies, and points their links and install records at the copy. */
+export async function cloneDependency(dependency: string, relocation: Relocation): Promise<void> {
+  const { from, to, signal } = relocation;
+  // The folder itself may be a link, as when worktrees share one.
+  const real = await unlessMissing(realpath(path.join(from, dependency)));
+  if (real === null) return;
+  await mkdir(path.dirname(path.join(to, dependency)), { recursive: true });
+  if (!(await stat(real)).isDirectory()) return cloneFile(real, path.join(to, dependency));
+
+  const cloneLink = async (file: string): Promise<void> => {
+    const target = path.resolve(from, path.dirname(file), await readlink(path.join(from, file)));
+    const own = pathInside(real, target);
+    const inside = own === null ? pathInside(from, target) : path.join(dependency, own);
+    const link = path.join(to, file);
+    if (process.platform === 'win32')
+      return symlink(inside === null ? target : path.join(to, inside), link, 'junction');
+    return symlink(
+      inside === null ? target : path.relative(path.dirname(link), path.join(to, inside)) || '.',
+      link,
+    );
+  };
+  await walk(from, dependency, async (file, kind) => {
+    signal.throwIfAborted();
+    if (kind === 'folder') return void (await mkdir(path.join(to, file), { recursive: true }));
+    if (kind === 'link') return cloneLink(file);
+    await cloneFile(path.join(from, file), path.join(to, file));
+    const text = await recordText(to, file);
+    const relocated = text === null ? null : relocateText(text, relocation);
+    if (relocated !== null && relocated !== text)
+      await writeFile(path.join(to, file), withUsableShebang(relocated, to));
+  });
+}
+
+/** Links and install records among the copy's dependencies that lead to the workspace. */
+export async function leaksIn(dependency: string, relocation: Relocation): Promise<string[]> {
+  const leaks: string[] = [];
+  await walk(relocation.to, dependency, async (file, kind) => {
+    const text = kind === 'file' ? await recordText(relocation.to, file) : null;
+    if (text !== null && relocateText(text, relocation) !== text) leaks.push(file);
+    if (kind === 'link' && (await leadsBack(file, relocation))) leaks.push(file);
+  });
+  return leaks;
+}
+
+export async function leadsBack(link: string, { from, to }: Relocation): Promise<boolean> {
+  const target = await unlessMissing(realpath(path.join(to, link)));
+  return target !== null && pathInside(from, target) !== null && pathInside(to, target) === null;
+}
+
+type Visit = (file: string, kind: 'folder' | 'file' | 'link') => Promise<void>;
+
+async function walk(root: string, top: string, visit: Visit): Promise<void> {
+  for (let folders = [top]; folders.length > 0;) {
+    const listings = await mapInBatches(folders, async (folder) => {
+      const entries = await unlessMissing(readdir(path.join(root, folder), { withFileTypes: true }));
+      if (entries) await visit(folder, 'folder');
+      // Compiled caches name the workspace's files, and may be stale.
+      const kept = (entries ?? []).filter((entry) => !(entry.isDirectory() && isCache(folder, entry.name)));
+      return kept.map((entry) => ({ entry, file: `${folder}/${entry.name}` }));
+    });
+    const entries = listings.flat();
+    await mapInBatches(entries, async ({ entry, file }) => {
+      if (entry.isFile() || entry.isSymbolicLink()) await visit(file, entry.isFile() ? 'file' : 'link');
+    });
+    folders = entries.filter(({ entry }) => entry.isDirectory()).map(({ file }) => file);
+  }
+}
+
+function isCache(folder: string, name: string): boolean {
+  return name === '__pycache__' || (folder.endsWith('node_modules') && TOOL_CACHE.test(name));
+}
+
+async function recordText(root: string, file: string): Promise<string | null> {
+  const stats = INSTALL_RECORD.test(file) ? await unlessMissing(stat(path.join(root, file))) : null;
+  if (!stats || stats.size > MAX_RECORD_BYTES) return null;
+  const bytes = await readFile(path.join(root, file));
+  return bytes.includes(0) ? null : bytes.toString();
+}
+
+/** A `#!` line can hold no space and no long path, so such a Python script starts through the shell. */
+function withUsableShebang(script: string, root: string): string {
+  const [line = '', rest, options = ''] =
+    (script.startsWith(`#!${root}`) && /^(\S*python[\d.]*)(.*)/.exec(script.slice(root.length + 2))) || [];
+  if (rest === undefined || (!/\s/.test(root) && root.length + line.length + 2 <= MAX_SHEBANG)) return script;
+  const body = script.slice(root.length + 2 + line.length);
+  return `#!/bin/sh\n'''exec' "${root}${rest}"${options} "$0" "$@"\n' '''${body}`;
+}

@@ -1,0 +1,142 @@
+import { mkdtemp, realpath } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path, { posix } from 'node:path';
+import { pathMatcher } from '../../core/paths';
+import type { TreeId } from '../../core/snapshot';
+import { mapInBatches, removeAll, replaceFile, textOf } from '../files';
+import { GitError } from '../git/command';
+import { createRepository } from '../git/private-repository';
+import type { Store } from '../git/store';
+import { tryLock } from '../lock';
+import { byProductMatcher } from '../snapshots/by-products';
+import { captureFiles, fingerprint } from '../snapshots/capture';
+import { expandTree } from '../snapshots/nested';
+import { withEntries } from '../trees/entries';
+import { listTree } from '../trees/listing';
+import {
+  carryBack,
+  copiesFolderOf,
+  plantRepository,
+  resetCheckout,
+  scratchCommit,
+  type Checkout,
+} from './checkout';
+
+interface Loan {
+  tree: TreeId;
+  excluded: string[];
+  leaveOut: (file: string) => boolean;
+  onProgress: (message: string) => void;
+}
+
+export async function withEmptyFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await realpath(await mkdtemp(path.join(tmpdir(), 'panda-seat-')));
+  try {
+    return await work(folder);
+  } finally {
+    await removeAll(folder);
+  }
+}
+
+export async function lendCopy<T>(
+  store: Store,
+  loan: Loan,
+  work: (folder: string) => Promise<T>,
+): Promise<{ value: T; after: TreeId }> {
+  for (let number = 1; ; number++) {
+    const slot = path.join(copiesFolderOf(store.home), `seat-${number}`);
+    const release = await tryLock(slot);
+    if (!release) continue;
+    try {
+      return await lendSlot(store, slot, loan, work);
+    } finally {
+      await release();
+    }
+  }
+}
+
+async function lendSlot<T>(
+  store: Store,
+  slot: string,
+  { tree, excluded, leaveOut, onProgress }: Loan,
+  work: (folder: string) => Promise<T>,
+): Promise<{ value: T; after: TreeId }> {
+  const isExcluded = excluded.length > 0 ? pathMatcher(excluded) : () => false;
+  const { tree: expanded, opaque } = await expandTree(store, tree);
+  const { paths } = excluded.length > 0 ? await listTree(store, expanded) : { paths: [] };
+  const secret = (await mapInBatches(paths, (file) => (isExcluded(file) ? [file] : []), 5000)).flat();
+  const withheld = [...secret, ...(await linksOut(store, expanded))];
+  const given = await withEntries(
+    store,
+    expanded,
+    withheld.map((file) => [file, null] as const),
+  );
+
+  const gitDir = path.join(slot, 'git');
+  const root = path.join(slot, 'files', path.basename(store.root) || 'root');
+  const index = path.join(gitDir, 'index');
+  const git = store.plain.at({
+    cwd: root,
+    env: { GIT_DIR: gitDir, GIT_WORK_TREE: root, GIT_OBJECT_DIRECTORY: store.objects },
+  });
+  const checkout: Checkout = { root, index, git };
+
+  // Names the tree that the last borrower left untouched. Such a copy needs no pass over its files.
+  const untouchedFile = path.join(slot, 'untouched');
+  const untouched = await textOf(untouchedFile);
+  if ((await textOf(path.join(gitDir, 'HEAD'))) === null) onProgress('Making a scratch copy for a seat');
+  await removeAll(untouchedFile);
+  await createRepository(gitDir, {
+    format: store.format,
+    verbatim: true,
+    commit: await scratchCommit(store, given),
+  });
+  if (untouched === null || !(await switchTree(checkout, untouched, given)))
+    await resetCheckout(checkout, given, []);
+  await plantRepository(store, checkout, given, true);
+
+  const value = await work(root);
+
+  const isByProduct = await byProductMatcher(store.home, root);
+  const request = { git, index, key: null, leaveOut: (file: string) => leaveOut(file) || isByProduct(file) };
+  const capture = await captureFiles(store, request);
+  const repositories = capture.repositories.map((file) => [file, fingerprint(store, file)] as const);
+  const now = await withEntries(store, capture.tree, repositories);
+  if (now === given && capture.outside.length === 0) await replaceFile(untouchedFile, given);
+  return { value, after: await carryBack(store, { tree, given, now, opaque }, (file) => !isExcluded(file)) };
+}
+
+async function switchTree({ git, root }: Checkout, from: TreeId, to: TreeId): Promise<boolean> {
+  if ((await textOf(path.join(root, '.git', 'HEAD'))) === null) return false;
+  try {
+    if (from !== to) await git.bytes(['read-tree', '-m', '-u', from, to]);
+    return true;
+  } catch (error) {
+    if (error instanceof GitError) return false;
+    throw error;
+  }
+}
+
+/** Links that leave the tree or enter `.git`, directly or by way of other links. */
+async function linksOut(store: Store, tree: TreeId): Promise<string[]> {
+  const { links } = await listTree(store, tree);
+  const targets = new Map(
+    await mapInBatches(links, async (link) => [link.path, (await store.body(link.id)).toString()] as const),
+  );
+  const staysInside = (link: string): boolean => {
+    const pending = link.split('/');
+    const reached: string[] = [];
+    for (let hops = 0, name = pending.shift(); name !== undefined; name = pending.shift()) {
+      if (name === '..') {
+        if (reached.pop() === undefined) return false;
+      } else if (name !== '' && name !== '.') {
+        const target = targets.get([...reached, name].join('/'))?.replaceAll('\\', '/');
+        if (target === undefined) reached.push(name);
+        else if (posix.isAbsolute(target) || /^[a-z]:/i.test(target) || ++hops > 40) return false;
+        else pending.unshift(...target.split('/'));
+      }
+    }
+    return !reached.includes('.git');
+  };
+  return [...targets.keys()].filter((link) => !staysInside(link));
+}

@@ -1,0 +1,152 @@
+import { lstatSync } from 'node:fs';
+import { readdir, readFile, stat } from 'node:fs/promises';
+import path, { posix } from 'node:path';
+import picomatch from 'picomatch';
+import { glob } from 'tinyglobby';
+import type { CheckRules } from '../../core/contract';
+import { digest, sha256 } from '../../core/digest';
+import { pathMatcher } from '../../core/paths';
+import type { TreeId } from '../../core/snapshot';
+import { ancestorsOf, mapInBatches, unlessMissing } from '../files';
+import type { Store } from '../git/store';
+import { pathFault } from '../safe-path';
+import { generatedFinder } from '../snapshots/generated';
+import { entryAt } from '../trees/entries';
+
+/** What checks use that a snapshot does not hold. Paths are relative to the root. */
+export interface Surroundings {
+  /** Installed dependencies, with a stamp that changes when they do. */
+  dependencies: Record<string, string>;
+  /** Files that go to the check copy as they are. */
+  carried: string[];
+  /** Ignored files that could change what a runner does. They stay out of the copy unless they are carried. */
+  steering: string[];
+  /** The digest of the tree's lock files. */
+  locks: string;
+}
+
+const LOCK_FILES =
+  'package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb poetry.lock uv.lock pdm.lock Pipfile.lock pylock.toml requirements.txt requirements-dev.txt requirements-test.txt go.sum go.work.sum Cargo.lock Gemfile.lock composer.lock gradle.lockfile'.split(
+    ' ',
+  );
+/** Projects often ignore these, and they decide which dependencies are used. */
+const ALWAYS_CARRIED = new Set([...LOCK_FILES, 'go.work', 'install-state.gz']);
+/** Source, scripts and settings. Logs, reports and data, which checks rewrite, are none of these. */
+const STEERING =
+  /\.([cm]?[jt]sx?|py|pth|go|rs|java|kt|rb|php|sh|mk|toml|ini|cfg|gradle|properties)$|(^|\/)(\.[\w-]*rc(\.\w+)?|\.env(\..*)?|\.[\w-]+-version|\.tool-versions|(GNU)?[Mm]akefile|(package|[jt]sconfig.*|.*\.config)\.json|pom\.xml|go\.mod|.*\.config)$/;
+/** Where package managers install or keep their settings, when the project ignores the folder. */
+const INSTALLED_FOLDERS = /(^|\/)(vendor|\.bundle|\.yarn|\.mvn|\.cargo|Pods)\/$/;
+/** What tools write among the dependencies while they run. */
+export const TOOL_CACHE =
+  /^(__pycache__|\.cache|\.vite(-temp)?|\.vitest|\.tmp|\.pnpm-workspace-state.*|\.rush)$/;
+
+const STAMPED_FILES = 5000;
+const MAX_HASHED_BYTES = 4 * 2 ** 20;
+
+export async function readSurroundings(
+  store: Store,
+  { tree, rules, outside, folder }: { tree: TreeId; rules: CheckRules; outside: string[]; folder: string },
+): Promise<Surroundings> {
+  const findGenerated = generatedFinder(store.root);
+  const installed = installedAmong(store.root, outside);
+  const loose = outside.filter((file) => !file.endsWith('/') && !findGenerated(file));
+  const dependencies = await stampsOf(store.root, installed);
+  const folders = new Set([
+    '.',
+    ...ancestorsOf(`${folder}/`),
+    ...Object.keys(dependencies).map((each) => posix.dirname(each)),
+  ]);
+  const lockPaths = [...folders].sort().flatMap((each) => LOCK_FILES.map((name) => posix.join(each, name)));
+  const locks = await mapInBatches(lockPaths, async (file) => [file, (await entryAt(store, tree, file))?.id]);
+  const carried = [
+    ...loose.filter((file) => ALWAYS_CARRIED.has(posix.basename(file))),
+    ...(await filesNamedBy(store.root, rules.carry_files)),
+  ];
+  // The tree's own version of a file is the one under judgement.
+  const absent = await mapInBatches([...new Set(carried)].sort(), async (file) =>
+    (await entryAt(store, tree, file))?.mode.match(/^1[02]0/) ? [] : [file],
+  );
+  return {
+    dependencies,
+    carried: absent.flat(),
+    steering: loose.filter((file) => STEERING.test(file)).sort(),
+    locks: digest(locks.filter(([, id]) => id !== undefined)),
+  };
+}
+
+export function installedAmong(root: string, outside: string[]): string[] {
+  const findGenerated = generatedFinder(root);
+  const installed = outside.flatMap((file) => {
+    const generated = findGenerated(file);
+    if (generated) return generated.kind === 'dependency' ? [generated.path] : [];
+    // An environment may also be a link to one that lies elsewhere.
+    if (!file.endsWith('/')) return findGenerated(`${file}/`)?.kind === 'dependency' ? [file] : [];
+    return INSTALLED_FOLDERS.test(file) ? [file.slice(0, -1)] : [];
+  });
+  return [...new Set(installed)].sort();
+}
+
+/** Those where nothing is installed are left out. */
+export async function stampsOf(root: string, installed: string[]): Promise<Record<string, string>> {
+  const stamps = await mapInBatches(installed, (each) => stampOf(path.join(root, each)), 4);
+  return Object.fromEntries(installed.flatMap((each, at) => (stamps[at] ? [[each, stamps[at]]] : [])));
+}
+
+export async function digestSurroundings(root: string, surroundings: Surroundings): Promise<string> {
+  const { dependencies, locks, carried, steering } = surroundings;
+  const files = await mapInBatches([...carried, ...steering], async (file) => {
+    const stats = await unlessMissing(stat(path.join(root, file)));
+    if (!stats?.isFile()) return [file, null];
+    const bytes =
+      stats.size > MAX_HASHED_BYTES ? null : await readFile(path.join(root, file)).catch(() => null);
+    return [file, bytes ? sha256(bytes) : [stats.size, stats.mtimeMs]];
+  });
+  return digest({ dependencies, locks, files });
+}
+
+async function filesNamedBy(root: string, patterns: string[]): Promise<string[]> {
+  const found = await mapInBatches(patterns, async (written) => {
+    const pattern = written.replace(/^(\.\/)+/, '').replace(/\/+$/, '');
+    if (pathFault(pattern) !== null) return [];
+    if ((await unlessMissing(stat(path.join(root, pattern))))?.isFile()) return [pattern];
+    const ignore = [
+      '**/.git',
+      ...(picomatch.scan(pattern).base.includes('node_modules') ? [] : ['**/node_modules']),
+    ];
+    return (await glob([pattern, `${pattern}/**`], { cwd: root, dot: true, ignore })).filter(
+      pathMatcher([pattern]),
+    );
+  });
+  return found.flat();
+}
+
+/**
+ * Sizes and times of the files nearest the top, where installers keep their records: always every package's own
+ * folder, and deeper as far as the budget goes. Null when nothing is installed there.
+ */
+export async function stampOf(target: string): Promise<string | null> {
+  const top = await unlessMissing(stat(target));
+  if (!top?.isDirectory()) return top && digest([top.size, top.mtimeMs]);
+  const rows: string[] = [];
+  let level = [''];
+  for (let depth = 0; level.length > 0 && (depth < 2 || rows.length < STAMPED_FILES); depth++) {
+    const deeper = await mapInBatches(level, async (folder) => {
+      const entries = await readdir(path.join(target, folder), { withFileTypes: true }).catch(() => []);
+      const kept = entries
+        .filter(({ name }) => !TOOL_CACHE.test(name))
+        .sort((a, b) => (a.name < b.name ? -1 : 1));
+      return kept.map((entry) => ({ file: `${folder}/${entry.name}`, isFolder: entry.isDirectory() }));
+    });
+    const entries = deeper.flat();
+    const allowed = depth < 2 ? Infinity : STAMPED_FILES - rows.length;
+    const describe = ({ file, isFolder }: (typeof entries)[number], at: number): string => {
+      const stats =
+        isFolder || at >= allowed ? undefined : lstatSync(target + file, { throwIfNoEntry: false });
+      return `${file} ${stats?.size ?? ''} ${stats?.mtimeMs ?? ''}`;
+    };
+    for (const row of await mapInBatches([...entries.entries()], ([at, entry]) => describe(entry, at), 1000))
+      rows.push(row);
+    level = entries.filter((entry) => entry.isFolder).map((entry) => entry.file);
+  }
+  return rows.length === 0 ? null : sha256(rows.join('\n'));
+}

@@ -1,0 +1,112 @@
+import { execa } from 'execa';
+
+interface GitOptions {
+  input?: string | Uint8Array;
+  /** Exit codes other than 0 that are answers, not failures. */
+  allow?: number[];
+}
+
+export interface GitPlace {
+  cwd: string;
+  env: Record<string, string>;
+  signal: AbortSignal;
+  /** `key=value` settings that outrank the user's. */
+  config?: string[];
+}
+
+export interface Git {
+  readonly place: GitPlace;
+  bytes(args: string[], options?: GitOptions): Promise<Buffer>;
+  /** Trimmed. */
+  text(args: string[], options?: GitOptions): Promise<string>;
+  /** The same command with some of its place changed; variables and settings are added to the present ones. */
+  at(change: Partial<GitPlace>): Git;
+}
+
+export class GitError extends Error {
+  override readonly name = 'GitError';
+}
+
+/** Settings that would run the user's programs, write beside the user's index, or overlook an edit. */
+const OVERRIDES = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.splitIndex=false',
+  'core.ignoreStat=false',
+  'core.safecrlf=false',
+  'core.longpaths=true',
+  'index.sparse=false',
+  'submodule.recurse=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+];
+
+/** Who the user is and where their settings are. The other variables aim git at a repository, as in a hook. */
+const HARMLESS =
+  /^GIT_(AUTHOR_(NAME|EMAIL)|COMMITTER_(NAME|EMAIL)|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|EXEC_PATH|CEILING_DIRECTORIES|DISCOVERY_ACROSS_FILESYSTEM|TEST_ASSUME_DIFFERENT_OWNER)$/;
+
+export function gitEnvironment(inherited: NodeJS.ProcessEnv): Record<string, string> {
+  const env: Record<string, string> = {};
+  for (const [name, value] of Object.entries(inherited)) {
+    if (value !== undefined && (!name.startsWith('GIT_') || HARMLESS.test(name))) env[name] = value;
+  }
+  return {
+    ...env,
+    // Git's messages are matched in English.
+    LANGUAGE: 'en',
+    LC_MESSAGES: 'C',
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_NO_REPLACE_OBJECTS: '1',
+  };
+}
+
+export function gitArguments({ config = [] }: GitPlace, args: string[]): string[] {
+  return [...[...OVERRIDES, ...config].flatMap((setting) => ['-c', setting]), ...args];
+}
+
+export function createGit(place: GitPlace): Git {
+  const bytes = async (args: string[], { input = '', allow = [] }: GitOptions = {}): Promise<Buffer> => {
+    place.signal.throwIfAborted();
+    const result = await execa('git', gitArguments(place, args), {
+      cwd: place.cwd,
+      env: place.env,
+      extendEnv: false,
+      input,
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: 2 ** 30,
+      cancelSignal: place.signal,
+      reject: false,
+    });
+    place.signal.throwIfAborted();
+    if (result.exitCode === undefined || (result.exitCode !== 0 && !allow.includes(result.exitCode))) {
+      const said = result.exitCode === undefined ? '' : Buffer.from(result.stderr).toString().trim();
+      throw new GitError(`git ${args[0] ?? ''} failed: ${said || (result.shortMessage ?? '')}`, {
+        cause: result.code,
+      });
+    }
+    return Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.byteLength);
+  };
+  return {
+    place,
+    bytes,
+    text: async (args, options) => (await bytes(args, options)).toString().trim(),
+    at: (change) =>
+      createGit({
+        ...place,
+        ...change,
+        env: { ...place.env, ...change.env },
+        config: [...(place.config ?? []), ...(change.config ?? [])],
+      }),
+  };
+}
+
+/** The records of `-z` output. With `latin1`, names that are not UTF-8 survive the way back to git. */
+export function splitRecords(output: Buffer, encoding: 'utf8' | 'latin1' = 'utf8'): string[] {
+  return output.toString(encoding).split('\0').slice(0, -1);
+}
+
+export function joinRecords(records: readonly string[], encoding: 'utf8' | 'latin1' = 'utf8'): Buffer {
+  return Buffer.from(records.map((record) => `${record}\0`).join(''), encoding);
+}

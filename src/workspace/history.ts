@@ -1,0 +1,215 @@
+import { InputError } from '../core/errors';
+import type { Base, Snapshot } from '../core/snapshot';
+import type { Target } from '../engine/ports/workspace';
+import type { Store } from './git/store';
+import { stagedTree } from './snapshots/snapshot';
+
+type Ask = (...args: string[]) => Promise<string>;
+
+const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop', 'development', 'default'];
+
+const short = (commit: string): string => commit.slice(0, 7);
+
+export async function resolveTarget(
+  store: Store,
+  target: Target,
+  takeSnapshot: () => Promise<Snapshot>,
+): Promise<{ base: Base; snapshot: Snapshot }> {
+  if (!store.isRepository && (target.type !== 'uncommitted' || (target.base ?? 'HEAD') !== 'HEAD')) {
+    throw new InputError(
+      'no_history',
+      `${store.root} is not a git repository, so it has no commits or staged files to compare. Run "git init" and commit, or name no base.`,
+    );
+  }
+  switch (target.type) {
+    case 'uncommitted':
+      return { base: await baseOfRef(store, target.base ?? 'HEAD'), snapshot: await takeSnapshot() };
+    case 'branch':
+      return { base: await baseOfBranch(store), snapshot: await takeSnapshot() };
+    case 'staged':
+      return {
+        base: await baseOfRef(store, 'HEAD'),
+        snapshot: { tree: await stagedTree(store), uncovered: [] },
+      };
+    case 'commit': {
+      const commit = await requireCommit(store, target.ref);
+      const { tree, parent } = await readCommit(store, commit);
+      if (parent !== null && !(await store.reader.read(parent, 0))) {
+        throw new InputError(
+          'shallow_clone',
+          `This shallow clone lacks the parent of ${short(commit)}. Run "git fetch --deepen=1", then try again.`,
+        );
+      }
+      const base =
+        parent === null ? emptyBase(store) : await baseAt(store, parent, `parent of ${short(commit)}`);
+      return { base, snapshot: { tree, uncovered: [] } };
+    }
+  }
+}
+
+/** Null when the ref names no commit. */
+export async function findCommit(store: Store, ref: string): Promise<string | null> {
+  if (!store.isRepository || /[\0\n\r]/.test(ref)) return null;
+  if (ref === 'HEAD') return (await store.reader.read('HEAD^{commit}', 0))?.id ?? null;
+  // Some spellings, such as an upstream that is not set, would end the shared reader.
+  const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`];
+  const found = await store.git.text(args, { allow: [1, 128] });
+  return /^[0-9a-f]+$/.test(found) ? found : null;
+}
+
+/** From the object itself, which names its parent even where a shallow clone has cut it off. */
+export async function readCommit(
+  store: Store,
+  commit: string,
+): Promise<{ tree: string; parent: string | null }> {
+  const [, tree = '', parent] =
+    /^tree (\w+)\n(?:parent (\w+))?/.exec((await store.body(commit)).toString()) ?? [];
+  return { tree, parent: parent ?? null };
+}
+
+async function openHistory(store: Store): Promise<Ask> {
+  const { simpleGit } = await import('simple-git');
+  const { cwd, env, signal } = store.user.place;
+  const git = simpleGit({
+    baseDir: cwd,
+    abort: signal,
+    trimmed: true,
+    allowEnvironment: Object.keys(env),
+  }).env(env);
+  return async (...args) => {
+    try {
+      return await git.raw(args);
+    } finally {
+      signal.throwIfAborted();
+    }
+  };
+}
+
+function emptyBase(store: Store): Base {
+  return { tree: store.emptyTree, commit: null, label: 'an empty start (no earlier commit)', empty: true };
+}
+
+async function baseAt(store: Store, commit: string, name: string): Promise<Base> {
+  const { tree } = await readCommit(store, commit);
+  const label = commit.startsWith(name) ? short(commit) : `${name} (${short(commit)})`;
+  return { tree, commit, label, empty: false };
+}
+
+async function isShallow(ask: Ask): Promise<boolean> {
+  return (await ask('rev-parse', '--is-shallow-repository')) === 'true';
+}
+
+async function requireCommit(store: Store, ref: string): Promise<string> {
+  const commit = await findCommit(store, ref);
+  if (commit !== null) return commit;
+  if (await isShallow(await openHistory(store))) {
+    const branch = /^origin\/([\w./-]+)$/.exec(ref)?.[1];
+    const refspec = branch === undefined ? '' : ` origin ${branch}:refs/remotes/origin/${branch}`;
+    throw new InputError(
+      'shallow_clone',
+      `"${ref}" is not in this shallow clone. Run "git fetch --unshallow${refspec}", then try again.`,
+    );
+  }
+  throw new InputError(
+    'bad_ref',
+    `"${ref}" is not a commit, branch or tag here. Check its spelling, or fetch it.`,
+  );
+}
+
+async function baseOfRef(store: Store, ref: string): Promise<Base> {
+  const head = await findCommit(store, 'HEAD');
+  if (ref === 'HEAD') return head === null ? emptyBase(store) : baseAt(store, head, ref);
+  const commit = await requireCommit(store, ref);
+  if (head === null || commit === head) return baseAt(store, commit, ref);
+  const ask = await openHistory(store);
+  const isBranch = (await findCommit(store, `refs/heads/${ref}`)) !== null;
+  const upstream = isBranch
+    ? await ask('for-each-ref', '--format=%(upstream:short)', `refs/heads/${ref}`)
+    : '';
+  const fork = await nearestFork(store, ask, head, upstream === '' ? [ref] : [ref, upstream]);
+  return baseAt(store, fork.commit, fork.commit === commit ? ref : `fork point with ${fork.ref}`);
+}
+
+async function baseOfBranch(store: Store): Promise<Base> {
+  const head = await findCommit(store, 'HEAD');
+  if (head === null) return emptyBase(store);
+  const ask = await openHistory(store);
+  const targets = await mergeTargets(ask);
+  if (targets.length === 0) {
+    if (await isShallow(ask)) throw shallowFork('the default branch');
+    throw new InputError(
+      'no_base',
+      'There is no other branch for this one to merge into. Name a base with --base.',
+    );
+  }
+  const fork = await nearestFork(store, ask, head, targets);
+  return baseAt(store, fork.commit, `fork point with ${fork.ref}`);
+}
+
+/** The branches that this one may merge into, by the best evidence that there is. Remote ones come first. */
+async function mergeTargets(ask: Ask): Promise<string[]> {
+  const format = '--format=%(refname) %(refname:short) %(symref:short) %(upstream:short) %(HEAD)';
+  const refs = (await ask('for-each-ref', '--sort=-committerdate', format, 'refs/remotes', 'refs/heads'))
+    .split('\n')
+    .filter((row) => row !== '')
+    .map((row) => {
+      const [full = '', name = '', pointsTo = '', upstream = '', mark] = row.split(' ');
+      const branch = full.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
+      return {
+        name,
+        branch,
+        pointsTo,
+        upstream,
+        remote: full.startsWith('refs/remotes/'),
+        current: mark === '*',
+      };
+    })
+    .sort((a, b) => Number(b.remote) - Number(a.remote));
+  const current = refs.find((ref) => ref.current);
+  const others = refs.filter((ref) => !ref.current && ref.branch !== 'HEAD');
+  const branchesOf = (names: string[]): string[] =>
+    others.filter((ref) => names.includes(ref.name)).map((ref) => ref.branch);
+
+  // An upstream of the same name is where the branch is pushed, not what it merges into.
+  const tracked = branchesOf([current?.upstream ?? '']).filter((branch) => branch !== current?.branch);
+  for (const branches of [tracked, branchesOf(refs.map((ref) => ref.pointsTo)), USUAL_DEFAULTS]) {
+    const found = others.filter((ref) => branches.includes(ref.branch));
+    if (found.length > 0) return found.map((ref) => ref.name);
+  }
+  if (current && USUAL_DEFAULTS.includes(current.branch)) return [current.name];
+  return others
+    .filter((ref) => ref.branch !== current?.branch)
+    .slice(0, 20)
+    .map((ref) => ref.name);
+}
+
+/** The fork point that leaves the fewest commits, so that a stale branch brings in nobody else's. */
+async function nearestFork(
+  store: Store,
+  ask: Ask,
+  head: string,
+  refs: string[],
+): Promise<{ ref: string; commit: string }> {
+  let nearest: { ref: string; commit: string; distance: number } | undefined;
+  for (const ref of refs) {
+    const tip = await findCommit(store, ref);
+    const commit = tip === null ? '' : await ask('merge-base', head, tip);
+    if (commit === '') continue;
+    const distance = refs.length === 1 ? 0 : Number(await ask('rev-list', '--count', `${commit}..${head}`));
+    if (!nearest || distance < nearest.distance) nearest = { ref, commit, distance };
+  }
+  if (nearest) return nearest;
+  const named = refs[0] ?? '';
+  if (await isShallow(ask)) throw shallowFork(named);
+  throw new InputError(
+    'bad_ref',
+    `${named} and HEAD have no commit in common. Name another base with --base.`,
+  );
+}
+
+function shallowFork(ref: string): InputError {
+  return new InputError(
+    'shallow_clone',
+    `This shallow clone lacks the fork point with ${ref}. Run "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'", then try again.`,
+  );
+}

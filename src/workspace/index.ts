@@ -1,0 +1,146 @@
+import { mkdir, realpath } from 'node:fs/promises';
+import type { CheckRules } from '../core/contract';
+import { pathMatcher } from '../core/paths';
+import type { Snapshot, TreeId } from '../core/snapshot';
+import type { Workspace } from '../engine/ports/workspace';
+import { checkSlotOf, prepareCheckCopy } from './copies/check-copy';
+import { lendCopy, withEmptyFolder } from './copies/seat-copy';
+import { digestSurroundings, readSurroundings, type Surroundings } from './copies/surroundings';
+import { commitToBranch } from './delivery';
+import { readDiskFile } from './disk-writer';
+import { mapInBatches, pathInside } from './files';
+import { openStore, type Store } from './git/store';
+import { resolveTarget } from './history';
+import type { WorkspaceLocation } from './location';
+import { waitForLock } from './lock';
+import { matchesEntry, planWrites } from './planned-writes';
+import { byProductMatcher } from './snapshots/by-products';
+import { hiddenFiles } from './snapshots/hidden';
+import { expandTree } from './snapshots/nested';
+import { surveyWorkspace } from './snapshots/snapshot';
+import { readText } from './trees/content';
+import { diffTrees, measureChanges } from './trees/diff';
+import { composeTree, editTree } from './trees/edit';
+import { changedEntries, type EntryChange } from './trees/entries';
+import { listTree } from './trees/listing';
+import { rankFiles } from './trees/rank';
+import { searchTree } from './trees/search';
+
+export { locateWorkspace, type WorkspaceLocation } from './location';
+export { pruneWorkspace } from './prune';
+
+export interface WorkspaceOptions {
+  /** This workspace's private folder. Several processes may use it at once. */
+  home: string;
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+  /** Untracked files to leave out of snapshots, such as declared reports. Patterns from the root. */
+  ignore?: string[];
+  onProgress?: (message: string) => void;
+}
+
+/** For this long, a snapshot's list of ignored files saves each of its users one walk of the workspace. */
+const REUSE_MS = 1000;
+
+export async function openWorkspace(
+  location: WorkspaceLocation,
+  options: WorkspaceOptions,
+): Promise<Workspace> {
+  const { root, folder } = location;
+  const { env, signal, onProgress = () => undefined } = options;
+  await mkdir(options.home, { recursive: true, mode: 0o700 });
+  const home = await realpath(options.home);
+  const store = await openStore(location, { home, env, signal });
+  // A pattern for the root itself would leave out every new file.
+  const ignore = [...(options.ignore ?? []), pathInside(root, home) ?? ''].filter(
+    (each) => !/^[./*]*$/.test(each),
+  );
+  const isDeclared = ignore.length > 0 ? pathMatcher(ignore) : () => false;
+
+  const leftOut = async (): Promise<(file: string) => boolean> => {
+    const isByProduct = await byProductMatcher(home, root);
+    return (file) => isDeclared(file) || isByProduct(file);
+  };
+  let latest: { outside: string[]; at: number; usedBy: Set<string> } | undefined;
+  const snapshot = async (): Promise<Snapshot> => {
+    const { tree, uncovered, outside } = await surveyWorkspace(store, await leftOut());
+    latest = { outside, at: performance.now(), usedBy: new Set() };
+    return { tree, uncovered };
+  };
+  const outsideFor = async (user: string): Promise<string[]> => {
+    if (!latest || latest.usedBy.has(user) || performance.now() - latest.at > REUSE_MS) await snapshot();
+    latest?.usedBy.add(user);
+    const outside = latest?.outside ?? [];
+    const isLeftOut = await leftOut();
+    return outside.filter((file) => !isLeftOut(file.replace(/\/$/, '')));
+  };
+  const surroundingsFor = async (user: string, tree: TreeId, rules: CheckRules): Promise<Surroundings> =>
+    readSurroundings(store, { tree, rules, folder, outside: await outsideFor(user) });
+  const opened = async (tree: TreeId): Promise<TreeId> => (await expandTree(store, tree)).tree;
+
+  return {
+    root,
+    folder,
+    snapshot,
+    resolve: (target) => resolveTarget(store, target, snapshot),
+    async drift(tree) {
+      const now = await snapshot();
+      const changes = await changedEntries(store, tree, now.tree);
+      const changed = await mapInBatches(
+        changes,
+        async (each) => ((await isDrift(store, each)) ? [each.path] : []),
+        8,
+      );
+      return { snapshot: now, changed: changed.flat() };
+    },
+    hidden: async (base) => hiddenFiles(store, await opened(base), await outsideFor('hidden')),
+    environment: async (tree, rules) =>
+      digestSurroundings(root, await surroundingsFor('environment', tree, rules)),
+
+    changes: (from, to) => measureChanges(store, from, to),
+    diff: (from, to, wanted) => diffTrees(store, from, to, wanted),
+    list: async (tree) => [...(await listTree(store, await opened(tree))).paths],
+    read: async (tree, file) =>
+      (await readText(store, tree, file)) ?? readText(store, await opened(tree), file),
+    search: async (tree, query) => searchTree(store, await opened(tree), query),
+    rank: (tree, text, limit) => rankFiles(store, tree, text, limit),
+    compose: (tree, overrides) => composeTree(store, tree, overrides),
+    edit: (tree, edits) => editTree(store, tree, edits),
+
+    async exclusively(work) {
+      const onWait = (): void => onProgress('Waiting for other checks of this repository');
+      const release = await waitForLock(checkSlotOf(home), signal, onWait);
+      try {
+        return await work();
+      } finally {
+        await release();
+      }
+    },
+    async checkCopy(tree, rules) {
+      const surroundings = await surroundingsFor('copy', tree, rules);
+      return prepareCheckCopy(store, {
+        tree,
+        rules,
+        folder,
+        surroundings,
+        env,
+        leaveOut: isDeclared,
+        onProgress,
+      });
+    },
+    async withSeatCopy(tree, excluded, work) {
+      if (tree === null) return { value: await withEmptyFolder(work), after: null };
+      return lendCopy(store, { tree, excluded, leaveOut: isDeclared, onProgress }, work);
+    },
+
+    planWrites: (from, to) => planWrites(store, from, to),
+    readDisk: (file) => readDiskFile(root, file),
+    commit: (from, to, branch, message) => commitToBranch(store, { from, to, branch, message }),
+  };
+}
+
+/** A file that snapshots have come to leave out has not changed while the disk still holds it. */
+async function isDrift(store: Store, { path, before, after }: EntryChange): Promise<boolean> {
+  const found = after ? null : await readDiskFile(store.root, path);
+  return !found || !(await matchesEntry(store, path, found, before));
+}

@@ -1,0 +1,78 @@
+import { mkdir } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import lockfile from 'proper-lockfile';
+import { codeOf, removeAll, replaceFile, textOf } from './files';
+
+type Release = () => Promise<void>;
+
+/** Only for a holder that cannot be seen from here: a dead one on this machine is noticed at once. */
+const STALE_MS = 5 * 60_000;
+const POLL_MS = 50;
+
+/** Null while someone else holds it. */
+export async function tryLock(target: string): Promise<Release | null> {
+  await mkdir(path.dirname(target), { recursive: true });
+  const ownerFile = `${target}.owner`;
+  let release = await acquire(target, STALE_MS);
+  if (!release && (await hasDied(ownerFile))) {
+    // One contender at a time clears a dead holder's lock, or the second would clear the first one's.
+    const leave = await acquire(`${target}.recovery`, 5000);
+    try {
+      if (leave && (await hasDied(ownerFile))) {
+        await removeAll(ownerFile);
+        await removeAll(`${target}.lock`);
+        release = await acquire(target, STALE_MS);
+      }
+    } finally {
+      await leave?.();
+    }
+  }
+  if (!release) return null;
+  const held = release;
+  try {
+    await replaceFile(ownerFile, `${process.pid} ${hostname()}`);
+  } catch (error) {
+    await held();
+    throw error;
+  }
+  return async () => {
+    await removeAll(ownerFile);
+    await held();
+  };
+}
+
+export async function waitForLock(target: string, signal: AbortSignal, onWait: () => void): Promise<Release> {
+  for (let tries = 0; ; tries++) {
+    signal.throwIfAborted();
+    const release = await tryLock(target);
+    if (release) return release;
+    if (tries === 0) onWait();
+    await sleep(POLL_MS);
+  }
+}
+
+async function acquire(target: string, stale: number): Promise<Release | null> {
+  let lost = false;
+  try {
+    const onCompromised = (): void => void (lost = true);
+    const update = Math.min(10_000, stale / 2);
+    const release = await lockfile.lock(target, { realpath: false, stale, update, onCompromised });
+    return async () => (lost ? undefined : release());
+  } catch (error) {
+    if (codeOf(error) === 'ELOCKED') return null;
+    throw error;
+  }
+}
+
+async function hasDied(ownerFile: string): Promise<boolean> {
+  const [, pid, host] = /^(\d+) (.*)$/.exec((await textOf(ownerFile)) ?? '') ?? [];
+  if (host !== hostname()) return false;
+  try {
+    process.kill(Number(pid), 0);
+    return false;
+  } catch (error) {
+    return codeOf(error) === 'ESRCH';
+  }
+}
