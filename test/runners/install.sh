@@ -34,6 +34,8 @@ maven_repository() {
   cp "$here/pom.xml" warm/pom.xml
   echo 'class WarmTest { @org.junit.jupiter.api.Test void runs() {} }' >warm/src/test/java/WarmTest.java
   mvn --batch-mode --quiet --file warm/pom.xml -Dmaven.repo.local="$PWD/repository" test
+  # These name the mirror that each file came from, and Maven would refuse the files under other settings.
+  find repository -name _remote.repositories -delete
 }
 
 here="$(cd "$(dirname "$0")" && pwd)"
