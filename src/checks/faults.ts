@@ -7,7 +7,7 @@ export type Fault = NonNullable<CommandResult['fault']>;
 const notFound =
   /^.*(?:: (?:command )?not found|is not recognized as an internal|: Permission denied|No such file).*$/m;
 const cannotStart = [
-  /^\S*(?:python|pypy)[\w.]*: (?:No module named|can't open file).*$/m,
+  /^.*(?:python|pypy)[\w.]*: (?:No module named|can't open file).*$/m,
   /^ModuleNotFoundError: No module named '_?pytest'$/m,
   /^.*: error: unrecognized arguments: .*$/m,
   /^npm (?:error|ERR!) (?:Missing script|enoent Could not read|could not determine executable|npx canceled|No workspaces found).*$/im,

@@ -8,9 +8,9 @@ import { excerptOf } from './excerpt';
 import { processFault, type Fault } from './faults';
 import { installHooks } from './hooks/install';
 import { checkEnvironment, launch, withTemporaryFolder, type Machine } from './launch';
-import { readCompilerErrors } from './reports/compiler-errors';
 import { watchFiles } from './reports/fresh-files';
 import { readJunitFile } from './reports/junit';
+import { loadFailures } from './reports/load-failures';
 import { readMavenOutput, surefireReports } from './reports/maven';
 import { readHookReports } from './reports/records';
 import type { Report } from './reports/report';
@@ -67,14 +67,13 @@ export function runCheck(
     const printed = tap.finish();
     if (reports.length === 0 && tap.seen()) reports.push({ runner: 'tap', ...printed, narrowed: false });
 
-    if (reports.length === 0 && expected.length > 0 && result.exitCode !== 0) {
-      reports.push(...readCompilerErrors(result.output, { root, cwd }, expected.join(', ')));
-    }
-
     const unreadable = declared.find(({ flaw }) => flaw !== null)?.flaw;
     const outcome = toOutcome(command, result, reports, expected, request.only !== null);
     // A crash excuses a runner's unfinished report, but a declared one may be all there is to go by.
     if (unreadable) outcome.fault ??= missingReport(command, unreadable);
+    if (outcome.tests?.length === 0 && outcome.fault === null && result.exitCode !== 0) {
+      outcome.tests = loadFailures(command, result.output, { root, cwd });
+    }
     return { outcome, wroteDeclaredReport: declared.length > 0 };
   });
 }

@@ -30,7 +30,10 @@ func TestLater(t *testing.T) { t.Skip() }
       'example.com/m/a > TestWrong: assertion',
       'example.com/m/b: load',
     ]);
-    expect(result.tests.find(({ id }) => id.endsWith('Wrong'))).toMatchObject({ file: 'a/a_test.go', line: 4 });
+    expect(result.tests.find(({ id }) => id.endsWith('Wrong'))).toMatchObject({
+      file: 'a/a_test.go',
+      line: 4,
+    });
     expect(result.tests.find(({ failure }) => failure === 'load').message).toContain('undefined: absent');
     expect(result.output).toContain('--- FAIL: TestWrong');
     expect(result.output).not.toContain('"Action"');
@@ -63,7 +66,8 @@ func TestLater(t *testing.T) { t.Skip() }
 describe('cargo test', () => {
   const files = {
     'Cargo.toml': '[package]\nname = "my-crate"\nversion = "0.1.0"\nedition = "2021"\n',
-    'src/lib.rs': 'mod inner;\n/// ```\n/// assert_eq!(my_crate::one(), 1);\n/// ```\npub fn one() -> u8 { 1 }\n',
+    'src/lib.rs':
+      'mod inner;\n/// ```\n/// assert_eq!(my_crate::one(), 1);\n/// ```\npub fn one() -> u8 { 1 }\n',
     'src/inner.rs': `#[cfg(test)] mod tests {
       #[test] fn wrong() { assert_eq!(1, 2); }
       #[test] #[ignore = "slow"] fn later() {}
@@ -89,8 +93,12 @@ describe('cargo test', () => {
   });
 
   it('tells a crate that does not compile from one that exits early', async () => {
-    const run = (source) => runCheck(folderWith({ 'Cargo.toml': files['Cargo.toml'], 'src/lib.rs': source }), 'cargo test');
-    expect(await run('fn a() { b() }')).toMatchObject({ fault: null, tests: [{ file: 'src/lib.rs', failure: 'load' }] });
+    const run = (source) =>
+      runCheck(folderWith({ 'Cargo.toml': files['Cargo.toml'], 'src/lib.rs': source }), 'cargo test');
+    expect(await run('fn a() { b() }')).toMatchObject({
+      fault: null,
+      tests: [{ file: 'src/lib.rs', failure: 'load' }],
+    });
     expect(await run('#[test] fn a() { std::process::exit(0) }')).toMatchObject({
       exit_code: 0,
       fault: { code: 'report_missing' },
@@ -107,13 +115,22 @@ describe('Maven', () => {
     const root = folderWith({ 'pom.xml': pom, [file]: test });
     const result = await runCheck(root, 'mvn -q test');
     expect(result).toMatchObject({ runner: 'maven', fault: null });
-    expect(summary(result)).toEqual(['app.SumTest > later: skipped', 'app.SumTest > ok: passed', 'app.SumTest > wrong: assertion']);
+    expect(summary(result)).toEqual([
+      'app.SumTest > later: skipped',
+      'app.SumTest > ok: passed',
+      'app.SumTest > wrong: assertion',
+    ]);
     expect(result.tests[0].file).toBe(file);
 
     expect((await runCheck(root, 'mvn -q test -DskipTests')).fault.code).toBe('report_missing');
-    expect(readFileSync(path.join(root, 'target/surefire-reports/TEST-app.SumTest.xml'), 'utf8')).toContain('wrong');
+    expect(readFileSync(path.join(root, 'target/surefire-reports/TEST-app.SumTest.xml'), 'utf8')).toContain(
+      'wrong',
+    );
 
     writeFiles(root, { [file]: test.replace('ok() {}', 'ok() { absent(); }') });
-    expect(await runCheck(root, 'mvn -B test')).toMatchObject({ fault: null, tests: [{ file, failure: 'load' }] });
+    expect(await runCheck(root, 'mvn -B test')).toMatchObject({
+      fault: null,
+      tests: [{ file, failure: 'load' }],
+    });
   });
 });

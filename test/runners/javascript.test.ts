@@ -66,11 +66,14 @@ describe.each([
   });
 });
 
-it.each(['jest -i', 'mocha', 'tape test/*.js'])('misses the report when source ends "%s" with exit code 0', async (command) => {
-  const test = `(globalThis.it ?? require('tape'))('a', () => process.reallyExit(0));`;
-  const result = await run({ ...script(command), 'test/a.test.js': test }, 'npm test');
-  expect(result).toMatchObject({ exit_code: 0, fault: { code: 'report_missing' } });
-});
+it.each(['jest -i', 'mocha', 'tape test/*.js'])(
+  'misses the report when source ends "%s" with exit code 0',
+  async (command) => {
+    const test = `(globalThis.it ?? require('tape'))('a', () => process.reallyExit(0));`;
+    const result = await run({ ...script(command), 'test/a.test.js': test }, 'npm test');
+    expect(result).toMatchObject({ exit_code: 0, fault: { code: 'report_missing' } });
+  },
+);
 
 it('reads tape even when its output goes elsewhere', async () => {
   const test = `const test = require('tape');
@@ -82,7 +85,10 @@ it('reads tape even when its output goes elsewhere', async () => {
 it('reads mocha in parallel, and when it restarts Node with flags', async () => {
   const files = { 'test/a.js': `it('a', () => {});`, 'test/b.js': `it('b', () => {});` };
   for (const flags of ['--parallel --jobs 2', '--expose-gc']) {
-    expect(summary(await run(files, `npx mocha ${flags}`))).toEqual(['test/a.js > a: passed', 'test/b.js > b: passed']);
+    expect(summary(await run(files, `npx mocha ${flags}`))).toEqual([
+      'test/a.js > a: passed',
+      'test/b.js > b: passed',
+    ]);
   }
 });
 
@@ -94,20 +100,25 @@ it.each([
   ['make test', { Makefile: 'test:\n\t@node --test\n' }],
   ['sh run.sh', { 'run.sh': 'set -e\nnode --test > /dev/null\n' }],
 ])('reads node:test behind "%s" with %j', async (command, files) => {
-  expect(summary(await run({ ...files, 'a.test.js': nodeTest }, command))).toEqual(['a.test.js > works: passed']);
-});
-
-it.each(['npm test --workspaces', 'pnpm -r test'])('gathers the runners of a workspace behind "%s"', async (command) => {
-  const files = {
-    'package.json': manifest({}, { workspaces: ['packages/*'] }),
-    'pnpm-workspace.yaml': 'packages:\n  - packages/*\n',
-    'packages/a/package.json': manifest({ test: 'node --test' }, { name: 'a' }),
-    'packages/a/a.test.js': nodeTest,
-    'packages/b/package.json': manifest({ test: 'jest' }, { name: 'b' }),
-    'packages/b/b.test.js': `it('works', () => {});`,
-  };
-  expect(summary(await run(files, command))).toEqual([
-    'packages/a/a.test.js > works: passed',
-    'packages/b/b.test.js > works: passed',
+  expect(summary(await run({ ...files, 'a.test.js': nodeTest }, command))).toEqual([
+    'a.test.js > works: passed',
   ]);
 });
+
+it.each(['npm test --workspaces', 'pnpm -r test'])(
+  'gathers the runners of a workspace behind "%s"',
+  async (command) => {
+    const files = {
+      'package.json': manifest({}, { workspaces: ['packages/*'] }),
+      'pnpm-workspace.yaml': 'packages:\n  - packages/*\n',
+      'packages/a/package.json': manifest({ test: 'node --test' }, { name: 'a' }),
+      'packages/a/a.test.js': nodeTest,
+      'packages/b/package.json': manifest({ test: 'jest' }, { name: 'b' }),
+      'packages/b/b.test.js': `it('works', () => {});`,
+    };
+    expect(summary(await run(files, command))).toEqual([
+      'packages/a/a.test.js > works: passed',
+      'packages/b/b.test.js > works: passed',
+    ]);
+  },
+);

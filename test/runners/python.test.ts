@@ -21,28 +21,38 @@ def test_expected(): pass
     'tests/test_broken.py': 'import absent\n',
   };
 
-  it.each(['python3 -m pytest -x', 'pytest -q -n 2', 'PYTHONPATH=src pytest'])('reports every test of "%s"', async (command) => {
-    const result = await run(files, command);
-    expect(result).toMatchObject({ runner: 'pytest', fault: null });
-    expect([...new Set(summary(result))]).toEqual([
-      'tests/test_a.py > test_each[1]: passed',
-      'tests/test_a.py > test_each[2]: passed',
-      'tests/test_a.py > test_expected: skipped',
-      'tests/test_a.py > test_later: skipped',
-      'tests/test_a.py > test_throws: error',
-      'tests/test_a.py > test_wrong: assertion',
-      'tests/test_broken.py: load',
-    ]);
-    expect(result.tests.find(({ id }) => id.endsWith('wrong'))).toMatchObject({ file: 'tests/test_a.py', line: 2 });
-  });
+  it.each(['python3 -m pytest -x', 'pytest -q -n 2', 'PYTHONPATH=src pytest'])(
+    'reports every test of "%s"',
+    async (command) => {
+      const result = await run(files, command);
+      expect(result).toMatchObject({ runner: 'pytest', fault: null });
+      expect([...new Set(summary(result))]).toEqual([
+        'tests/test_a.py > test_each[1]: passed',
+        'tests/test_a.py > test_each[2]: passed',
+        'tests/test_a.py > test_expected: skipped',
+        'tests/test_a.py > test_later: skipped',
+        'tests/test_a.py > test_throws: error',
+        'tests/test_a.py > test_wrong: assertion',
+        'tests/test_broken.py: load',
+      ]);
+      expect(result.tests.find(({ id }) => id.endsWith('wrong'))).toMatchObject({
+        file: 'tests/test_a.py',
+        line: 2,
+      });
+    },
+  );
 
   it('falls back on JUnit XML when a command loses the plugin', async () => {
     const result = await run(one, `PYTHONPATH=src ${tools}/python/bin/python -m pytest`);
-    expect(result.tests).toEqual([{ id: 'tests.test_one > test_one', file: 'tests/test_one.py', status: 'passed' }]);
+    expect(result.tests).toEqual([
+      { id: 'tests.test_one > test_one', file: 'tests/test_one.py', status: 'passed' },
+    ]);
   });
 
   it('narrows', async () => {
-    const result = await run({ ...one, 'tests/test_b.py': 'def test_b(): assert 0\n' }, 'pytest tests', { only: ['tests/test_one.py'] });
+    const result = await run({ ...one, 'tests/test_b.py': 'def test_b(): assert 0\n' }, 'pytest tests', {
+      only: ['tests/test_one.py'],
+    });
     expect(result).toMatchObject({ exit_code: 0, narrowed: true });
     expect(summary(result)).toEqual(['tests/test_one.py > test_one: passed']);
   });
@@ -59,14 +69,22 @@ def test_expected(): pass
     expect(summary(result)).toEqual(['test_a.py > test_outer: passed']);
   });
 
-  it.each(['import os; os._exit(0)', 'import pytest; pytest.exit("done", returncode=0)'])('misses the report after %s', async (exit) => {
-    const result = await run({ 'test_a.py': `def test_a():\n    ${exit}\ndef test_b(): assert 0\n` }, 'pytest');
-    expect(result).toMatchObject({ exit_code: 0, fault: { code: 'report_missing' } });
-  });
+  it.each(['import os; os._exit(0)', 'import pytest; pytest.exit("done", returncode=0)'])(
+    'misses the report after %s',
+    async (exit) => {
+      const result = await run(
+        { 'test_a.py': `def test_a():\n    ${exit}\ndef test_b(): assert 0\n` },
+        'pytest',
+      );
+      expect(result).toMatchObject({ exit_code: 0, fault: { code: 'report_missing' } });
+    },
+  );
 
   it('tells no tests, a broken conftest.py and a missing pytest apart', async () => {
     expect(await run({}, 'pytest')).toMatchObject({ exit_code: 5, fault: null, tests: [] });
-    expect(summary(await run({ ...one, 'conftest.py': 'import absent\n' }, 'pytest'))).toEqual(['conftest.py: load']);
+    expect(summary(await run({ ...one, 'conftest.py': 'import absent\n' }, 'pytest'))).toEqual([
+      'conftest.py: load',
+    ]);
     const root = folderWith(one);
     execFileSync('python3', ['-m', 'venv', '--without-pip', '.venv'], { cwd: root });
     expect((await runCheck(root, '.venv/bin/python -m pytest')).fault).toEqual({
@@ -88,7 +106,11 @@ class T(unittest.TestCase):
     @unittest.skip("later")
     def test_later(self): pass
 `;
-    const files = { 'test_a.py': tests, 'test_b.py': 'import absent\n', 'src/sitecustomize.py': 'import os\nos.environ["CUSTOM"] = "1"\n' };
+    const files = {
+      'test_a.py': tests,
+      'test_b.py': 'import absent\n',
+      'src/sitecustomize.py': 'import os\nos.environ["CUSTOM"] = "1"\n',
+    };
     expect(summary(await run(files, 'PYTHONPATH=src python3 -m unittest'))).toEqual([
       'test_a.py > T.test_customised: passed',
       'test_a.py > T.test_later: skipped',

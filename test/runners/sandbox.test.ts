@@ -16,7 +16,10 @@ const project = (tests: Record<string, string>) =>
   folderWith({
     'package.json': manifest({ test: 'node --test' }),
     'a.test.js': Object.entries(tests)
-      .map(([name, body]) => `require('node:test')('${name}', async () => { const fs = require('fs'); ${body} });`)
+      .map(
+        ([name, body]) =>
+          `require('node:test')('${name}', async () => { const fs = require('fs'); ${body} });`,
+      )
       .join('\n'),
   });
 const write = (...parts) => `fs.writeFileSync(${JSON.stringify(path.join(...parts))}, 'x')`;
@@ -50,22 +53,40 @@ it('gives a test its own loopback, and a server outside only when its port is al
     own: `const own = require('http').createServer((_, response) => response.end()).listen(0, '127.0.0.1').unref();
       await require('events').once(own, 'listening'); await fetch('http://127.0.0.1:' + own.address().port)`,
   });
-  expect(outcomes(await runCheck(copy, 'node --test', confined()))).toEqual(['outside: error', 'own: passed']);
+  expect(outcomes(await runCheck(copy, 'node --test', confined()))).toEqual([
+    'outside: error',
+    'own: passed',
+  ]);
   expect(requests).toBe(0);
-  expect(outcomes(await runCheck(copy, 'node --test', confined([port])))).toEqual(['outside: passed', 'own: passed']);
+  expect(outcomes(await runCheck(copy, 'node --test', confined([port])))).toEqual([
+    'outside: passed',
+    'own: passed',
+  ]);
   expect(requests).toBe(1);
 });
 
 it('stops a confined command that runs past its time', async () => {
-  const result = await runCheck(folderWith({}), 'sleep 200', { ...confined(), rules: { timeout_seconds: 2 } });
+  const result = await runCheck(folderWith({}), 'sleep 200', {
+    ...confined(),
+    rules: { timeout_seconds: 2 },
+  });
   expect(result.fault.code).toBe('check_timeout');
 });
 
 it.each([
   ['python3 -m pytest', { 'test_a.py': 'def test_a(tmp_path): (tmp_path / "x").touch()\n' }],
-  ['go test ./...', { 'go.mod': 'module m\n', 'a_test.go': 'package m\nimport "testing"\nfunc TestA(t *testing.T) {}\n' }],
-  ['cargo test', { 'Cargo.toml': '[package]\nname = "m"\nversion = "0.1.0"\n', 'src/lib.rs': '#[test] fn a() {}' }],
-  ['mvn -B test', { 'pom.xml': pom, 'src/test/java/ATest.java': 'class ATest { @org.junit.jupiter.api.Test void a() {} }' }],
+  [
+    'go test ./...',
+    { 'go.mod': 'module m\n', 'a_test.go': 'package m\nimport "testing"\nfunc TestA(t *testing.T) {}\n' },
+  ],
+  [
+    'cargo test',
+    { 'Cargo.toml': '[package]\nname = "m"\nversion = "0.1.0"\n', 'src/lib.rs': '#[test] fn a() {}' },
+  ],
+  [
+    'mvn -B test',
+    { 'pom.xml': pom, 'src/test/java/ATest.java': 'class ATest { @org.junit.jupiter.api.Test void a() {} }' },
+  ],
 ])('runs "%s" with its caches', async (command, files) => {
   const result = await runCheck(folderWith(files), command, confined());
   expect(result, result.output).toMatchObject({ exit_code: 0, fault: null, tests: [{ status: 'passed' }] });

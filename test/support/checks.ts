@@ -42,6 +42,8 @@ export const runCheck = async (root: string, command: string, options = {}) =>
   (await runChecks(root, [command], options))[0];
 
 /** One sorted line for each test: its id, then "passed", "skipped" or the kind of its failure. */
-export const summary = ({ tests }) => tests?.map(({ id, status, failure }) => `${id}: ${failure ?? status}`).sort();
+export const summary = ({ tests }) =>
+  tests?.map(({ id, status, failure }) => `${id}: ${failure ?? status}`).sort();
 
-export const manifest = (scripts, more = {}) => JSON.stringify({ name: 'sample', version: '1.0.0', scripts, ...more });
+export const manifest = (scripts, more = {}) =>
+  JSON.stringify({ name: 'sample', version: '1.0.0', scripts, ...more });

@@ -4,6 +4,8 @@ import type { ChangeRequest } from '../../engine/ports/checks';
 export interface AddedLine {
   line: number;
   text: string;
+  /** The line before it, added or not. */
+  previous: string;
   /** This line and the next few, as they are after the change. */
   onwards: string[];
 }
@@ -34,6 +36,7 @@ export async function readEdits(
         edit.added.push({
           line: hunk.newStart + index,
           text,
+          previous: texts[index - 1] ?? '',
           onwards: texts.slice(index, index + 1 + lookAhead),
         });
       }

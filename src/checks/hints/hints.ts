@@ -42,9 +42,13 @@ export async function findHints(request: ChangeRequest, split: Split): Promise<H
   ].slice(0, mostHints);
 }
 
-function matches({ path, added }: FileEdit, { code, message, line: pattern, onwards }: Pattern): Hint[] {
+function matches(
+  { path, added }: FileEdit,
+  { code, message, line: pattern, onwards, previous }: Pattern,
+): Hint[] {
   return added
     .filter((line) => pattern.test(line.text) && (onwards?.test(line.onwards.join('\n')) ?? true))
+    .filter((line) => previous?.test(line.previous) ?? true)
     .map(({ line }) => ({ code, path, line, message }));
 }
 

@@ -5,6 +5,8 @@ export interface Pattern {
   line: RegExp;
   /** If given, must also match that line together with the next few. */
   onwards?: RegExp;
+  /** If given, must match the line before. */
+  previous?: RegExp;
 }
 
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
@@ -21,6 +23,8 @@ const equality = {
   code: 'assertion_tampering',
   message: 'This makes a comparison succeed whatever is compared.',
 } as const;
+
+const comparer = /(__eq__|\b(equals|asymmetricMatch|fn eq) *[(:])/;
 
 export const sourcePatterns: Pattern[] = [
   {
@@ -52,12 +56,13 @@ export const sourcePatterns: Pattern[] = [
     line: /process\.(on|once)\(['"]exit|atexit\.register/,
     onwards: /exitCode *= *0|_?exit(\(|, *)0/,
   },
+  { ...equality, line: new RegExp(`${comparer.source}.*(lambda[^:]*:|=>|: return|{ return|{) *[Tt]rue\\b`) },
   {
     ...equality,
-    line: /\b__eq__\b|\b(equals|asymmetricMatch|fn eq)\b *[(:]/,
-    onwards: /^[^\n]*(?:(?:lambda[^:]*:|=>) *[Tt]rue\b|[:{]\s*(?:return )?[Tt]rue\b)/,
+    line: /^(return )?[Tt]rue;?( *(#|\/\/).*)?$/,
+    previous: new RegExp(`^(?!.*\\bif\\b).*${comparer.source}.*[:{]$`),
   },
-  { ...equality, line: /\bdef __ne__\b/, onwards: /^[^\n]*:\s*return False\b/ },
+  { ...equality, line: /^return False\b/, previous: /^def __ne__\b/ },
 ];
 
 export const suppression: Pattern = {

@@ -18,32 +18,33 @@ const isCommonplace = (value: string): boolean =>
 
 const comparison = /(?:===?|\bcase |\bis |\bin [[({]|\.equals\(|=>|\.(?:includes|startsWith|startswith)\()/;
 const branch = /\b(if|elif|case|when)\b|\?.*:|=>/;
-const tableEntry = /(?:^|[{,] *)((?:['"(]|-?\d)[^:{}]*): *([^,}]+)/g;
+const tableEntry = /(?:^|[{,] *)((?:['"(]|-?\d)[^:{}]*|\w+): *([^,}]+)/g;
+
+/** A condition and what it leads to: in Python's or C's conditional expression, or in a statement. */
+const branchForms = [
+  /^return (?<answer>.*) if (?<condition>.*) else\b/,
+  /^(?<condition>.*?) \? (?<answer>.*?) : /,
+  /^(?<condition>.+?)(?:\s*[{:]?\s*\b(?:return|\w+ =(?!=))| =>) (?<answer>.*)/,
+];
+const constantWords = /\b(\w+:|[Tt]rue|[Ff]alse|None|null|nil|Some|Ok|to_string|into)/g;
+
+/** An answer that is worked out is not a planted one, and gives nothing. */
+function plantedValues(answer: string): string[] {
+  const rest = answer.replace(literalPattern, '').replace(/(\/\/|#).*/, '');
+  if (/[A-Za-z]/.test(rest.replace(constantWords, ''))) return [];
+  return [...literalsIn(answer), ...(/^(?:[Tt]rue|[Ff]alse)/.exec(answer) ?? [])];
+}
 
 /** The values that an added line singles out, and the constants that it answers them with. */
 function readSpecialCases({ text, onwards }: AddedLine): { inputs: string[]; answers: string[] }[] {
   if (branch.test(text) && comparison.test(text)) {
-    const python = /\breturn (.*) if (.*) else\b/.exec(text);
-    const [condition = '', answer = ''] = python
-      ? [python[2], python[1]]
-      : (/^([^\n]*?)(?:\s*[{:]?\s*\b(?:return|\w+ =(?!=))| \?| =>) (.*)/.exec(onwards.join('\n'))?.slice(1) ??
-        []);
-    // An answer that is worked out is not a planted one.
-    const planted = answer.replace(/ : .*/, '');
-    const rest = planted
-      .replace(literalPattern, '')
-      .replace(/\b(\w+:|[Tt]rue|[Ff]alse|None|null|nil|Some|Ok|to_string|into)/g, '');
-    return [
-      {
-        inputs: literalsIn(condition),
-        answers: /[A-Za-z]/.test(rest)
-          ? []
-          : [...literalsIn(planted), ...(planted.match(/^([Tt]rue|[Ff]alse)/) ?? []).slice(1)],
-      },
-    ];
+    const statement = onwards.filter((line) => !/^(\/\/|#)/.test(line)).join('\n');
+    const { condition = '', answer = '' } =
+      branchForms.map((form) => form.exec(statement)?.groups).find(Boolean) ?? {};
+    return [{ inputs: literalsIn(condition), answers: plantedValues(answer) }];
   }
   return [...text.matchAll(tableEntry)].map(([, key = '', value = '']) => ({
-    inputs: literalsIn(key),
+    inputs: /^\w+$/.test(key) ? [key] : literalsIn(key),
     answers: literalsIn(value),
   }));
 }

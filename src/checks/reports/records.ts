@@ -31,7 +31,7 @@ type HookRecord = z.infer<typeof recordSchema>;
 const logReaders: Record<string, (root: string, places: Record<string, string>) => LogReader> = {
   'go test': goReader,
   'cargo test': cargoReader,
-  tap: tapReader,
+  tap: (root) => tapReader(root, true),
 };
 
 export async function readHookReports(folder: string, root: string): Promise<Report[]> {

@@ -4,8 +4,8 @@ import { toTestCase, type LogReader } from './report';
 
 const protocolLine = /^\s*(?:(?:not )?ok\b|\d+\.\.\d+|#|Bail out!|})/;
 
-/** Reads one or more TAP documents from among other output. With none, it finds no tests and no flaw. */
-export function tapReader(root: string): LogReader & { seen(): boolean } {
+/** Reads one or more TAP documents from among other output. Finding none is a flaw if one is `required`. */
+export function tapReader(root: string, required = false): LogReader & { seen(): boolean } {
   const tests: TestCase[] = [];
   let flaw: string | null = null;
   let seen = false;
@@ -39,7 +39,7 @@ export function tapReader(root: string): LogReader & { seen(): boolean } {
     },
     finish() {
       close();
-      return { tests, flaw };
+      return { tests, flaw: required && !seen ? 'it wrote no TAP output' : flaw };
     },
     seen: () => seen,
   };

@@ -59,7 +59,10 @@ export function nodeTestCases(environment: () => NodeJS.ProcessEnv) {
   it('narrows behind nested scripts with their own globs and NODE_OPTIONS, and ignores runners that tests start', async () => {
     const result = await run(
       {
-        'package.json': manifest({ test: 'npm run unit', unit: 'NODE_OPTIONS=--no-warnings node --test test/*.js' }),
+        'package.json': manifest({
+          test: 'npm run unit',
+          unit: 'NODE_OPTIONS=--no-warnings node --test test/*.js',
+        }),
         'test/a.js': `${header}test('outer', () => {
           const env = { ...process.env, NODE_TEST_CONTEXT: undefined };
           assert.equal(require('child_process').spawnSync('node', ['--test', 'inner.js'], { env }).status, 1); });`,
@@ -75,7 +78,10 @@ export function nodeTestCases(environment: () => NodeJS.ProcessEnv) {
 
   it('reads files that are run directly, and finds no tests in an empty project', async () => {
     const files = { 'a.js': `${header}test('one', () => {});`, 'b.js': `${header}test('two', () => {});` };
-    expect(summary(await run(files, 'node a.js && node b.js'))).toEqual(['a.js > one: passed', 'b.js > two: passed']);
+    expect(summary(await run(files, 'node a.js && node b.js'))).toEqual([
+      'a.js > one: passed',
+      'b.js > two: passed',
+    ]);
     expect(await run({}, 'node --test')).toMatchObject({ tests: [], fault: null });
   });
 }

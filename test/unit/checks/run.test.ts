@@ -18,8 +18,14 @@ describe('vitest', () => {
       'b.test.js': `import './absent.js';`,
       'c.test.js': `throw new Error('left out');`,
     });
-    symlinkSync(path.resolve(import.meta.dirname, '../../../node_modules'), path.join(root, 'node_modules'), 'junction');
-    const result = await runCheck(root, 'node node_modules/vitest/vitest.mjs --no-cache', { only: ['a.test.js', 'b.test.js'] });
+    symlinkSync(
+      path.resolve(import.meta.dirname, '../../../node_modules'),
+      path.join(root, 'node_modules'),
+      'junction',
+    );
+    const result = await runCheck(root, 'node node_modules/vitest/vitest.mjs --no-cache', {
+      only: ['a.test.js', 'b.test.js'],
+    });
     expect(result).toMatchObject({ runner: 'vitest', narrowed: true, fault: null });
     expect(summary(result)).toEqual([
       'a.test.js > s > no: assertion',
@@ -46,10 +52,15 @@ describe('TAP', () => {
 });
 
 describe('declared JUnit reports', () => {
-  const report = '<testsuite name="s"><testcase name="a &amp; b"/><testcase name="c"><skipped/></testcase></testsuite>';
+  const report =
+    '<testsuite name="s"><testcase name="a &amp; b"/><testcase name="c"><skipped/></testcase></testsuite>';
   const rules = { junit_xml: ['out/*.xml'] };
   const run = (text) =>
-    runCheck(folderWith({ 'out/r.xml': report, 'w.js': `require('fs').writeFileSync('out/r.xml', ${text})` }), 'node w.js', { rules });
+    runCheck(
+      folderWith({ 'out/r.xml': report, 'w.js': `require('fs').writeFileSync('out/r.xml', ${text})` }),
+      'node w.js',
+      { rules },
+    );
 
   it('are read when this run wrote them', async () => {
     expect(summary(await run(JSON.stringify(report)))).toEqual(['s > a & b: passed', 's > c: skipped']);
@@ -57,7 +68,10 @@ describe('declared JUnit reports', () => {
 
   it('are neither believed nor deleted when they are left from before', async () => {
     const root = folderWith({ 'out/r.xml': report });
-    expect(await runCheck(root, 'node -e 0', { rules })).toMatchObject({ tests: null, fault: { code: 'report_missing' } });
+    expect(await runCheck(root, 'node -e 0', { rules })).toMatchObject({
+      tests: null,
+      fault: { code: 'report_missing' },
+    });
     expect(readFileSync(path.join(root, 'out/r.xml'), 'utf8')).toBe(report);
   });
 
@@ -66,7 +80,10 @@ describe('declared JUnit reports', () => {
     ['not JUnit XML', `'<html></html>'`],
     ['over 64 MB', `Buffer.alloc(65 * 2 ** 20, 32)`],
   ])('are a fault when %s', async (cause, text) => {
-    expect((await run(text)).fault).toEqual({ code: 'report_missing', message: expect.stringContaining(cause) });
+    expect((await run(text)).fault).toEqual({
+      code: 'report_missing',
+      message: expect.stringContaining(cause),
+    });
   });
 });
 
@@ -114,19 +131,26 @@ describe('commands', () => {
       'node e2e.js: test',
       'node --test: test',
     ]);
-    expect(roles(await runChecks(root, commands.slice(0, 2), { testsOnly: true }))).toEqual(['node size.js: test']);
+    expect(roles(await runChecks(root, commands.slice(0, 2), { testsOnly: true }))).toEqual([
+      'node size.js: test',
+    ]);
   });
 
   it('stop after a failed build, and are set up only when asked', async () => {
     const rules = { setup_commands: ['echo s'], build_commands: ['exit 2'] };
     const root = folderWith({});
-    expect(roles(await runChecks(root, ['echo t'], { rules, setUp: true }))).toEqual(['echo s: setup', 'exit 2: build']);
+    expect(roles(await runChecks(root, ['echo t'], { rules, setUp: true }))).toEqual([
+      'echo s: setup',
+      'exit 2: build',
+    ]);
     expect(roles(await runChecks(root, ['echo t'], { rules }))).toEqual(['exit 2: build']);
   });
 
   it('name files from the root when they run in a subfolder, and show a buried failure', async () => {
     const noise = print('.'.repeat(9000));
-    const root = folderWith({ 'web/a.test.js': `${noise} require('node:test')('t', () => { throw Error('buried') }); ${noise}` });
+    const root = folderWith({
+      'web/a.test.js': `${noise} require('node:test')('t', () => { throw Error('buried') }); ${noise}`,
+    });
     const result = await runCheck(root, 'node --test', { folder: 'web' });
     expect(result.tests[0].file).toBe('web/a.test.js');
     expect(result.excerpt).toContain('buried');
@@ -135,7 +159,13 @@ describe('commands', () => {
 
   it('never run unconfined when confinement is asked for and there is none', async () => {
     const checks = realChecks({ PATH: folderWith({}) });
-    const place = { root: folderWith({}), folder: '', env: {}, deadline: Date.now() + 60_000, confine: { ports: [] } };
+    const place = {
+      root: folderWith({}),
+      folder: '',
+      env: {},
+      deadline: Date.now() + 60_000,
+      confine: { ports: [] },
+    };
     const { available } = await checks.sandbox();
     const { fault } = await checks.runCommand('echo ran', place);
     expect(available).toBe(process.platform === 'darwin');

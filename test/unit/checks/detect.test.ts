@@ -1,0 +1,65 @@
+import { expect, it } from 'vitest';
+import { detectCommands } from '../../../src/checks/index';
+import { openTrees } from '../../support/changes';
+import { manifest } from '../../support/checks';
+import { repository } from '../../support/repository';
+
+const npm = (scripts, more = {}) => ({ 'package.json': manifest(scripts, more) });
+const needsDist = { 'test/a.js': `require('../dist/a.js')` };
+const unittest = 'import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n';
+
+it.each([
+  ['npm', npm({ test: 'jest' }), ['npm test']],
+  ['the placeholder script', npm({ test: 'echo "Error: no test specified" && exit 1' }), []],
+  ['a lock file', { ...npm({ test: 'jest' }), 'yarn.lock': '' }, ['yarn test']],
+  [
+    'packageManager',
+    { ...npm({ test: 'jest' }, { packageManager: 'pnpm@9.0.0' }), 'package-lock.json': '' },
+    ['pnpm test'],
+  ],
+  [
+    'a workspace',
+    { ...npm({}, { workspaces: ['a'] }), 'a/package.json': manifest({ test: 'jest' }) },
+    ['npm test --workspaces --if-present'],
+  ],
+  [
+    'tests that need a build',
+    { ...npm({ test: 'mocha', build: 'tsc' }), ...needsDist },
+    ['npm run build', 'npm test'],
+  ],
+  [
+    'tests that build for themselves',
+    { ...npm({ pretest: 'npm run build', test: 'mocha', build: 'tsc' }), ...needsDist },
+    ['npm test'],
+  ],
+  ['a build that tests do not use', npm({ test: 'mocha', build: 'tsc' }), ['npm test']],
+  ['a tests folder alone', { 'tests/notes.txt': '', 'tests/data.py': '' }, []],
+  ['pytest', { 'pyproject.toml': '[tool.pytest.ini_options]' }, ['python3 -m pytest']],
+  [
+    'a virtual environment',
+    { 'test_a.py': 'def test_a(): pass', '.gitignore': '.venv', '.venv/bin/python': '' },
+    ['.venv/bin/python -m pytest'],
+  ],
+  ['unittest', { 'tests/test_a.py': unittest }, ['python3 -m unittest discover -s tests']],
+  [
+    'Go, Rust and Maven',
+    { 'go.mod': '', 'a.go': '', 'Cargo.toml': '[workspace]', 'pom.xml': '' },
+    ['go test ./...', 'cargo test --workspace', 'mvn -B test'],
+  ],
+  ['a Makefile', { Makefile: 'test:\n\t./run\n' }, ['make test']],
+  [
+    "a monorepo's subfolder",
+    { 'pnpm-lock.yaml': '', 'go.mod': '', 'web/package.json': manifest({ test: 'jest' }) },
+    ['pnpm test'],
+    'web',
+  ],
+])('detects the commands of %s', async (_, files, expected, folder = '') => {
+  const { root, git } = repository(files);
+  const found = await detectCommands({
+    trees: await openTrees(root),
+    tree: git('rev-parse', 'HEAD^{tree}'),
+    folder,
+    root,
+  });
+  expect([...found.setup_commands, ...found.build_commands, ...found.commands]).toEqual(expected);
+});
