@@ -21,7 +21,7 @@ const SECRET_NAME =
 const ASSIGNMENT =
   /^[ \t]*(?:export[ \t]+)?([^\s=#]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|([^\r\n]*))/gm;
 const EVERYDAY =
-  /^(password|passw0rd|postgres(ql)?|changeme|change[_-]me|localhost|development|production|undefined|disabled|required|placeholder|(my|your|test|dev|fake|dummy|example)[_-]?(api[_-]?)?(secret|key|token|password)([_-](key|here))*|(.)\9+)$/i;
+  /^(password|passw0rd|postgres(ql)?|changeme|change[_-]me|localhost|development|production|undefined|disabled|required|placeholder|(my|your|test|dev|fake|dummy|example)[_-]?(api[_-]?)?(secret|key|token|password)([_-](key|here))*|(?<same>.)\k<same>+)$/i;
 
 type Range = readonly [start: number, end: number];
 

@@ -41,7 +41,7 @@ export async function readLayout(git: Git): Promise<Layout> {
 export async function readSettings(git: Git): Promise<Settings> {
   const wanted = '^(core\\.sparsecheckout|filter\\..*\\.(clean|process))$';
   const records = splitRecords(await git.bytes(['config', '-z', '--get-regexp', wanted], { allow: [1] }));
-  const values = new Map(records.map((record) => record.split('\n', 2) as [string, string?]));
+  const values = new Map(records.map((record) => record.split('\n', 2) as [string, string | undefined]));
   const missing = new Set<string>();
   for (const [key, command = ''] of values) {
     const filter = /^filter\.(.*)\.\w+$/.exec(key)?.[1];
