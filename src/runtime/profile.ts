@@ -97,6 +97,14 @@ export function keyVariables(profile: Profile): string[] {
   return [...new Set([...seatsOf(profile).flatMap((seat) => seat.api_key_env ?? []), ...knownKeyVariables])];
 }
 
+/** What `createSeat` must know of the profile as a whole. */
+export function seatSources(
+  env: NodeJS.ProcessEnv,
+  profile: Profile,
+): { keyVariables: string[]; profileFolder: string } {
+  return { keyVariables: keyVariables(profile), profileFolder: path.dirname(profilePath(env)) };
+}
+
 function withValue(text: string, place: JSONPath, value: unknown): string {
   const current = place.reduce<unknown>((parent, key) => childOf(parent, key), parse(text));
   if (isDeepStrictEqual(current, value)) return text;

@@ -65,7 +65,17 @@ export function proposeProfile(offers: Offer[], current: Profile = { agents: [] 
 
 /** Makes these the reviewers. Without an implementer, the first of them writes too. Names are made unique. */
 export function withReviewers(current: Profile, reviewers: SeatSettings[]): Profile {
-  const taken = seatsOf({ ...current, agents: [] });
+  // A reviewer that the user has just dropped must not go on receiving code in another job.
+  const named = (seats: SeatSettings[], seat: SeatSettings): boolean =>
+    seats.some(({ name }) => name === seat.name);
+  const kept = (seat: SeatSettings | undefined): SeatSettings | undefined =>
+    seat && named(current.agents, seat) ? reviewers.find(({ name }) => name === seat.name) : seat;
+  const jobs = {
+    implementer: kept(current.implementer),
+    researcher: kept(current.researcher),
+    falsifier: kept(current.falsifier),
+  };
+  const taken = seatsOf({ ...jobs, agents: [] });
   const agents: SeatSettings[] = [];
   for (const seat of reviewers) {
     const clashes = (name: string): boolean =>
@@ -77,6 +87,5 @@ export function withReviewers(current: Profile, reviewers: SeatSettings[]): Prof
     for (let nth = 2; clashes(name); nth++) name = `${seat.name}-${nth}`;
     agents.push({ ...seat, name });
   }
-  const implementer = current.implementer ?? agents[0];
-  return { ...current, agents, ...(implementer && { implementer }) };
+  return { ...current, ...jobs, agents, implementer: jobs.implementer ?? agents[0] };
 }

@@ -34,18 +34,27 @@ export async function readKey(
   return candidates.map((key) => key?.trim()).find(Boolean) ?? null;
 }
 
+export function withoutKeys(env: NodeJS.ProcessEnv, variables: readonly string[]): NodeJS.ProcessEnv {
+  // Names are compared in upper case because Windows ignores it.
+  const withheld = new Set(variables.map((name) => name.toUpperCase()));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.has(name.toUpperCase())));
+}
+
+/** Inside a git hook these point at the user's repository, and a seat must see only its copy. */
+const repositoryVariables = [
+  'DIR',
+  'WORK_TREE',
+  'INDEX_FILE',
+  'COMMON_DIR',
+  'OBJECT_DIRECTORY',
+  'PREFIX',
+].map((name) => `GIT_${name}`);
+
 /** For a program that is a seat. PANDA_SEAT tells Panda's own hooks and tools that they run inside one. */
 export function seatEnvironment(
   { env, keyVariables = [] }: KeySources,
   kept: string[] = [],
 ): NodeJS.ProcessEnv {
-  // Names are compared in upper case because Windows ignores it.
-  const withheld = new Set([...knownKeyVariables, ...keyVariables].map((name) => name.toUpperCase()));
-  for (const name of kept) withheld.delete(name.toUpperCase());
-  // Inside a git hook these point at the user's repository, and a seat must see only its copy.
-  const repository = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
-  const entries = Object.entries(env).filter(
-    ([name]) => !withheld.has(name.toUpperCase()) && !repository.test(name),
-  );
-  return { ...Object.fromEntries(entries), PANDA_SEAT: '1' };
+  const keys = [...knownKeyVariables, ...keyVariables].filter((name) => !kept.includes(name));
+  return { ...withoutKeys(env, [...keys, ...repositoryVariables]), PANDA_SEAT: '1' };
 }

@@ -117,7 +117,11 @@ describe.each(['claude', 'codex', 'opencode'] as const)('%s', (backend) => {
     [401, 'fatal', /refused access \(HTTP 401.*(valid key|auth login)/],
     [429, 'transient', /rate limited \(HTTP 429/],
   ])('fails clearly on %i', async (status, kind, message) => {
-    const refusal = { status, retryAfter: 1, error: { message: 'No.' } };
+    const refusal = {
+      status,
+      retryAfter: 1,
+      error: { message: 'No.', type: status === 401 ? 'authentication_error' : 'rate_limit_error' },
+    };
     const { turn } = await run(backend, [refusal], { folder: temporaryFolder('copy') });
     expect(turn.failure).toMatchObject({ kind, message: expect.stringMatching(message) });
   });

@@ -10,7 +10,7 @@ export const clientOptions = {
 } as const;
 
 /** Node's own fetch gives up after 300 s of silence, and a local model can think for longer. */
-export const patience = { headersTimeout: 0, bodyTimeout: 0 };
+const patience = { headersTimeout: 0, bodyTimeout: 0 };
 
 const plainHeaders = ['accept', 'content-type', 'user-agent', 'anthropic-version'];
 
@@ -31,12 +31,18 @@ export function seatFetch(
         httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',
         noProxy: env.no_proxy ?? env.NO_PROXY ?? '',
       });
-  return (url, init) => {
+  return async (url, init) => {
     const kept = [...new Headers(init?.headers)].filter(
       ([name]) => endpoint.official || plainHeaders.includes(name),
     );
     const headers = { ...Object.fromEntries(kept), ...credentials };
-    return undiciFetch(url as string, { ...(init as UndiciInit), headers, dispatcher, redirect: 'manual' });
+    const response = await undiciFetch(url as string, {
+      ...(init as UndiciInit),
+      headers,
+      dispatcher,
+      redirect: 'manual',
+    });
+    return new Response(response.body, { status: response.status, headers: [...response.headers] });
   };
 }
 

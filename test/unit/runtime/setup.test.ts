@@ -72,3 +72,11 @@ test('chosen reviewers get names that no other seat has', () => {
     ['codex-2', 'codex'],
   );
 });
+
+test('a reviewer that is dropped loses its other jobs too', () => {
+  const [old, chosen] = offers('old', 'chosen').map(({ settings }) => settings);
+  expect(withReviewers({ agents: [old], implementer: old, falsifier: old }, [chosen])).toEqual({
+    agents: [chosen],
+    implementer: chosen,
+  });
+});

@@ -1,0 +1,228 @@
+import {
+  editsFormat,
+  falsifyFormat,
+  researchFormat,
+  reviewFormat,
+  workFormat,
+} from '../agents/reply-formats';
+import { readReply, type ReplyFormat } from '../agents/reply';
+import { createChecks, detectCommands } from '../checks';
+import type { CheckRules } from '../core/contract';
+import { ceilings } from '../core/contract-edit';
+import { InputError } from '../core/errors';
+import type { Role } from '../core/review';
+import { count } from '../core/wording';
+import type { CommandOutcome } from '../engine/ports/checks';
+import type { Seat, TurnUsage } from '../engine/ports/seat';
+import { createSeat } from '../seats';
+import { withoutKeys } from '../seats/environment';
+import { inEmptyFolder } from '../seats/program';
+import { identify, type SeatSettings } from '../seats/settings';
+import { widenPath } from '../system/executables';
+import { locateWorkspace, openWorkspace, type WorkspaceLocation } from '../workspace';
+import { createRedactor } from '../workspace/redaction';
+import { prepareRun } from './config/prepare-run';
+import type { Host } from './host';
+import { keyVariables, loadProfile, profilePath, seatSources, seatsOf, type Profile } from './profile';
+import type { RunOptions } from './request';
+
+export interface Diagnosis {
+  subject: string;
+  /** `untested` was left out at the user's wish. */
+  state: 'ok' | 'warning' | 'failed' | 'untested';
+  detail: string;
+}
+
+export interface DoctorOptions {
+  callSeats: boolean;
+  runTests: boolean;
+  checks?: Pick<RunOptions, 'testCommands' | 'junitXml'>;
+  signal: AbortSignal;
+}
+
+interface Visit extends DoctorOptions {
+  host: Host;
+  profile: Profile;
+}
+
+/** Tests the profile, each seat, git and the test command. No seat is sent any of the project. */
+export async function diagnose(directory: string, host: Host, options: DoctorOptions): Promise<Diagnosis[]> {
+  let profile: Profile = { agents: [] };
+  const file = await examine('Profile', async () => {
+    profile = await loadProfile(host.env);
+    return describeProfile(profile, profilePath(host.env));
+  });
+  const visit = { ...options, host, profile };
+  const [seats, project] = await Promise.all([
+    Promise.all(seatsOf(profile).map((seat) => examineSeat(seat, visit))),
+    examine('Git', () => examineProject(directory, visit)),
+  ]);
+  const secrets = keyVariables(profile).flatMap((name) => host.env[name] ?? []);
+  const redact = createRedactor({ root: directory, secrets, env: host.env });
+  const all = [...file, ...seats, ...project];
+  return Promise.all(all.map(async (each) => ({ ...each, detail: await redact(each.detail) })));
+}
+
+/** Bad input is what the doctor is there to find, so it becomes a line and the rest goes on. */
+async function examine(subject: string, work: () => Promise<Diagnosis[]>): Promise<Diagnosis[]> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return [{ subject, state: 'failed', detail: error.message }];
+  }
+}
+
+function describeProfile({ agents }: Profile, file: string): Diagnosis[] {
+  const subject = 'Profile';
+  if (agents.length === 0) {
+    const detail = `${file} has no reviewers, so "panda check" runs only the checks. Run "panda setup".`;
+    return [{ subject, state: 'warning', detail }];
+  }
+  const families = new Set(agents.map((seat) => identify(seat).family)).size;
+  const detail = `${file} has ${count(agents.length, 'reviewer')} of ${count(families, 'family', 'families')}.`;
+  return [{ subject, state: 'ok', detail }];
+}
+
+const billingRoutes: Record<TurnUsage['billing'], string> = {
+  known: 'Its cost is known.',
+  estimated: 'It is billed per token.',
+  subscription: 'It runs on your subscription.',
+  unknown: 'Its cost is unknown; "prices" would give an estimate.',
+};
+
+async function examineSeat(settings: SeatSettings, visit: Visit): Promise<Diagnosis> {
+  const { host, profile, signal } = visit;
+  const { name, scripted, destination, model } = identify(settings);
+  const subject = `Seat ${name}${scripted ? ' (scripted)' : ''}`;
+  if (!visit.callSeats) return { subject, state: 'untested', detail: `Code would go to ${destination}.` };
+
+  host.onProgress?.(`Asking ${name}`);
+  const cache = { get: () => Promise.resolve(undefined), put: () => Promise.resolve() };
+  const seat = await createSeat(settings, { ...host, ...seatSources(host.env, profile), cache });
+  const [role, format, sample] = trialFor(seat, profile);
+  const started = Date.now();
+  const turn = await seat.converse({
+    role,
+    prompt: `This is a test of the connection, and there is no work to do. Reply with exactly this JSON: ${JSON.stringify(sample)}`,
+    sharedLength: 0,
+    schema: format.wire,
+    evidence: [],
+    tools: [],
+    folder: null,
+    access: 'none',
+    deadline: started + seat.timeoutSeconds * 1000,
+  })({ results: [], last: true }, signal);
+
+  if ('failure' in turn) return { subject, state: 'failed', detail: turn.failure.message };
+  const reading = readReply('text' in turn ? turn.text : '', format);
+  if ('problem' in reading) {
+    const detail = `It answered, but not as asked (${reading.problem}). Check the program, or use a stronger model.`;
+    return { subject, state: 'failed', detail };
+  }
+  const seconds = ((Date.now() - started) / 1000).toFixed(1);
+  const detail = `${turn.usage.model ?? 'It'} answered in ${seconds} s. Code goes to ${destination}. ${billingRoutes[turn.usage.billing]}`;
+  return /\blatest\b/.test(model)
+    ? { subject, state: 'warning', detail: `${detail} "${model}" is an alias that can move; name a version.` }
+    : { subject, state: 'ok', detail };
+}
+
+/** A program may serve only the role that the profile gives it. */
+function trialFor({ identity, style }: Seat, profile: Profile): [Role, ReplyFormat<unknown>, object] {
+  const holds = (seat: SeatSettings | undefined): boolean => seat?.name === identity.name;
+  if (profile.agents.some(holds)) {
+    return ['review', reviewFormat, { findings: [], covered: [], summary: 'ok', verdict: 'accept' }];
+  }
+  if (holds(profile.researcher))
+    return ['research', researchFormat, { acceptance_criteria: [], anchors: [] }];
+  if (holds(profile.falsifier)) return ['falsify', falsifyFormat, { claims: [] }];
+  return style === 'agent'
+    ? ['implement', workFormat, { summary: 'ok' }]
+    : ['implement', editsFormat, { summary: 'ok', edits: [] }];
+}
+
+async function examineProject(directory: string, visit: Visit): Promise<Diagnosis[]> {
+  const env = widenPath(withoutKeys(visit.host.env, keyVariables(visit.profile)));
+  const location = await locateWorkspace(directory, env);
+  const git: Diagnosis = location.isRepository
+    ? { subject: 'Git', state: 'ok', detail: `${location.root} is a repository.` }
+    : {
+        subject: 'Git',
+        state: 'warning',
+        detail: `${location.root} is not a repository, so a change has no base. Run "git init" and commit.`,
+      };
+  return [git, ...(await examine('Tests', () => examineTests(location, env, visit)))];
+}
+
+async function examineTests(
+  location: WorkspaceLocation,
+  env: NodeJS.ProcessEnv,
+  visit: Visit,
+): Promise<Diagnosis[]> {
+  const { root, folder } = location;
+  const { host, profile, signal } = visit;
+  const rules = await checkRules(location, env, visit);
+  if (!visit.runTests)
+    return [{ subject: 'Tests', state: 'untested', detail: `Panda would run: ${rules.commands.join('; ')}` }];
+  host.onProgress?.(`Running ${rules.commands.join('; ')}`);
+  const deadline = Date.now() + (profile.max_wall_seconds ?? ceilings.wall_seconds) * 1000;
+  const whole = { setUp: false, only: null, testsOnly: false, confine: null };
+  const outcomes = await createChecks({ env, signal }).run({
+    root,
+    folder,
+    env: {},
+    rules,
+    deadline,
+    ...whole,
+  });
+  return outcomes.map((outcome) => ({ subject: outcome.command, ...describeOutcome(outcome) }));
+}
+
+/** The rules that `panda check` would use, found without recording a run. */
+function checkRules(location: WorkspaceLocation, env: NodeJS.ProcessEnv, visit: Visit): Promise<CheckRules> {
+  return inEmptyFolder(async (home) => {
+    const workspace = await openWorkspace(location, { home, env, signal: visit.signal });
+    const options = { noReview: true, ...visit.checks };
+    const { contract } = await prepareRun(
+      { workflow: 'check', target: { type: 'uncommitted', base: null }, task: null, options },
+      {
+        workspace,
+        profile: visit.profile,
+        detect: (tree) => detectCommands({ ...location, trees: workspace, tree }),
+        earlier: () => Promise.reject(new Error('A check builds on no earlier run.')),
+      },
+    );
+    return contract.checks;
+  });
+}
+
+function describeOutcome({
+  fault,
+  exit_code,
+  tests,
+  role,
+  runner,
+  excerpt,
+}: CommandOutcome): Omit<Diagnosis, 'subject'> {
+  if (fault) return { state: 'failed', detail: fault.message };
+  const ran = tests?.filter(({ status }) => status !== 'skipped') ?? [];
+  const failed = ran.filter(({ status }) => status === 'failed').length;
+  if (failed > 0) {
+    // Panda can work with a red suite: it may be what a change is to mend.
+    return {
+      state: 'warning',
+      detail: `${failed} of ${count(ran.length, 'test')} failed (${runner ?? 'report'}).`,
+    };
+  }
+  if (exit_code !== 0)
+    return { state: 'failed', detail: `It exited with code ${exit_code ?? 'none'}.\n${excerpt}` };
+  if (role !== 'test') return { state: 'ok', detail: 'It passed. It is judged only by its exit code.' };
+  if (tests === null) {
+    const detail =
+      'It passed, but gives only an exit code, which is weak evidence. Have it write JUnit XML, and name that with --junit-xml.';
+    return { state: 'warning', detail };
+  }
+  if (ran.length === 0)
+    return { state: 'failed', detail: 'It ran no test. Give the right command with --test-command.' };
+  return { state: 'ok', detail: `${count(ran.length, 'test')} passed (${runner ?? 'report'}).` };
+}
