@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { sha256 } from '../core/digest';
 import { InputError } from '../core/errors';
+import { writeWhole } from '../system/write-whole';
 import { ifPresent, makeFolder, privateFile, syncFolder } from './disk';
 import { blobFolder } from './layout';
 
@@ -11,7 +11,7 @@ export async function writeBlob(directory: string, content: string | Uint8Array)
   const folder = blobFolder(directory);
   if ((await intactBlob(directory, hash)) === null) {
     await makeFolder(folder);
-    await writeFileAtomic(path.join(folder, hash), Buffer.from(content), { mode: privateFile });
+    await writeWhole(path.join(folder, hash), content, { mode: privateFile });
   }
   await syncFolder(folder);
   return hash;

@@ -1,8 +1,8 @@
 import { readFile, rm, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { sha256 } from '../core/digest';
 import type { Cache } from '../engine/ports/journal';
+import { writeWhole } from '../system/write-whole';
 import { ifPresent, makeFolder, namesIn, privateFile } from './disk';
 
 /** A value that is missing, damaged or cannot be stored is a miss, which reads as `undefined`. */
@@ -22,7 +22,7 @@ export function createCache(home: string): Cache {
     async put(key, value) {
       const stored = seal(key, JSON.stringify(value ?? null));
       await makeFolder(folder)
-        .then(() => writeFileAtomic(fileOf(key), stored, { mode: privateFile, fsync: false }))
+        .then(() => writeWhole(fileOf(key), stored, { mode: privateFile, fsync: false }))
         .catch(() => undefined);
     },
   };

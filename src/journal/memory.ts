@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { InputError } from '../core/errors';
 import { dismissalSchema } from '../core/finding';
+import { writeWhole } from '../system/write-whole';
 import { ifPresent, privateFile, writingIn } from './disk';
 import { describeHolder, takeLock } from './lock';
 
@@ -49,7 +49,7 @@ export async function updateMemory(home: string, change: (memory: Memory) => Mem
   try {
     const memory = memorySchema.parse(change(await readMemory(home)));
     const text = `${JSON.stringify({ schema_version: memoryVersion, ...memory }, null, 2)}\n`;
-    await writingIn(home, () => writeFileAtomic(memoryFile(home), text, { mode: privateFile }));
+    await writingIn(home, () => writeWhole(memoryFile(home), text, { mode: privateFile }));
     return memory;
   } finally {
     await lock.release();

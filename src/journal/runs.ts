@@ -1,10 +1,10 @@
 import { constants } from 'node:fs';
 import { cp, readFile, rename, rm, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { InputError } from '../core/errors';
 import { listed } from '../core/wording';
+import { writeWhole } from '../system/write-whole';
 import { ifPresent, makeFolder, namesIn, privateFile, syncFolder, writingIn } from './disk';
 import { blobFolder, earlierRunFolder, journalFile, labelFile } from './layout';
 import { scanJournal } from './read';
@@ -52,8 +52,8 @@ export async function createRun(home: string, id: string, outputDir?: string): P
     const lock = await lockRun(directory, earlier?.id ?? id);
     try {
       await setAside(directory);
-      await writeFileAtomic(labelFile(directory), label, { mode: privateFile });
-      if (outputDir !== undefined) await writeFileAtomic(entry, directory, { mode: privateFile });
+      await writeWhole(labelFile(directory), label, { mode: privateFile });
+      if (outputDir !== undefined) await writeWhole(entry, directory, { mode: privateFile });
       await syncFolder(path.join(home, 'runs'));
     } finally {
       await lock.release();

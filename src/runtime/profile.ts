@@ -2,13 +2,13 @@ import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, parse, type JSONPath } from 'jsonc-parser';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { InputError, messageOf } from '../core/errors';
 import { knownKeyVariables } from '../seats/environment';
 import { seatSettingsSchema, type SeatSettings } from '../seats/settings';
 import { homeFolder } from '../system/executables';
 import { decodeText } from '../system/text';
+import { writeWhole } from '../system/write-whole';
 import { parseJsonFile } from './config/json-file';
 
 const jobs = ['implementer', 'researcher', 'falsifier'] as const;
@@ -80,7 +80,7 @@ export async function saveProfile(env: NodeJS.ProcessEnv, profile: Profile): Pro
   parseJsonFile(text, file, profileFileSchema);
   try {
     await mkdir(path.dirname(file), { recursive: true });
-    await writeFileAtomic(file, text);
+    await writeWhole(file, text);
   } catch (error) {
     throw unreachable(file, error);
   }

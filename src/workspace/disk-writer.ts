@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { chmod, mkdir, readFile, readlink, rename, rm, rmdir, symlink } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { listed } from '../core/wording';
 import type { FileState, FileWrite, Writer } from '../engine/ports/workspace';
+import { writeWhole } from '../system/write-whole';
 import { ancestorsOf, statOf } from './files';
 import { diskPathFault } from './safe-path';
 
@@ -79,14 +79,14 @@ async function put(root: string, file: string, state: FileState | null): Promise
   await mkdir(path.dirname(target), { recursive: true });
   const bytes = Buffer.from(state.bytes);
   if (!state.symlink && !(await statOf(target))?.isSymbolicLink()) {
-    await writeFileAtomic(target, bytes, { mode: state.mode });
+    await writeWhole(target, bytes, { mode: state.mode });
     return chmod(target, state.mode);
   }
-  // write-file-atomic would follow the link instead of replacing it.
+  // writeWhole would follow the link instead of replacing it.
   const temporary = path.join(path.dirname(target), `.panda-${randomUUID()}`);
   try {
     if (state.symlink) await symlink(bytes, temporary);
-    else await writeFileAtomic(temporary, bytes, { mode: state.mode });
+    else await writeWhole(temporary, bytes, { mode: state.mode });
     await rename(temporary, target);
   } finally {
     await rm(temporary, { force: true });
