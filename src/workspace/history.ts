@@ -170,6 +170,10 @@ async function mergeTargets(ask: Ask): Promise<string[]> {
   const branchesOf = (names: string[]): string[] =>
     others.filter((ref) => names.includes(ref.name)).map((ref) => ref.branch);
 
+  // A shallow clone of one branch calls that branch the remote's default, whatever it is.
+  const alone = others.every((ref) => ref.branch === current?.branch);
+  if (alone && !USUAL_DEFAULTS.includes(current?.branch ?? '') && (await isShallow(ask))) return [];
+
   // An upstream of the same name is where the branch is pushed, not what it merges into.
   const tracked = branchesOf([current?.upstream ?? '']).filter((branch) => branch !== current?.branch);
   for (const branches of [tracked, branchesOf(refs.map((ref) => ref.pointsTo)), USUAL_DEFAULTS]) {

@@ -40,7 +40,7 @@ export interface WorkspaceOptions {
 }
 
 /** For this long, a snapshot's list of ignored files saves each of its users one walk of the workspace. */
-const REUSE_MS = 1000;
+const REUSE_MS = 2000;
 
 export async function openWorkspace(
   location: WorkspaceLocation,
@@ -117,6 +117,7 @@ export async function openWorkspace(
       }
     },
     async checkCopy(tree, rules) {
+      latest = undefined;
       const surroundings = await surroundingsFor('copy', tree, rules);
       return prepareCheckCopy(store, {
         tree,

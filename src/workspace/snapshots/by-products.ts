@@ -3,13 +3,15 @@ import path from 'node:path';
 import { z } from 'zod';
 import { sha256 } from '../../core/digest';
 import { readRecord, replaceFile } from '../files';
+import { SOURCE_FILE } from '../trees/content';
 
 const MAX_LEARNED = 5000;
 /** Someone may later write such a file by hand, so it is a by-product only while it holds the same bytes. */
-const SOURCE =
-  /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp|h|hpp|sh|vue|svelte|toml|ini|cfg|ya?ml)$|(^|\/)package\.json$/;
+const isSource = (file: string): boolean =>
+  SOURCE_FILE.test(file) || /\.(toml|ini|cfg|ya?ml)$|(^|\/)package\.json$/.test(file);
 /** What a test records as its expected result belongs to the change, as does a lock file. */
-const NEVER = /\.(snap|ambr|golden|lock)$|(^|\/)(go\.sum|package-lock\.json|pnpm-lock\.yaml|\.gitignore)$/;
+const NEVER =
+  /\.(snap|ambr|golden|lock)$|(^|\/)(go\.sum|package-lock\.json|pnpm-lock\.yaml|\.gitignore)$|(^|\/)(testdata|fixtures|(__)?snapshots(__)?)\//;
 
 const learnedSchema = z.array(z.tuple([z.string(), z.string().nullable()]));
 
@@ -37,7 +39,7 @@ export async function rememberByProducts(home: string, copy: string, files: stri
   const learned = new Map(await readRecord(recordIn(home), learnedSchema));
   for (const file of files.filter((each) => !NEVER.test(each))) {
     learned.delete(file);
-    learned.set(file, SOURCE.test(file) ? hashOf(path.join(copy, file)) : null);
+    learned.set(file, isSource(file) ? hashOf(path.join(copy, file)) : null);
   }
   await replaceFile(recordIn(home), JSON.stringify([...learned].slice(-MAX_LEARNED)));
 }

@@ -3,9 +3,22 @@ import { decodeText, type DecodedText } from '../../system/text';
 import type { Store } from '../git/store';
 import { entryAt, isFile, OPAQUE, type Entry } from './entries';
 
-export const MAX_TEXT_BYTES = 16 * 2 ** 20;
+const MAX_TEXT_BYTES = 16 * 2 ** 20;
 
-export type Content = DecodedText | { unreadable: string };
+type Content = DecodedText | { unreadable: string };
+
+export const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp|h|hpp|sh|vue|svelte)$/;
+
+/** For reading, not for writing back: a NUL in a comment must not make source "binary" and spare it a review. */
+export async function readableContent(store: Store, entry: Entry, path: string): Promise<Content> {
+  const content = await contentOf(store, entry);
+  if (!('unreadable' in content) || content.unreadable !== 'binary' || !SOURCE_FILE.test(path))
+    return content;
+  const body = await store.body(entry.id);
+  // Video shares TypeScript's extension, and starts each packet of 188 bytes with a "G".
+  if (path.endsWith('.ts') && [0, 188, 376].every((at) => body[at] === 0x47)) return content;
+  return { text: body.toString().replaceAll('\0', '␀'), encoding: 'utf8', bom: false };
+}
 
 export async function contentOf(store: Store, entry: Entry): Promise<Content> {
   if (entry.mode === OPAQUE) {
@@ -19,6 +32,6 @@ export async function contentOf(store: Store, entry: Entry): Promise<Content> {
 /** Null for anything but a text file. A link is not followed. */
 export async function readText(store: Store, tree: TreeId, path: string): Promise<string | null> {
   const entry = await entryAt(store, tree, path.replace(/^(\.\/)+/, ''));
-  const content = isFile(entry) ? await contentOf(store, entry) : null;
+  const content = isFile(entry) ? await readableContent(store, entry, path) : null;
   return content && 'text' in content ? content.text : null;
 }

@@ -3,7 +3,7 @@ import type { FileDiff } from '../../engine/ports/workspace';
 import type { DecodedText } from '../../system/text';
 import { mapInBatches } from '../files';
 import type { Store } from '../git/store';
-import { contentOf } from './content';
+import { readableContent } from './content';
 import { changedEntries, FILE, LINK, withEntries, type Entry, type EntryChange } from './entries';
 
 /** A change with each side as a UTF-8 blob, or the reason why it cannot be read as text. */
@@ -60,8 +60,8 @@ function decodeChanges(store: Store, changes: EntryChange[]): Promise<TextChange
   const nameOf = ({ encoding, bom }: DecodedText): string => (bom ? `${encoding} with BOM` : encoding);
   return mapInBatches(changes, async (change): Promise<TextChange> => {
     const [before, after] = await Promise.all([
-      change.before && contentOf(store, change.before),
-      change.after && contentOf(store, change.after),
+      change.before && readableContent(store, change.before, change.path),
+      change.after && readableContent(store, change.after, change.path),
     ]);
     const unread = { ...change, texts: [null, null] as TextChange['texts'], recoded: null };
     if (after && 'unreadable' in after) return { ...unread, unreadable: after.unreadable };

@@ -5,8 +5,20 @@ import { encodeText, type DecodedText } from '../../system/text';
 import { ancestorsOf, mapInBatches } from '../files';
 import type { Store } from '../git/store';
 import { pathFault } from '../safe-path';
+import { generatedFinder } from '../snapshots/generated';
+import { notIgnoredBy } from '../snapshots/hidden';
 import { contentOf } from './content';
-import { entryAt, FILE, FOLDER, isFile, LINK, OPAQUE, withEntries, type Entry } from './entries';
+import {
+  changedEntries,
+  entryAt,
+  FILE,
+  FOLDER,
+  isFile,
+  LINK,
+  OPAQUE,
+  withEntries,
+  type Entry,
+} from './entries';
 import { replacePart, replaceWhole } from './text-edit';
 
 type Problem = Extract<EditOutcome, { problems: unknown }>['problems'][number];
@@ -25,7 +37,22 @@ export async function editTree(store: Store, tree: TreeId, edits: Edit[]): Promi
     if (outcome && 'message' in outcome) problems.push({ path: edit.path, ...outcome });
     else edited = await withEntries(store, edited, [[path, outcome]]);
   }
+  if (problems.length === 0) problems.push(...(await unseenFiles(store, tree, edited)));
   return problems.length > 0 ? { problems } : { tree: edited };
+}
+
+/** A new file that snapshots leave out would pass the checks and then be missing from every review and commit. */
+async function unseenFiles(store: Store, tree: TreeId, edited: TreeId): Promise<Problem[]> {
+  const added = (await changedEntries(store, tree, edited))
+    .filter((each) => !each.before)
+    .map((each) => each.path);
+  const visible = new Set(await notIgnoredBy(store, edited, added));
+  const findGenerated = generatedFinder(store.root);
+  const message =
+    'This path is ignored by git, or lies among dependencies or caches. Put the file elsewhere.';
+  return added
+    .filter((path) => !visible.has(path) || findGenerated(path))
+    .map((path) => ({ path, ...refuse(message) }));
 }
 
 async function pathRefusal(store: Store, tree: TreeId, path: string): Promise<Refusal | null> {

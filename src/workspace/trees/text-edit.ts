@@ -51,8 +51,8 @@ export function replacePart(text: string, oldText: string, newText: string): Edi
     };
   }
   const [start, end] = [offsetIn(text, match.start), offsetIn(text, match.end)];
-  const lineStop = text.indexOf('\n', Math.max(start, end - 1));
-  const lineEnd = lineEndOf(lineStop < 0 ? text : text.slice(Math.max(0, start - 1), lineStop + 1));
+  const lineStop = text.indexOf('\n', end - 1);
+  const lineEnd = lineEndOf(lineStop < 0 ? text : text.slice(start, lineStop + 1));
   const replacement = withLineEnds(match.replacement, text.slice(start, end), lineEnd);
   const edited = text.slice(0, start) + replacement + text.slice(end);
   if (end < text.length || edited === '' || edited.endsWith('\n') === text.endsWith('\n'))
