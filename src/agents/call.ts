@@ -88,7 +88,7 @@ export async function callSeat(
   if (!writes && tree !== null && after !== null && after !== tree) {
     const changed = (await context.workspace.changes(tree, after)).map(({ path }) => path);
     const message = `${name} changed its read-only copy (${listed(changed)}), so its answer is void. Your files are untouched. Check the seat's command and permissions.`;
-    return { failure: { kind: 'fatal', message } };
+    return { failure: { kind: 'void', message } };
   }
   if ('text' in exchange.outcome) return { text: exchange.outcome.text, after, model: usage.model };
   const { kind, message } = exchange.outcome.failure;

@@ -8,8 +8,8 @@ import { runTool } from './tools';
 import type { VisibleTree } from './visible-tree';
 
 export interface Failure {
-  /** Only an `unusable` reply is worth asking for again. */
-  kind: 'unusable' | 'fatal' | 'budget';
+  /** Only an `unusable` reply is worth asking for again. `void` also discredits what the seat said before. */
+  kind: 'unusable' | 'fatal' | 'budget' | 'void';
   message: string;
 }
 
@@ -72,6 +72,7 @@ export async function converse(
   let retried = false;
   try {
     for (;;) {
+      signal.throwIfAborted();
       const limit = exhaustedLimit(context, turns);
       if (limit) return failed('budget', `${name} was cut short: ${limit}.`);
       const turn = await conversation(input, signal);

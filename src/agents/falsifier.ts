@@ -115,7 +115,7 @@ async function questionFor(
       'The claims',
       records(
         'claims',
-        findings.map((finding) => findingRecord(finding, true)),
+        findings.map((finding) => findingRecord(finding)),
       ),
     ),
   ]);

@@ -97,6 +97,7 @@ const researchSchema = z.object({
   acceptance_criteria: texts,
   anchors: z.array(pointerSchema.omit({ side: true }).extend({ why: z.string().default('') })),
 });
+export type ResearchReply = z.infer<typeof researchSchema>;
 export const researchFormat = { wire: wireSchema(researchSchema), reader: researchSchema, mend: true };
 
 const verdictsSchema = z.object({

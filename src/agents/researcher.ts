@@ -4,13 +4,13 @@ import { clipped, count } from '../core/wording';
 import type { Seat } from '../engine/ports/seat';
 import type { StepContext } from '../engine/ports/step-context';
 import { checkPointer, planOf } from './anchoring';
-import { ask, seatNamed, sentBack } from './ask';
+import { ask, type Question, seatNamed, sentBack } from './ask';
 import { excerpts, likelyPlaces } from './excerpts';
 import { projectRules } from './project-rules';
 import { bullets, fenced, joined, type Prompt, records, section } from './prompts/fence';
 import { researchInstructions } from './prompts/research';
-import { accessNote, planSection, share, taskSection } from './prompts/shared';
-import { researchFormat } from './reply-formats';
+import { accessNote, planSection, roomBeside, share, taskSection } from './prompts/shared';
+import { researchFormat, type ResearchReply } from './reply-formats';
 import { folderEntries } from './tools';
 import { sendsSource, visibleTree, type VisibleTree } from './visible-tree';
 
@@ -47,14 +47,15 @@ export async function researchBrief(context: StepContext): Promise<Brief> {
     tree: start.tree,
     format: researchFormat,
   };
-  let question: Parameters<typeof ask<Reply>>[1] = opening;
+  let question: Question<ResearchReply> = opening;
   let brief = emptyBrief;
   let lack: string | null = null;
   for (let attempt = 1; attempt <= tries; attempt++) {
     const answer = await ask(context, question);
     if ('failure' in answer) {
       // What an earlier try verified is still good.
-      if (attempt === 1 || lack) return { ...brief, failure: answer.failure.message };
+      if (attempt === 1 || lack || answer.failure.kind === 'void')
+        return { ...brief, failure: answer.failure.message };
       break;
     }
     const { next, problems } = await addReply(context, brief, answer.value);
@@ -75,8 +76,6 @@ export async function researchBrief(context: StepContext): Promise<Brief> {
   return { ...brief, failure };
 }
 
-type Reply = ReturnType<typeof researchFormat.reader.parse>;
-
 /** Only a brief that Panda will write from has to be whole. */
 function lackOf({ state: { contract } }: StepContext, brief: Brief, greenfield: boolean): string | null {
   if (contract.review.stand_in) return null;
@@ -90,7 +89,7 @@ function lackOf({ state: { contract } }: StepContext, brief: Brief, greenfield: 
 async function addReply(
   context: StepContext,
   brief: Brief,
-  reply: Reply,
+  reply: ResearchReply,
 ): Promise<{ next: Brief; problems: object[] }> {
   const sides = { new: context.state.start.tree, base: null, plan: null };
   const anchors = [...brief.anchors];
@@ -126,7 +125,8 @@ async function promptFor(context: StepContext, seat: Seat, tree: VisibleTree): P
   const question = contract.subject.type === 'question' ? contract.subject.question : '';
   const topic = [contract.objective, ...contract.acceptance_criteria, plan?.text ?? question].join('\n');
   const ranked = (await likelyPlaces(tree, topic, 20)).filter(({ path }) => path !== plan?.path);
-  const code = await excerpts(tree, ranked.slice(0, 6), share(seat, 0.3, 30_000));
+  const room = roomBeside(seat, [researchInstructions, topic], share(seat, 0.3, 30_000));
+  const code = await excerpts(tree, ranked.slice(0, 6), room);
   const rules = await projectRules(context, code.paths, share(seat, 0.1, 12_000));
   const layout = folderEntries(await tree.list(), '');
   const shared = joined([

@@ -118,8 +118,7 @@ async function search(
     if (hits.length === limits.hits) lines.push('There may be more. Narrow the search.');
     return answer(lines.join('\n'), [...new Set(hits.map((hit) => hit.path))]);
   } catch (error) {
-    // Only a pattern can be the model's fault.
-    if (!regex) throw error;
+    // A bad pattern or a slow search is no reason to lose the review.
     return answer(`The search failed: ${clipped(messageOf(error), 200)}`);
   }
 }

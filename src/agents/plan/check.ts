@@ -6,6 +6,7 @@ import { pathMatcher } from '../../core/paths';
 import { clipped } from '../../core/wording';
 import type { StepContext } from '../../engine/ports/step-context';
 import { planPath } from '../anchoring';
+import { isNamedAsSource } from '../review/unsent';
 import { exclusionOf } from '../visible-tree';
 import { type Mention, mentionsIn } from './mentions';
 
@@ -30,8 +31,8 @@ const languageNames = new Set([
 /** What a plan takes for granted and the snapshot lacks. Says nothing where the plan's words leave doubt. */
 export async function missingFromSnapshot(context: StepContext, plan: Plan): Promise<Claim[]> {
   const { tree, uncovered } = context.state.start;
-  const assumed = assumptions(mentionsIn(plan.text));
   const paths = await context.workspace.list(tree);
+  const assumed = assumptions(mentionsIn(plan.text), paths);
   const lines = plan.text.split('\n');
   // A symbol may be in a submodule or a nested repository, which no search reaches.
   const searchable = !uncovered.some(({ why }) => /submodule|repositor/i.test(why));
@@ -47,7 +48,7 @@ export async function missingFromSnapshot(context: StepContext, plan: Plan): Pro
     const line = mention.line + plan.first_line - 1;
     const quote = (await context.redact(lines[mention.line - 1] ?? '')).trim().slice(0, 4000);
     claims.push({
-      severity: mention.stance === 'existing' ? 'major' : 'minor',
+      severity: isCertain(mention) ? 'major' : 'minor',
       title: `${clipped(mention.name, 200)} does not exist`,
       detail: lack,
       anchor: { path: planPath(plan), line_start: line, line_end: line, quote, side: 'plan', verified: true },
@@ -59,14 +60,27 @@ export async function missingFromSnapshot(context: StepContext, plan: Plan): Pro
   return claims;
 }
 
+/** A call may be to a library, and a file named without its folder may be one that the program writes. */
+function isCertain({ kind, name, stance }: Mention): boolean {
+  return stance === 'existing' && (kind === 'symbol' || name.includes('/') || isNamedAsSource(name));
+}
+
 /** The first mention of each name that is relied on and nowhere proposed. */
-function assumptions(mentions: Mention[]): Mention[] {
-  const key = ({ kind, name }: Mention): string => name.split(kind === 'file' ? '/' : '.').at(-1) ?? name;
-  const proposed = new Set(mentions.filter(({ stance }) => stance === 'proposed').map(key));
-  const relied = mentions.filter(({ stance }) => stance === 'existing' || stance === 'called');
-  return relied.filter(
-    (mention) => !proposed.has(key(mention)) && relied.find(({ name }) => name === mention.name) === mention,
+function assumptions(mentions: Mention[], paths: string[]): Mention[] {
+  const key = ({ kind, name }: Mention): string => name.split(kind === 'symbol' ? '.' : '/').at(-1) ?? name;
+  const proposed = mentions.filter(({ stance }) => stance === 'proposed');
+  const names = new Set(proposed.map(key));
+  const newFolders = proposed.filter(
+    ({ kind, name }) => kind === 'folder' && !paths.some((path) => path.startsWith(name)),
   );
+  const relied = mentions.filter(
+    (mention) =>
+      mention.kind !== 'folder' &&
+      (mention.stance === 'existing' || mention.stance === 'called') &&
+      !names.has(key(mention)) &&
+      !newFolders.some(({ name }) => mention.name.startsWith(name)),
+  );
+  return relied.filter((mention) => relied.find(({ name }) => name === mention.name) === mention);
 }
 
 async function missingFile(
@@ -82,19 +96,19 @@ async function missingFile(
   if (present.some((path) => spellings.some((spelling) => `/${path}`.endsWith(`/${spelling}`)))) return null;
   if (outsideSnapshots.test(name)) return null;
 
+  const excluded = exclusionOf(context);
   const unseen = pathMatcher(start.uncovered.map(({ path }) => path));
   for (const above of new Set(['.', folder || '.', `${plan.path ?? 'plan'}/..`])) {
     const path = treePath(`${above}/${name}`);
-    if (!path || unseen(path) || exclusionOf(context)(path)) return null;
+    if (!path || unseen(path) || excluded(path)) return null;
     // Ignored files are in no snapshot, and exist all the same. So does whatever cannot be read.
     if (await context.workspace.readDisk(path).then(Boolean, () => true)) return null;
   }
-  const similar = closestPath(paths.filter(negated(exclusionOf(context))), name);
+  const similar = closestPath(
+    paths.filter((path) => !excluded(path)),
+    name,
+  );
   return `The plan treats ${name} as an existing file, and the workspace has none by that name. ${similar ? `Did you mean ${similar}?` : 'Correct the path, or add a step that creates it.'}`;
-}
-
-function negated(test: (path: string) => boolean): (path: string) => boolean {
-  return (path) => !test(path);
 }
 
 function closestPath(paths: string[], name: string): string | undefined {

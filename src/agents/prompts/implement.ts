@@ -56,7 +56,7 @@ export function repairSection(step: StepOf<'write'>, findings: Finding[], room: 
     .slice(0, 3)
     .map(({ command, excerpt }) => fenced(`output of ${command}`, clipped(excerpt, Math.floor(room / 12))));
   const toRepair = findings.map((finding) => ({
-    ...findingRecord(finding, true),
+    ...findingRecord(finding),
     ...(finding.reproduction_result?.outcome === 'reproduced' && {
       reproduced_by: finding.reproduction?.path,
       output: clipped(finding.reproduction_result.output, 1500),

@@ -17,6 +17,12 @@ export function share(seat: Seat, fraction: number, most: number): number {
   return Math.min(most, Math.floor(seat.promptLimit * fraction));
 }
 
+/** What is left for code beside these texts, keeping some of the limit for tool results and a second try. */
+export function roomBeside(seat: Seat, texts: string[], most: number): number {
+  const used = texts.reduce((sum, text) => sum + text.length, 0);
+  return Math.min(most, Math.floor((seat.promptLimit - used) * 0.6));
+}
+
 export function accessNote(seat: Seat, seesSource: boolean): string {
   if (!seesSource)
     return 'You have no tools and no files. Judge from this text alone, and say what it cannot show.';
@@ -67,18 +73,18 @@ export function checkRecords(checks: CheckRun | null): string {
 
 type Described = Pick<Finding, 'title' | 'detail' | 'anchor'> & Partial<Pick<Finding, 'id' | 'severity'>>;
 
-/** Details and quotes hold source, so they stay behind when source may not be sent. */
-export function findingRecord(
-  { id, severity, title, detail, anchor }: Described,
-  withSource: boolean,
-): object {
+/** `room` is for the quote and the detail. They hold source, so it is 0 when source may not be sent. */
+export function findingRecord({ id, severity, title, detail, anchor }: Described, room = 2000): object {
   return {
     id,
     severity,
     title: clipped(title, 200),
     path: anchor.path,
     ...(anchor.verified && { line_start: anchor.line_start, line_end: anchor.line_end, side: anchor.side }),
-    ...(withSource && { quote: clipped(anchor.quote, 600), detail: clipped(detail, 1500) }),
+    ...(room > 0 && {
+      quote: clipped(anchor.quote, Math.ceil(room * 0.3)),
+      detail: clipped(detail, Math.ceil(room * 0.7)),
+    }),
   };
 }
 

@@ -9,7 +9,7 @@ import { projectRules } from '../project-rules';
 import { joined, type Material, records, section } from '../prompts/fence';
 import { historySection, questionInstructions, roleSection } from '../prompts/question';
 import { planInstructions, reviewerSection } from '../prompts/review';
-import { accessNote, findingRecord, planSection, share, taskSection } from '../prompts/shared';
+import { accessNote, findingRecord, planSection, roomBeside, share, taskSection } from '../prompts/shared';
 import { answerFormat, planReviewFormat } from '../reply-formats';
 import { sendsSource, visibleTree } from '../visible-tree';
 import { dismissedSection } from './history';
@@ -24,7 +24,7 @@ export async function reviewPlan(
   const { contract, plan_claims } = context.state;
   const seesSource = sendsSource(context);
   const code = await codeConcerned(context, snapshot, seat, plan.text, plan.path);
-  const known = (plan_claims ?? []).slice(0, 20).map((claim) => findingRecord(claim, false));
+  const known = (plan_claims ?? []).slice(0, 20).map((claim) => findingRecord(claim, 0));
   const shared = joined([
     planInstructions,
     code.text,
@@ -97,7 +97,8 @@ async function codeConcerned(
   const anchors = context.state.brief?.anchors ?? [];
   const places = anchors.length > 0 ? anchors : await likelyPlaces(tree, topic, 5);
   const others = places.filter(({ path }) => path !== shownAlready);
-  const code = await excerpts(tree, others, share(seat, 0.3, 48_000));
+  const room = roomBeside(seat, [planInstructions, topic], share(seat, 0.3, 48_000));
+  const code = await excerpts(tree, others, room);
   const rules = await projectRules(context, code.paths, share(seat, 0.12, 32_000));
   const pointers = anchors.slice(0, 20).map(({ path, line_start, why }) => ({ path, line_start, why }));
   const text = joined([

@@ -190,7 +190,7 @@ function sittingFor(
         'Code found these patterns, which are sometimes a way to pass tests without doing the work and often innocent. Examine each, and raise a finding if it is real.',
         records('hints', hints),
       ),
-    openSection(context, open),
+    openSection(context, open, share(seat, 0.15, 60_000)),
   ]);
   const own = reviewerSection(contract, { seat, axis: step.reviewer.axis, seesSource: true }, evidence);
   return {

@@ -6,14 +6,16 @@ import { records, section } from '../prompts/fence';
 import { findingRecord } from '../prompts/shared';
 import { exclusionOf, sendsSource } from '../visible-tree';
 
-export function openSection(context: StepContext, open: Finding[]): string {
+/** Every finding is shown; the more there are, the less of each. */
+export function openSection(context: StepContext, open: Finding[], limit: number): string {
   if (open.length === 0) return '';
+  const room = sendsSource(context) ? Math.min(2000, Math.max(100, limit / open.length)) : 0;
   return section(
     'Open findings',
     'These were raised on an earlier version, so their lines may have moved. Say of each in "resolved" whether it is now fixed; one that you leave out stays open. Repeat one as a finding only with new evidence, and with its id in "same_as".',
     records(
       'open findings',
-      open.map((finding) => findingRecord(finding, sendsSource(context))),
+      open.map((finding) => findingRecord(finding, room)),
     ),
   );
 }
@@ -29,7 +31,10 @@ export function dismissedSection(
   const dismissed = context.state.dismissals
     .filter(({ anchor }) => concerns(anchor.path) && !excluded(anchor.path))
     .toReversed()
-    .map((dismissal) => ({ ...findingRecord(dismissal, sendsSource(context)), reason: dismissal.reason }))
+    .map((dismissal) => ({
+      ...findingRecord(dismissal, sendsSource(context) ? 800 : 0),
+      reason: dismissal.reason,
+    }))
     .filter((record) => (used += JSON.stringify(record).length) <= limit);
   if (dismissed.length === 0) return '';
   return section(

@@ -29,13 +29,17 @@ export async function sit(context: StepContext, sitting: Sitting): Promise<Opini
   const cached = context.state.fresh ? null : opinionSchema.safeParse(await context.cache.get(key));
   if (cached?.success) return { ...cached.data, cached: true };
 
-  const opinion = await hear(context, sitting);
-  // An abstention settles nothing, so the next run asks again.
-  if (!('failure' in opinion) && opinion.outcome !== 'abstain') await context.cache.put(key, opinion);
-  return opinion;
+  const heard = await hear(context, sitting);
+  if ('failure' in heard) return heard;
+  // An abstention or an interrupted second try settles nothing, so the next run asks again.
+  if (heard.whole && heard.opinion.outcome !== 'abstain') await context.cache.put(key, heard.opinion);
+  return heard.opinion;
 }
 
-async function hear(context: StepContext, sitting: Sitting): Promise<Opinion | { failure: Failure }> {
+async function hear(
+  context: StepContext,
+  sitting: Sitting,
+): Promise<{ opinion: Opinion; whole: boolean } | { failure: Failure }> {
   const question = { ...sitting, fault: (reply: ReviewReply) => uncovered(reply, sitting.evidence) };
   const first = await ask(context, question);
   if ('failure' in first) return first;
@@ -49,29 +53,26 @@ async function hear(context: StepContext, sitting: Sitting): Promise<Opinion | {
   const dangling = checked.flatMap(({ claim, problem }) =>
     problem ? [{ title: claim.title, problem }] : [],
   );
-  if (dangling.length === 0 || !sitting.mendsAnchors) return opinion;
+  if (dangling.length === 0 || !sitting.mendsAnchors) return { opinion, whole: true };
   const objection = joined([
     'These findings point at text that could not be verified. Read the files, and give each again under the same title with its true path, lines and an exact quote. Keep the rest of your review as it was.',
     records('dangling anchors', dangling.slice(0, 40)),
   ]);
   const second = await ask(context, sentBack(sitting, JSON.stringify(first.value), objection));
   if ('failure' in second) {
-    return {
-      ...opinion,
-      notes: [...opinion.notes, `Dangling anchors were not mended: ${second.failure.message}`],
-    };
+    if (second.failure.kind === 'void') return second;
+    opinion.notes.push(`Dangling anchors were not mended: ${second.failure.message}`);
+    return { opinion, whole: false };
   }
   const mended = await checkClaims(context, sitting.sides, second.value.findings);
   const { blocking } = context.state.contract.review;
-  return {
-    ...opinion,
-    outcome: second.value.verdict === 'revise' ? 'revise' : opinion.outcome,
-    claims: afterSecondTry(
-      opinion.claims,
-      mended.map(({ claim }) => claim),
-      ({ severity }) => blocking.includes(severity),
-    ),
-  };
+  const claims = afterSecondTry(
+    opinion.claims,
+    mended.map(({ claim }) => claim),
+    ({ severity }) => blocking.includes(severity),
+  );
+  const outcome = second.value.verdict === 'revise' ? 'revise' : opinion.outcome;
+  return { opinion: { ...opinion, outcome, claims }, whole: true };
 }
 
 function resolutionsOf({ resolved = [] }: ReviewReply): Opinion['resolved'] {

@@ -55,7 +55,7 @@ export async function reviewSummary(
     ),
     section('Checks', checkRecords(step.checks) || 'No checks were run on this code.'),
     dismissedSection(context, (path) => paths.has(path), share(seat, 0.06, 8000)),
-    openSection(context, step.open),
+    openSection(context, step.open, 0),
   ]);
   const own = reviewerSection(contract, { seat, axis: step.reviewer.axis, seesSource: false }, evidence);
   const review = await reviewInOneSitting(context, step.reviewer, {

@@ -20,7 +20,7 @@ export function isLockFile(path: string): boolean {
   return lockFiles.has(path.slice(path.lastIndexOf('/') + 1));
 }
 
-/** One zero byte in a comment makes a program binary to git, and it still runs. */
+/** A program that is too large to read, or binary by one zero byte in a comment, still runs. */
 export function isNamedAsSource(path: string): boolean {
   return sourceName.test(path);
 }

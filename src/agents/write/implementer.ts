@@ -11,6 +11,7 @@ import { editsFormat, workFormat } from '../reply-formats';
 import { sendsSource } from '../visible-tree';
 import { briefing } from './briefing';
 import { applyEdits, vetWork } from './edit-rules';
+import { withReproducedTests } from './reproduced-tests';
 
 export type Written = { tree: TreeId; summary: string } | { reason: Reason };
 
@@ -25,8 +26,7 @@ export async function implement(context: StepContext, step: StepOf<'write'>, nam
   if ('failure' in seat) return failed(seat.failure);
 
   const { workspace } = context;
-  const tests = await reproducedTests(context, step);
-  const seeded = tests.length > 0 ? await workspace.compose(step.from, tests) : step.from;
+  const { seeded, locked } = await withReproducedTests(context, step);
   const prompt = await briefing(context, step, seat, seeded);
   const call = { seat, role: 'implement' as const, prompt, evidence: [], tree: seeded };
   const opening: Question<{ summary: string; edits?: Edit[] }> =
@@ -43,7 +43,7 @@ export async function implement(context: StepContext, step: StepOf<'write'>, nam
       ? await applyEdits(context, seeded, edits)
       : await vetWork(context, seeded, answer.after ?? seeded);
     if ('tree' in outcome) {
-      const restored = tests.map(({ path }) => ({ path, from: seeded }));
+      const restored = locked.map((path) => ({ path, from: seeded }));
       const tree = restored.length > 0 ? await workspace.compose(outcome.tree, restored) : outcome.tree;
       // Panda's own tests are no repair.
       return {
@@ -65,21 +65,6 @@ export async function implement(context: StepContext, step: StepOf<'write'>, nam
     ]);
     question = sentBack(opening, JSON.stringify(answer.value), objection);
   }
-}
-
-/** A reproduction may only add a file, so one that names a file of the user's is left out. */
-async function reproducedTests(
-  { workspace, state }: StepContext,
-  { findings }: StepOf<'write'>,
-): Promise<{ path: string; text: string }[]> {
-  const tests = findings.flatMap(({ reproduction, reproduction_result }) =>
-    reproduction && reproduction_result?.outcome === 'reproduced' ? [reproduction] : [],
-  );
-  if (tests.length === 0) return [];
-  const existing = new Set(await workspace.list(state.start.tree));
-  return tests
-    .filter(({ path }) => !existing.has(path))
-    .map(({ path, content }) => ({ path, text: content }));
 }
 
 function failed({ kind, message }: Failure): Written {

@@ -19,7 +19,7 @@ export function runRepairSteps(context: StepContext, cycle: number, from: TreeId
     let tree = from;
     if (copy.needsSetUp && checks.setup_commands.length > 0) {
       for (const command of checks.setup_commands) {
-        const reason = await runInCopy(context, copy, command, false);
+        const reason = await runInCopy(context, copy, command);
         if (reason) return { reason };
       }
       await copy.markSetUp();
@@ -56,7 +56,7 @@ async function runStep(
   const reports = report_artifact === null ? [] : readings(report_artifact);
   for (const report of reports) await removeReport(copy.root, report);
 
-  const reason = await runInCopy(context, copy, command, context.state.preview?.sandbox.on ?? false);
+  const reason = await runInCopy(context, copy, command);
   if (reason) return { reason };
   const after = await copy.snapshot();
   const changes = await context.workspace.changes(before, after);
@@ -91,9 +91,9 @@ async function runInCopy(
   context: StepContext,
   { root, env }: CheckCopy,
   command: string,
-  confined: boolean,
 ): Promise<Reason | null> {
-  const { contract, folder } = context.state;
+  const { contract, folder, preview } = context.state;
+  const confined = preview?.sandbox.on ?? false;
   const timeout = (contract.checks.timeout_seconds ?? Infinity) * 1000;
   const outcome = await context.checks.runCommand(command, {
     root,

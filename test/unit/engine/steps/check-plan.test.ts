@@ -99,6 +99,16 @@ See https://example.com/docs/pricing.html and run \`npm test\`.`,
 - Extract \`build_key\` from \`load_user\`, then update \`build_key\` to hash the id.
 - Update \`CHANGELOG.md\` if there is one, and edit \`config/local.json\`.
 - \`app/settings_cache.py\` (new) will hold the defaults.`,
+  `---
+title: refactor pricing
+origin: notes/pricing.md
+---
+In \`computeTotal\` add \`started_at\` (set to \`now\`), \`idle_seconds\` (0) and \`max_age\`.
+- [x] Remove \`buildReport()\`.
+
+\`net_total\` replaces \`computeTotal\`. Add an entry to \`Cart\` (\`on: true\`, \`toEntry\`).
+Copy the old tool into \`tools/\`, then edit \`tools/run.py\`. Possibly modify \`lefthook.yml\`.
+The current parser rejects a name like \`plan-a.md\`. See AGENTS.md/CLAUDE.md, and the existing \`logs/YYYY-MM.md\`.`,
   `We currently compute totals in cart.ts (imported as \`./cart.js\`). I would split \`src/cart.ts\` into
 \`src/cart/items.ts\` and \`src/cart/total.ts\`, then remove \`dist/cart.js\`. Rename \`computeTotal\` → \`cartTotal\`.
 The UI could use a hook such as \`useCart()\`. Use \`useMemo\` for the total, and call \`revalidatePath()\` from \`next\`.

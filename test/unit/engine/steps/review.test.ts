@@ -169,6 +169,8 @@ describe('asking a seat', () => {
       { id: '4', name: 'search', input: { text: '(', regex: true } },
       { id: '5', name: 'write', input: {} },
       { id: '6', name: 'read', input: { path: '../outside.txt' } },
+      { id: '7', name: 'read', input: { path: 'src\nadd.js' } },
+      { id: '8', name: 'read', input: 'src/add.js' },
     ];
     const seat = scriptedSeat([(request, { last }) => (last ? reviewing()(request) : { calls })]);
     const { outcome, run } = await reviewed(small, seat);
@@ -181,6 +183,8 @@ describe('asking a seat', () => {
         'search failed',
         'no tool',
         'outside the repository',
+        'no such text file',
+        'Bad input',
       ].map((text) => expect.stringContaining(text)),
     );
     expect(run.all('seat_called')).toMatchObject([
@@ -203,6 +207,17 @@ describe('asking a seat', () => {
       summary: expect.stringContaining('src/add.js'),
     });
     expect(small.repo.read('src/add.js')).toBe(source('-'));
+  });
+
+  it('voids it too when the copy changes only while anchors are mended', async () => {
+    const scribbles = (request: any) => (
+      writeFileSync(path.join(request.folder, 'notes.js'), 'x'),
+      reviewing()(request)
+    );
+    const seat = scriptedSeat([reviewing({ findings: [{ ...invented, severity: 'nit' }] }), scribbles], {
+      style: 'folder',
+    });
+    expect((await reviewed(small, seat)).outcome).toBe('failed');
   });
 
   it('never pays twice for the same review, unless the run is fresh', async () => {
@@ -339,10 +354,10 @@ describe('what a reviewer is shown', () => {
 
   it('is incomplete when a zero byte hides a source file', async () => {
     const result = await reviewed(
-      await stepBench({ 'a.js': 'one' }, { 'a.js': '// \0\ntwo' }),
+      await stepBench({ 'a.lua': 'one' }, { 'a.lua': '-- \0\ntwo' }),
       scriptedSeat([reviewing()]),
     );
-    expect(result).toMatchObject({ outcome: 'failed', not_sent: [{ path: 'a.js' }] });
+    expect(result).toMatchObject({ outcome: 'failed', not_sent: [{ path: 'a.lua' }] });
   });
 
   it('splits a 3 MB diff, shows every line once, and finds the bug in the last file', async () => {
@@ -405,6 +420,23 @@ describe('anchors and earlier findings', () => {
       false,
       true,
     ]);
+  });
+
+  it('puts the one major before thirty nits, and fits them all in a small prompt next round', async () => {
+    const nits = Array.from({ length: 30 }, (_, index) => ({
+      ...fault,
+      severity: 'nit',
+      title: `Nit ${index}`,
+    }));
+    const { claims } = await reviewed(small, scriptedSeat([reviewing({ findings: [...nits, fault] })]));
+    expect([claims.length, claims[0]?.title]).toEqual([31, 'Subtracts']);
+
+    const open = nits.map((nit, index) =>
+      openFinding({ ...nit, severity: 'minor', id: `f${index}`, detail: 'Long. '.repeat(300) }),
+    );
+    expect(
+      (await reviewed(small, scriptedSeat([reviewing()], { promptLimit: 24_000 }), {}, { open })).outcome,
+    ).toBe('accept');
   });
 
   it('closes nothing by silence, and counts only code that is gone as rewritten', async () => {

@@ -1,5 +1,7 @@
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { failedReview } from '../../../../src/agents/review/outcome';
+import { ledger } from '../../../../src/core/ledger';
 import type { StepOf } from '../../../../src/core/step';
 import { write } from '../../../../src/engine/steps/write';
 import { writeFiles } from '../../../support/repository';
@@ -140,6 +142,37 @@ describe('the implementer', () => {
     const seat = scriptedSeat([edits(fix, { path: test.path, old_text: '=== 3', new_text: '!== 0' })]);
     expect((await written(seat, {}, { findings })).files).toEqual({ ...fixed, [test.path]: test.content });
     expect(seat.requests[0]?.prompt).toContain(test.content);
+  });
+
+  it('keeps that test from a later repair too', async () => {
+    const seat = scriptedSeat([edits({ path: test.path, delete: true })]);
+    const { context, all } = bench.run([seat]);
+    const from = await bench.workspace.compose(bench.snapshot, [{ path: test.path, text: test.content }]);
+    const review = { ...failedReview({ id: 'a', seat: 'a', axis: null }, ''), outcome: 'revise' as const };
+    await context.record({
+      type: 'review_finished',
+      subject: bench.snapshot,
+      review: { ...review, claims: [{ ...findings[0]!, same_as: null }] },
+      rewritten: [],
+    });
+    const finding = ledger(context.state, [bench.snapshot])[0]!.id;
+    const result = findings[0]!.reproduction_result!;
+    await context.record({ type: 'reproduction_finished', snapshot: bench.snapshot, finding, result });
+    await context.record({
+      type: 'write_finished',
+      cycle: 2,
+      from: bench.snapshot,
+      snapshot: from,
+      summary: '',
+    });
+    await context.record({
+      type: 'reproduction_finished',
+      snapshot: from,
+      finding,
+      result: { ...result, outcome: 'not_reproduced' },
+    });
+    await write({ type: 'write', cycle: 3, from, reasons: [], findings: [], checks: [], notes: [] }, context);
+    expect(all('write_finished').at(-1)).toMatchObject({ cycle: 3, snapshot: from });
   });
 
   it('changes nothing when there are no edits, not even by that test', async () => {

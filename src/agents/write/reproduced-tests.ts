@@ -1,0 +1,35 @@
+import type { Finding } from '../../core/finding';
+import { isReproduced, ledger } from '../../core/ledger';
+import type { TreeId } from '../../core/snapshot';
+import type { StepOf } from '../../core/step';
+import type { StepContext } from '../../engine/ports/step-context';
+
+/** The tree that a repair starts from, and the reviewers' tests in it, which the repair may not edit. */
+export async function withReproducedTests(
+  { workspace, state }: StepContext,
+  { from, findings }: StepOf<'write'>,
+): Promise<{ seeded: TreeId; locked: string[] }> {
+  const snapshots = state.rounds.map(({ snapshot }) => snapshot);
+  // A test that an earlier repair turned green stays the judge of the later ones.
+  const mended = ledger(state, snapshots).filter(
+    ({ id, state: standing }) =>
+      standing === 'fixed' &&
+      snapshots.some((snapshot) => state.reproductions[snapshot]?.[id]?.outcome === 'reproduced'),
+  );
+  const testsOf = (some: Finding[]): { path: string; text: string }[] =>
+    some.flatMap(({ reproduction }) =>
+      reproduction ? [{ path: reproduction.path, text: reproduction.content }] : [],
+    );
+  const [wanted, kept] = [testsOf(findings.filter(isReproduced)), testsOf(mended)];
+  if (wanted.length + kept.length === 0) return { seeded: from, locked: [] };
+
+  // A reproduction may only add a file, so one that names a file of the user's is left out.
+  const users = new Set(await workspace.list(state.start.tree));
+  const added = wanted.filter(({ path }) => !users.has(path));
+  const seeded = await workspace.compose(from, added);
+  const present = new Set(await workspace.list(seeded));
+  const locked = [...added, ...kept]
+    .map(({ path }) => path)
+    .filter((path) => present.has(path) && !users.has(path));
+  return { seeded, locked };
+}
