@@ -70,20 +70,12 @@ export function whyCannotFail(command: string): string | null {
   if (fallback[0]?.after === '||' && fallback.every(({ words }) => provesNothing(words))) {
     return `"${textOf(fallback)}" hides its failure`;
   }
+  const filter = last?.after === '|' && !command.includes('pipefail') ? last.words : null;
+  if (filter && (filters.has(filter[0] ?? '') || provesNothing(filter))) {
+    return `its exit code is that of "${filter.join(' ')}", after the pipe`;
+  }
   const script = parts.length === 1 && last ? innerScript(last.words) : null;
   return script === null ? null : whyCannotFail(script);
-}
-
-/** The filter whose exit code stands in for the check's, or null. */
-export function maskingFilter(command: string): string | null {
-  const last = partsOf(command)?.at(-1);
-  const name = last?.words[0] ?? '';
-  return last?.after?.startsWith('|') &&
-    last.after !== '||' &&
-    filters.has(name) &&
-    !command.includes('pipefail')
-    ? name
-    : null;
 }
 
 const risks: [RegExp, string][] = [

@@ -1,4 +1,4 @@
-import { maskingFilter, riskOf, whyCannotFail } from './command-risks';
+import { riskOf, whyCannotFail } from './command-risks';
 import { mayWrite, type Contract } from './contract';
 import type { Guardrail } from './preview';
 import { isProtected, isWithin, leavesRoot } from './scope';
@@ -64,20 +64,9 @@ function verifierGuardrails({ checks: { commands } }: Contract): Guardrail[] {
   }
   return commands.flatMap((command) => {
     const why = whyCannotFail(command);
-    if (why) {
-      return block(
-        'verifier_cannot_fail',
-        field,
-        `The verification command ${quoted(command)} cannot fail: ${why}. Use one that exits with an error when the code is wrong.`,
-      );
-    }
-    const filter = maskingFilter(command);
-    if (!filter) return [];
-    return block(
-      'verifier_cannot_fail',
-      field,
-      `The verification command ${quoted(command)} cannot fail: its exit code is that of "${filter}". Leave out the pipe; Panda keeps the output.`,
-    );
+    if (!why) return [];
+    const message = `The verification command ${quoted(command)} cannot fail: ${why}. Use one that exits with an error when the code is wrong.`;
+    return block('verifier_cannot_fail', field, message);
   });
 }
 

@@ -6,9 +6,7 @@ export function isAbsolute(pattern: string): boolean {
 
 export function leavesRoot(pattern: string): boolean {
   return (
-    isAbsolute(pattern) ||
-    /^\.\.(\/|$)/.test(posix.normalize(pattern)) ||
-    /[*{,].*\.\.([/,}]|$)/.test(pattern)
+    isAbsolute(pattern) || /^\.\.(\/|$)/.test(posix.normalize(pattern)) || /[/{,]\.\.([/,}]|$)/.test(pattern)
   );
 }
 
@@ -61,15 +59,25 @@ export function deriveScope({ folder, files, isTest, concerned, text }: ScopeSou
   let sources = own.filter((path) => !isTest(path));
   if (sources.length === 0) {
     // A change that is only a failing test is repaired in the code that it tests.
-    const subjects = new Set(own.map(subjectOf));
-    sources = inside.filter((path) => subjects.has(subjectOf(path)) && !isTest(path) && conventionOf(path));
+    const code = inside.filter((path) => conventionOf(path) && !isTest(path));
+    sources = own.flatMap((test) =>
+      nearest(
+        test,
+        code.filter((path) => subjectOf(path) === subjectOf(test)),
+      ),
+    );
   }
   if (sources.length === 0) return [folder === '' ? '.' : `${folder}/`];
 
-  const subjects = new Set(sources.filter(conventionOf).map(subjectOf));
+  const ownTests = sources.filter(conventionOf).flatMap((source) =>
+    nearest(
+      source,
+      tests.filter((test) => subjectOf(test) === subjectOf(source)),
+    ),
+  );
   const testFolders = [...new Set(tests.flatMap((path) => testFolder.exec(path)?.[1] ?? []))];
   const room = [...new Set(sources.flatMap((source) => roomForTests(source, testFolders, folder)))];
-  const named = [...new Set([...sources, ...own, ...tests.filter((path) => subjects.has(subjectOf(path)))])];
+  const named = [...new Set([...sources, ...own, ...ownTests])];
   const folders = room.filter((place) => place.endsWith('/'));
   return [...named.filter((path) => !folders.some((place) => path.startsWith(place))).sort(), ...room.sort()];
 }
@@ -90,6 +98,21 @@ function subjectOf(path: string): string {
   return /^(index|main|mod|lib|__init__|)$/.test(subject) ? `${posix.dirname(path)}/${subject}` : subject;
 }
 
+/** Of files with the same name, those that share the most folders with the path: in a monorepo, its own package's. */
+function nearest(path: string, candidates: string[]): string[] {
+  const names = path.split('/');
+  const shared = (other: string): number =>
+    other.split('/').findIndex((name, index) => name !== names[index]);
+  const most = Math.max(...candidates.map(shared));
+  const inPackage = (other: string): boolean => isWithin(packageOf(path), other);
+  return candidates.filter((other) => shared(other) === most && inPackage(other));
+}
+
+/** The folder that holds `src` or `lib`; "" where the path shows none. */
+function packageOf(path: string): string {
+  return /^(.*?)(?:^|\/)(?:src|lib)\//.exec(path)?.[1] ?? '';
+}
+
 function roomForTests(source: string, testFolders: string[], folder: string): string[] {
   const convention = conventionOf(source);
   if (!convention) return [];
@@ -104,7 +127,7 @@ function roomForTests(source: string, testFolders: string[], folder: string): st
   const above = testFolders.filter((place) => source.startsWith(holder(place)));
   const innermost = Math.max(...above.map((place) => holder(place).length));
   const existing = above.filter((place) => holder(place).length === innermost);
-  const packageRoot = /^(.*?)(?:^|\/)(?:src|lib)\//.exec(source)?.[1] ?? folder;
+  const packageRoot = packageOf(source);
   const usual = convention.folders.map((name) =>
     posix.join(isWithin(folder, packageRoot) ? packageRoot : folder, name),
   );

@@ -1,6 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { Contract } from '../../core/contract';
+import { InputError } from '../../core/errors';
 import { leavesRoot, literal } from '../../core/scope';
+import type { Snapshot } from '../../core/snapshot';
+import type { Trees } from '../../engine/ports/workspace';
 import type { RunRequest } from '../request';
 import { parseJsonFile } from './json-file';
 import { insideRoot, type Location } from './location';
@@ -19,6 +23,8 @@ const ownFiles = [
   'panda_*.json',
   'gates',
 ];
+
+const notSource = /\/(\.[^/]*|journal\..*|[^/]*\.(jsonl?|md|txt|xml|log|sarif))$/;
 
 /** Patterns, from the root, of the untracked files that a request brings with it. They are never part of the change. */
 export async function ignoredPaths(request: RunRequest, location: Location): Promise<string[]> {
@@ -58,6 +64,23 @@ export async function ignoredPaths(request: RunRequest, location: Location): Pro
     ...(preflight === null ? [] : (await readPreflight(preflight)).contract.by_products),
   ];
   return [...new Set(patterns)].filter((pattern) => !/^[./]*$/.test(pattern) && !leavesRoot(pattern));
+}
+
+/** New files in an output folder are left out of the change, so it must not be one where source is kept. */
+export async function checkOutputFolder(
+  { options: { outputDir } }: RunRequest,
+  workspace: Trees & Location,
+  { contract, snapshot }: { contract: Contract; snapshot: Snapshot },
+): Promise<void> {
+  const output = outputDir === undefined ? null : insideRoot(workspace.root, outputDir);
+  if (output === null || !contract.by_products.includes(output)) return;
+  const files = await workspace.list(snapshot.tree);
+  const source = files.find((file) => file.startsWith(`${output}/`) && !notSource.test(file));
+  if (source === undefined) return;
+  throw new InputError(
+    'bad_option',
+    `The output folder ${output} holds files of the project, such as ${source}. Give --output-dir a folder of its own.`,
+  );
 }
 
 /** No snapshot exists yet, so this is read from the disk, where the change could have written it: XML only. */

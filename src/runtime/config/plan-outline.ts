@@ -10,22 +10,19 @@ export interface Outline {
   acceptance_criteria: string[];
 }
 
-const headings: [Field, RegExp][] = [
-  [
-    'non_goals',
-    /^(non[- ]?(goals?|objectives?)|out[- ]of[- ]scope|not in scope|(will not|won['’]t) do|exclusions?)\b/,
-  ],
-  [
-    'acceptance_criteria',
-    /^(acceptance|success (criteria|metrics)|definition of done|done when|criteria|verification|test plan|expected (behaviou?r|results?|outcomes?))\b/,
-  ],
-  [
-    'constraints',
-    /^(constraints?|restrictions?|invariants?|rules|guardrails|non[- ]functional requirements|compatibility)\b/,
-  ],
-  ['acceptance_criteria', /^(functional )?requirements?\b/],
-  ['objective', /^(objectives?|goals?|aims?|purpose|summary|overview|tl;dr)\b/],
-];
+/** Whole headings, so that "Rules engine" or "Verification emails" is not taken for one. */
+const headings: Record<Field, RegExp> = {
+  objective: /^(objectives?|goals?|aims?|purpose|summary|overview|tl;dr)$/,
+  non_goals:
+    /^(non[- ]?(goals?|objectives?)|out[- ]of[- ]scope|not in scope|(will not|won['’]t) do|exclusions?)$/,
+  constraints:
+    /^((\w+ )?constraints?|restrictions?|invariants?|rules|guardrails|non[- ]functional requirements)$/,
+  acceptance_criteria:
+    /^(acceptance( tests)?|(\w+ )?criteria|definition of done|done when|verification|test plan|(functional )?requirements|expected (behaviou?r|results?|outcomes?))$/,
+};
+
+/** "**Non-goals:** the cache" is a heading in all but name. */
+const labelled = /^[*_]*(\p{Lu}[^:*_]{2,30})(?::[*_]*|[*_]+:?)(?:\s+|$)(.*)$/u;
 
 const longestItem = 600;
 const mostItems = 40;
@@ -38,39 +35,27 @@ export function outlineOf(plan: string): Outline {
     constraints: [],
     acceptance_criteria: [],
   };
-  const tokens = new MarkdownIt().parse(plan.replace(/^\ufeff?(---\r?\n[\s\S]*?\r?\n---\r?\n)?/, ''), {});
   let title: string | null = null;
   let opening: string | null = null;
   let section: { field: Field; level: number } | null = null;
 
-  for (const [index, token] of tokens.entries()) {
-    const opener = tokens[index - 1];
-    if (token.type !== 'inline' || !opener) continue;
-    const text = token.content
-      .replace(/\s+/g, ' ')
-      .replace(/^\[[ xX]\] /, '')
-      .trim();
-    const level = opener.type === 'heading_open' ? Number(opener.tag.slice(1)) : null;
-    // "**Non-goals:** the cache" is a heading in all but name.
-    const label =
-      level === null && opener.level === 0
-        ? /^[*_]*([^:*_]{3,30})(?::[*_]*|[*_]+:?)\s*(.*)$/.exec(text)
-        : null;
+  for (const { text, level, inList } of blocksOf(plan)) {
+    const label = level === null && !inList ? labelled.exec(text) : null;
     const field = fieldOf(level === null ? (label?.[1] ?? '') : text);
-
-    if (field && !(level === 1 && title === null && /\s\S+\s/.test(text))) {
+    if (field) {
       section = { field, level: level ?? Infinity };
       const rest = level === null ? label?.[2] : /:\s*(.+)$/.exec(text)?.[1];
       if (rest) found[field].push(rest);
     } else if (level !== null) {
-      if (title === null && index === 1) title = text.replace(/^(implementation )?plan\s*([:–—-]\s*|$)/i, '');
+      if (!section && opening === null)
+        title ??= text.replace(/^(implementation )?plan\s*([:–—-]\s*|$)/i, '');
       if (section && level <= section.level) section = null;
-    } else if (label?.[2] === '' && section?.level === Infinity) {
+    } else if (label && section?.level === Infinity) {
       section = null;
-    } else if (section) {
-      if (text !== '' && !text.endsWith(':')) found[section.field].push(text);
-    } else {
+    } else if (!section) {
       opening ??= text;
+    } else if (text !== '' && !text.endsWith(':')) {
+      found[section.field].push(text);
     }
   }
 
@@ -85,7 +70,29 @@ export function outlineOf(plan: string): Outline {
   };
 }
 
+/** Headings, paragraphs and list items, without code blocks or front matter. */
+function blocksOf(plan: string): { text: string; level: number | null; inList: boolean }[] {
+  const tokens = new MarkdownIt().parse(plan.replace(/^\ufeff?(---\r?\n[\s\S]*?\r?\n---\r?\n)?/, ''), {});
+  return tokens.flatMap(({ type, content }, index) => {
+    const opener = tokens[index - 1];
+    if (type !== 'inline' || !opener) return [];
+    const level = opener.type === 'heading_open' ? Number(opener.tag.slice(1)) : null;
+    // Typed plans put one label on each line, which Markdown joins into a paragraph.
+    return content.split(/\n(?=[*_]*\p{Lu}[^:\n]{2,30}:)/u).map((part) => ({
+      text: part
+        .replace(/\s+/g, ' ')
+        .replace(/^\[[ xX]\] /, '')
+        .trim(),
+      level,
+      inList: opener.level > 0,
+    }));
+  });
+}
+
 function fieldOf(heading: string): Field | null {
-  const words = heading.toLowerCase().replace(/^[^\p{L}]+/u, '');
-  return headings.find(([, pattern]) => pattern.test(words))?.[0] ?? null;
+  const [words = ''] = heading
+    .toLowerCase()
+    .replace(/^\P{L}+/u, '')
+    .split(/\s*[:(&/*_]| and /);
+  return (Object.keys(headings) as Field[]).find((field) => headings[field].test(words.trim())) ?? null;
 }

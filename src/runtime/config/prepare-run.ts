@@ -8,7 +8,7 @@ import type { Workspace } from '../../engine/ports/workspace';
 import type { RunRequest } from '../request';
 import { branchFor } from './branch-name';
 import { buildContract, type RunSources, type Start } from './build-contract';
-import { ignoredPaths } from './by-products';
+import { checkOutputFolder, ignoredPaths } from './by-products';
 import { contractDrift, driftError, snapshotDrift } from './drift';
 import { boundOptions, withGrants } from './options';
 import { readPreflight } from './preflight-file';
@@ -24,9 +24,14 @@ export interface PreparedRun extends Start {
 
 /** Turns a request into the contract that a run starts with. It runs no command, calls no seat and stores nothing. */
 export async function prepareRun(request: RunRequest, sources: RunSources): Promise<PreparedRun> {
-  if (request.workflow === 'run' && request.preflightFile !== null) {
-    return prepareApproved(request, request.preflightFile, sources);
-  }
+  const prepared = await (request.workflow === 'run' && request.preflightFile !== null
+    ? prepareApproved(request, request.preflightFile, sources)
+    : prepareNew(request, sources));
+  await checkOutputFolder(request, sources.workspace, prepared);
+  return prepared;
+}
+
+async function prepareNew(request: RunRequest, sources: RunSources): Promise<PreparedRun> {
   const { workspace } = sources;
   const { options, workflow } = request;
   const start = await startOf(request, workspace);

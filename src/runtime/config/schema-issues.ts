@@ -112,7 +112,9 @@ function unknownKey(key: string, schema: unknown): string {
 }
 
 function keysOf(schema: unknown): string[] {
-  return Object.keys(shapeOf(schema));
+  const refused = (inner: unknown): boolean =>
+    inner instanceof z.ZodOptional && inner.unwrap() instanceof z.ZodNever;
+  return Object.entries(shapeOf(schema)).flatMap(([key, inner]) => (refused(inner) ? [] : [key]));
 }
 
 function nestedKeys(schema: unknown): string[] {
