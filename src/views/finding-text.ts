@@ -1,0 +1,73 @@
+import type { Finding } from '../core/finding';
+import type { RunView } from './run-view';
+
+export function labelOfSeat(view: Pick<RunView, 'seats'>, name: string): string {
+  return view.seats.find((seat) => seat.name === name)?.label ?? name;
+}
+
+export function raisedBy(view: Pick<RunView, 'seats'>, { seats }: Finding): string {
+  return seats.length > 0 ? seats.map((name) => labelOfSeat(view, name)).join(', ') : 'Panda, without a model';
+}
+
+/** What has been established about a finding, in a word or two each. */
+export function findingTags(finding: Finding): string[] {
+  const { state, anchor, reproduction_result: result, claim_check: check } = finding;
+  const reproduction = { reproduced: 'reproduced', not_reproduced: 'not reproduced', inconclusive: 'test did not run' };
+  return [
+    state !== 'open' && state,
+    !anchor.verified && 'unverified',
+    result && reproduction[result.outcome],
+    result?.outcome === 'reproduced' && result.fails_at_base && 'fails at the base too',
+    check?.outcome === 'confirmed' && 'confirmed',
+    check?.outcome === 'contradicted' && 'disputed',
+    finding.needs_decision && 'your decision',
+  ].filter((tag) => typeof tag === 'string');
+}
+
+export type FindingAbility = 'open' | 'dismissed' | 'fixable' | 'reproducible';
+
+/** What the user can do with a finding. A pointer that was not verified never drives a repair. */
+export function findingAbilities(view: RunView, finding: Finding): FindingAbility[] {
+  if (view.status === 'running') return [];
+  if (finding.state !== 'open') return finding.state === 'dismissed' ? ['dismissed'] : [];
+  const aboutCode = finding.anchor.verified && view.contract.subject.type !== 'plan';
+  const untried = finding.reproduction !== null && finding.reproduction_result === null;
+  return ['open', ...(aboutCode ? ['fixable' as const] : []), ...(untried ? ['reproducible' as const] : [])];
+}
+
+/** Markdown that shows a model's text as it is: no link, image or HTML, and only its code spans set as code. */
+export function inertMarkdown(text: string): string {
+  const escaped = (part: string): string =>
+    part
+      .replace(/[!-/:-@[-`{-~]/g, '\\$&')
+      .replace(/^[ \t]+/gm, (indent) => '\u00a0'.repeat(indent.length))
+      .replace(/\r?\n/g, '  \n');
+  // A span must stand apart, or its backticks would join a neighbour's and open something else.
+  return text
+    .split(/((?<!`)`[^`\r\n]+`(?!`))/)
+    .map((part, index) => (index % 2 === 1 ? part : escaped(part)))
+    .join('');
+}
+
+function fenced(code: string, language: string): string {
+  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${code.trimEnd()}\n${fence}`;
+}
+
+/** For a comment thread. */
+export function findingMarkdown(finding: Finding): string {
+  const { title, detail, reproduction, reproduction_result: result, claim_check: check, dismissal_reason } = finding;
+  const language = /\.(\w+)$/.exec(reproduction?.path ?? '')?.[1] ?? '';
+  return [
+    `**${inertMarkdown(title.replace(/\s+/g, ' ').trim())}**`,
+    inertMarkdown(detail),
+    check && `*Claim check:* ${inertMarkdown(check.explanation)}`,
+    reproduction && `*Reproduction,* ${inertMarkdown(reproduction.path)}:`,
+    reproduction && fenced(reproduction.content, language),
+    result?.output && fenced(result.output, 'text'),
+    dismissal_reason && `*Dismissed:* ${inertMarkdown(dismissal_reason)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

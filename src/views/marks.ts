@@ -1,0 +1,70 @@
+import { diffArrays } from 'diff';
+import { locateQuote, type Lines } from '../core/anchors';
+import type { Anchor, Finding, Severity } from '../core/finding';
+import type { RunView } from './run-view';
+
+export type MarkKind = Severity | 'anchor' | 'hint' | 'unproven';
+
+/** Something that a run says about some lines. */
+export interface Mark extends Pick<Anchor, 'path' | 'side' | 'line_start' | 'line_end' | 'quote'> {
+  key: string;
+  kind: MarkKind;
+  title: string;
+  /** The snapshot whose lines these are. */
+  tree: string;
+  finding: Finding | null;
+}
+
+export function marksOf(view: RunView): Mark[] {
+  const findings = view.findings
+    .filter(({ anchor, state }) => anchor.verified && (state === 'open' || state === 'dismissed'))
+    .map((finding): Mark => {
+      const { anchor, id, severity, title } = finding;
+      const tree = anchor.side === 'base' ? view.base.tree : (finding.raised_on.at(-1) ?? view.snapshot);
+      return { ...anchor, key: `finding:${id}`, kind: severity, title, tree, finding };
+    });
+  const anchors = view.anchors.map((anchor, index): Mark => {
+    const tree = view.approval.snapshot;
+    return { ...anchor, key: `anchor:${index}`, kind: 'anchor', title: anchor.why, tree, finding: null };
+  });
+  const measured = { side: 'new', quote: '', tree: view.snapshot, finding: null } as const;
+  const hints = view.hints.map(({ path, line, message }, index): Mark => {
+    const lines = { line_start: line, line_end: line };
+    return { ...measured, ...lines, path, key: `hint:${index}`, kind: 'hint', title: message };
+  });
+  const unproven = view.probes.flatMap(({ outcome, path, line_start, line_end }, index): Mark[] => {
+    const title = 'No test notices when this change is taken out.';
+    const mark = { ...measured, path, line_start, line_end, title };
+    return outcome === 'unproven' ? [{ ...mark, key: `probe:${index}`, kind: 'unproven' }] : [];
+  });
+  return [...findings, ...anchors, ...hints, ...unproven];
+}
+
+/** Says where a mark on the old text is in the new one, or null once its code has gone. */
+export function markFollower(before: string, after: string): (mark: Lines & { quote: string }) => Lines | null {
+  const follow = lineFollower(before, after);
+  return (mark) => {
+    const followed = follow(mark);
+    if (followed) return followed;
+    const location = locateQuote(after, mark.quote, mark);
+    return location.found ? { line_start: location.line_start, line_end: location.line_end } : null;
+  };
+}
+
+function lineFollower(before: string, after: string): (lines: Lines) => Lines | null {
+  if (before === after) return ({ line_start, line_end }) => ({ line_start, line_end });
+  const split = (text: string): string[] => text.split(/\r?\n/).map((line) => line.trim());
+  // This runs as the user types, so a hopeless comparison gives up and leaves the search to the quote.
+  const parts = diffArrays(split(before), split(after), { timeout: 40 }) ?? [];
+  const moved: (number | null)[] = [null];
+  let line = 1;
+  for (const { added, removed, count } of parts) {
+    if (added) line += count;
+    else for (let index = 0; index < count; index++) moved.push(removed ? null : line++);
+  }
+  return ({ line_start, line_end }) => {
+    const span = moved.slice(line_start, line_end + 1);
+    const [first, last] = [span[0], span.at(-1)];
+    return first && last && !span.includes(null) ? { line_start: first, line_end: last } : null;
+  };
+}

@@ -1,0 +1,77 @@
+import { mayWrite } from '../core/contract';
+import type { Phase } from '../core/events';
+import type { RunView } from './run-view';
+
+export interface PhaseProgress {
+  phase: Phase;
+  label: string;
+  state: 'done' | 'active' | 'waiting' | 'failed' | 'pending';
+  icon: string;
+}
+
+const labels = {
+  research: 'Research',
+  contract: 'Contract',
+  write: 'Write',
+  checks: 'Checks',
+  review: 'Review',
+  apply: 'Apply',
+};
+type ShownPhase = keyof typeof labels;
+
+const icons = {
+  done: 'check',
+  active: 'loading~spin',
+  waiting: 'circle-filled',
+  failed: 'close',
+  pending: 'circle',
+};
+
+/** The phases that this run's contract calls for, and how far each has come. */
+export function phaseProgress(view: RunView): PhaseProgress[] {
+  const { contract } = view;
+  const judges = view.goal === 'verdict';
+  const expected: Record<ShownPhase, boolean> = {
+    research: contract.researcher !== null,
+    contract: contract.needs_approval || view.goal === 'contract',
+    write: judges && contract.write.first_draft,
+    checks: judges,
+    review: view.goal !== 'contract' && contract.review.reviewers.length > 0,
+    apply: judges && mayWrite(contract),
+  };
+  return (Object.keys(labels) as ShownPhase[])
+    .filter((phase) => expected[phase] || view.timeline.some((step) => step.phase === phase))
+    .map((phase) => {
+      const state = stateOf(phase, view);
+      return { phase, label: labels[phase], state, icon: icons[state] };
+    });
+}
+
+function stateOf(phase: ShownPhase, view: RunView): PhaseProgress['state'] {
+  const steps = view.timeline.filter((step) => step.phase === phase);
+  if (view.status === 'running' && view.phase === phase) return 'active';
+  if (view.waiting_on === 'approval' && phase === 'contract') return 'waiting';
+  if (view.waiting_on === 'apply' && phase === 'apply') return 'waiting';
+  if (!steps.at(-1)?.finished_at || steps.at(-1)?.interrupted) return 'pending';
+  switch (phase) {
+    case 'research':
+      return view.reasons.some((reason) => reason.code === 'research_failed') ? 'failed' : 'done';
+    case 'contract':
+      return view.status === 'aborted' && !view.approval.approved ? 'failed' : 'done';
+    case 'checks':
+      if (!view.gate) return 'pending';
+      return Object.values(view.gate.cells).some((cell) => cell.good === false) ? 'failed' : 'done';
+    case 'review':
+      return reviewState(view);
+    case 'apply':
+      return view.applied.length > 0 ? 'done' : 'pending';
+    case 'write':
+      return view.rounds.length > 0 ? 'done' : 'failed';
+  }
+}
+
+function reviewState(view: RunView): PhaseProgress['state'] {
+  if (view.reviews.length === 0) return 'pending';
+  const objections = ['blocking_finding', 'below_threshold', 'review_incomplete', 'unanchored_blocker'];
+  return view.reasons.some((reason) => objections.includes(reason.code)) ? 'failed' : 'done';
+}

@@ -1,0 +1,76 @@
+import type { Phase } from '../core/events';
+import { count, listed } from '../core/wording';
+import type { RunStatus, RunView } from './run-view';
+
+export type Tone = 'good' | 'bad' | 'attention' | 'busy' | 'plain';
+
+export interface StatusLook {
+  label: string;
+  /** A codicon. */
+  icon: string;
+  tone: Tone;
+}
+
+export const statusLooks: Record<RunStatus, StatusLook> = {
+  running: { label: 'Running', icon: 'loading~spin', tone: 'busy' },
+  awaiting_approval: { label: 'Waiting for you', icon: 'bell-dot', tone: 'attention' },
+  stopped: { label: 'Stopped', icon: 'debug-pause', tone: 'plain' },
+  ready: { label: 'Ready', icon: 'pass-filled', tone: 'good' },
+  checks_passed: { label: 'Checks passed', icon: 'pass', tone: 'good' },
+  advised: { label: 'Reviewed', icon: 'comment-discussion', tone: 'plain' },
+  approvable: { label: 'Approvable', icon: 'law', tone: 'good' },
+  repair_required: { label: 'Not ready', icon: 'error', tone: 'bad' },
+  escalate: { label: 'Needs you', icon: 'warning', tone: 'attention' },
+  stale: { label: 'Stale', icon: 'history', tone: 'attention' },
+  aborted: { label: 'Rejected', icon: 'circle-slash', tone: 'plain' },
+  revise_required: { label: 'Contract needs work', icon: 'warning', tone: 'attention' },
+  incomplete: { label: 'Incomplete', icon: 'warning', tone: 'attention' },
+};
+
+const activities: Record<Phase, string> = {
+  research: 'Researching',
+  contract: 'Drafting contract',
+  write: 'Writing',
+  checks: 'Checking',
+  review: 'Reviewing',
+  apply: 'Applying',
+  verdict: 'Concluding',
+};
+
+const waits = { consent: 'Allow sending code', approval: 'Approve contract', apply: 'Review change' };
+
+/** What the editor knows about the workspace and the journal does not. */
+export interface EditorState {
+  /** Files with typing that is not on disk, and so not in any snapshot. */
+  unsaved: string[];
+  /** Files of the candidate that have changed since it was written. */
+  conflicts: string[];
+}
+
+/** The look's label stands beside the headline, which need not say it again. */
+function withoutStatus(headline: string): string {
+  const rest = headline.replace(/^(Ready|Not ready|Checks passed|Reviewed|Incomplete|Stale|Aborted): /, '');
+  return rest.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+}
+
+/** How a run stands at this moment, for the status bar, the sidebar and the page alike. */
+export function standing(view: RunView, editor: EditorState): StatusLook & { headline: string } {
+  const look = { ...statusLooks[view.status], headline: withoutStatus(view.headline) };
+  if (view.status === 'running') {
+    const cycle = view.goal === 'verdict' && view.cycle > 0;
+    const progress = cycle ? ` · cycle ${view.cycle}/${view.contract.limits.cycles}` : '';
+    return { ...look, label: activities[view.phase] + progress };
+  }
+  if (view.candidate && editor.conflicts.length > 0) {
+    const headline = `The proposed change is out of date: ${listed(editor.conflicts)} changed since it was written.`;
+    return { ...statusLooks.stale, label: 'Out of date', headline };
+  }
+  if (view.status === 'awaiting_approval' && view.waiting_on) return { ...look, label: waits[view.waiting_on] };
+  if (view.goal === 'verdict' && look.tone === 'good' && editor.unsaved.length > 0) {
+    const headline = `It passed, but there is unsaved typing in ${listed(editor.unsaved)}. Save it and check again.`;
+    return { ...statusLooks.stale, headline };
+  }
+  const open = view.findings.filter((finding) => finding.state === 'open').length;
+  if (view.status !== 'advised' || open === 0) return look;
+  return { ...look, label: count(open, 'finding'), headline: 'This is advice. Nothing was changed.' };
+}
