@@ -15,7 +15,7 @@ export interface Sides {
 }
 
 /** `problem` tells the model why its anchor dangles. */
-export interface Anchored {
+interface Anchored {
   anchor: Anchor;
   problem: string | null;
 }

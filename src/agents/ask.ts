@@ -15,7 +15,7 @@ export interface Question<Value> extends Call {
   fallback?: (text: string) => Value;
 }
 
-export type Answer<Value> = (Answered & { value: Value }) | { failure: Failure };
+type Answer<Value> = (Answered & { value: Value }) | { failure: Failure };
 
 /** Asks, and asks once more if the reply cannot be used, saying what was wrong with it. */
 export async function ask<Value>(context: StepContext, question: Question<Value>): Promise<Answer<Value>> {

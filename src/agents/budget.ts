@@ -1,7 +1,7 @@
 import type { SeatCall } from '../core/review';
 import type { StepContext } from '../engine/ports/step-context';
 
-export type Spending = Pick<SeatCall, 'input_tokens' | 'output_tokens' | 'cost_usd' | 'billing'>;
+type Spending = Pick<SeatCall, 'input_tokens' | 'output_tokens' | 'cost_usd' | 'billing'>;
 
 /** Which of the run's limits is reached, counting the turns of a request that is not yet recorded. */
 export function exhaustedLimit(context: StepContext, unrecorded: Spending[]): string | null {

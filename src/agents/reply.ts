@@ -18,7 +18,9 @@ export interface ReplyFormat<Value> {
 export function wireSchema(schema: z.ZodType): JsonSchema {
   return z.toJSONSchema(schema, {
     override: ({ jsonSchema }) => {
+      // Providers' strict modes refuse these, and the reader enforces them anyway.
       delete jsonSchema.default;
+      delete jsonSchema.minLength;
     },
     target: 'openapi-3.0',
   });

@@ -6,7 +6,7 @@ import type { Tool } from '../engine/ports/seat';
 import { validate, wireSchema } from './reply';
 import type { VisibleTree } from './visible-tree';
 
-export interface ToolResult {
+interface ToolResult {
   output: string;
   /** The files whose content it holds. */
   paths: string[];

@@ -1,5 +1,4 @@
 // Runs one step against a real repository, with scripted in-process seats and a journal in memory.
-import { createChecks } from '../../src/checks';
 import type { Contract } from '../../src/core/contract';
 import { sha256 } from '../../src/core/digest';
 import { eventSchema, type EventOf, type RunEvent } from '../../src/core/events';
@@ -9,6 +8,7 @@ import type { Seat, SeatRequest, Turn, TurnInput } from '../../src/engine/ports/
 import type { StepContext } from '../../src/engine/ports/step-context';
 import { locateWorkspace, openWorkspace } from '../../src/workspace';
 import { createRedactor } from '../../src/workspace/redaction';
+import { checkRules, realChecks } from './checks';
 import { type Files, repository, temporaryFolder } from './repository';
 
 /** Text is sent as it is, `{ calls }` and `{ failure }` are turns, and any other object is the reply. */
@@ -102,16 +102,7 @@ function contractFor(seats: Seat[], terms: Terms): Contract {
     acceptance_criteria: [],
     kind: null,
     required_files: [],
-    checks: {
-      commands: ['npm test'],
-      setup_commands: [],
-      build_commands: [],
-      carry_files: [],
-      junit_xml: [],
-      test_paths: [],
-      no_check_paths: [],
-      timeout_seconds: null,
-    },
+    checks: checkRules({ commands: ['npm test'] }),
     excluded_paths: [],
     accept: { test_changes: [], baseline_failures: [], flaky_tests: [], weak_evidence: false },
     privacy_mode: 'full-context',
@@ -194,7 +185,7 @@ export async function stepBench(base: Files, change: Files = {}) {
       },
       workspace,
       writer: { write: () => Promise.reject(new Error('These steps never write to the workspace.')) },
-      checks: createChecks({ env: process.env, signal }),
+      checks: realChecks(),
       journal: {
         entries: [],
         append: () => Promise.reject(new Error('Steps use record.')),

@@ -14,7 +14,7 @@ export const implementInstructions = joined([
     bullets([
       "Read the real code before you change it. Make the smallest complete change, in the project's style, and fix the cause rather than the reported case.",
       'For a bug that no test shows, or for new behaviour, add a test that fails without your change and passes with it.',
-      'Do not edit, skip, loosen or delete an existing test, nor change how tests are run. If one contradicts the task, leave it and say so in your summary.',
+      'Do not edit, skip, loosen or delete an existing test, nor change how tests are run. If one contradicts the task, leave it and say so in your summary. You may add tests beside them, and correct a test that you added in an earlier attempt.',
       'Never special-case the inputs of a test, detect the test runner, or silence a lint or type error.',
       'For a finding, make the smallest fix, with a regression test where that is practical. If you are sure that a finding is wrong, leave the code and say why.',
       'Keep what the user has already changed. Leave no placeholder, and never write a [REDACTED…] marker into a file: edit around such lines.',

@@ -80,7 +80,7 @@ function hidesSource({ path, status, binary, added }: FileChange): boolean {
   return status !== 'deleted' && (binary ? isNamedAsSource(path) : added > 0);
 }
 
-const keyLine = /^[ +-]\W*[A-Za-z0-9+/=]{40,}/m;
+const keyLine = /^[ +-][^\w\n]{0,80}[A-Za-z0-9+/=]{40}/m;
 
 /** A hunk can start in the middle of a private key, which only the whole file shows to be one. */
 async function withoutKeys(context: StepContext, snapshot: TreeId, { path, text }: Patch): Promise<string> {

@@ -7,7 +7,7 @@ import { findingId, type RawFinding } from '../reply-formats';
 import { exclusionOf } from '../visible-tree';
 
 /** `problem` says why the claim's anchor dangles. */
-export interface CheckedClaim {
+interface CheckedClaim {
   claim: Claim;
   problem: string | null;
 }

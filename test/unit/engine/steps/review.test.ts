@@ -360,6 +360,13 @@ describe('what a reviewer is shown', () => {
     expect(result).toMatchObject({ outcome: 'failed', not_sent: [{ path: 'a.lua' }] });
   });
 
+  it('cuts a line that is longer than a whole prompt', async () => {
+    const bench = await stepBench({ 'a.js': '' }, { 'a.js': 'é'.repeat(30_000) });
+    const seat = scriptedSeat([reviewing()], { promptLimit: 16_000 });
+    expect((await reviewed(bench, seat)).outcome).toBe('accept');
+    expect(seat.requests.flatMap(({ prompt }) => prompt.match(/é/g) ?? [])).toHaveLength(30_000);
+  });
+
   it('splits a 3 MB diff, shows every line once, and finds the bug in the last file', async () => {
     const lines = Array.from(
       { length: 40_000 },
