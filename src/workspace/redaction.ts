@@ -1,27 +1,14 @@
-import { readFile, stat } from 'node:fs/promises';
-import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { glob } from 'tinyglobby';
-import { decodeText } from '../system/text';
-import { mapInBatches } from './files';
-import { createGit, gitEnvironment, GitError, splitRecords } from './git/command';
-import { generatedFinder } from './snapshots/generated';
+import { envFileSecrets } from './env-secrets';
 
 const MARK = '[REDACTED]';
 const MIN_LENGTH = 8;
-const MAX_ENV_BYTES = 2 ** 20;
 /** The scanner's rules take more than linear time, so text is scanned in pieces that overlap by a long key. */
 const PIECE = 48_000;
 const OVERLAP = 8000;
 
-const ENV_FILE = /(^|\/)(\.env([.-][^/]*)?|[^/]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.npmrc|\.pypirc)$/;
-const TEMPLATE = /\.(example|sample|template|dist)$/;
-const SECRET_NAME =
-  /key|secret|token|passw|pass$|pwd|credential|auth|salt|private|dsn|cookie|signing|webhook/i;
-const ASSIGNMENT =
-  /^[ \t]*(?:export[ \t]+)?([^\s=#]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|([^\r\n]*))/gm;
 const EVERYDAY =
-  /^(password|passw0rd|postgres(ql)?|changeme|change[_-]me|localhost|development|production|undefined|disabled|required|placeholder|(my|your|test|dev|fake|dummy|example)[_-]?(api[_-]?)?(secret|key|token|password)([_-](key|here))*|(?<same>.)\k<same>+)$/i;
+  /^(pass|pwd|secret|root|admin|test|user|password|passw0rd|postgres(ql)?|changeme|change[_-]me|localhost|development|production|undefined|disabled|required|placeholder|(my|your|test|dev|fake|dummy|example)[_-]?(api[_-]?)?(secret|key|token|password)([_-](key|here))*|(?<same>.)\k<same>+)$/i;
 
 type Range = readonly [start: number, end: number];
 
@@ -44,7 +31,7 @@ export function createRedactor({
     if (text.length < MIN_LENGTH) return text;
     known ??= envFileSecrets(root, env).then((found) => spellingsOf([...secrets, ...found]));
     const ranges = (await known).flatMap((secret) => occurrences(text, secret));
-    return mask(text, ranges.concat(await scan(text)));
+    return mask(text, ranges.concat(keysAndTokens(text), await scan(text)));
   };
 }
 
@@ -100,64 +87,33 @@ async function scan(text: string): Promise<Range[]> {
       source: { content, filePath: 'text.txt', ext: '.txt', contentType: 'text' },
       options: { config, noPhysicFilePath: true },
     });
-    for (const { range } of messages) ranges.push([start + range[0], start + range[1]]);
+    for (const { range } of messages) ranges.push(...secretPart(text, start + range[0], start + range[1]));
   }
   return ranges;
 }
 
-async function envFileSecrets(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
-  const files = (await untrackedEnvFiles(root, env)).filter((file) => !TEMPLATE.test(file));
-  const found = await mapInBatches(files, async (file) => {
-    const stats = await stat(path.join(root, file)).catch(() => null);
-    const bytes =
-      stats?.isFile() &&
-      stats.size <= MAX_ENV_BYTES &&
-      (await readFile(path.join(root, file)).catch(() => null));
-    const text = (bytes && decodeText(bytes)?.text) || '';
-    return [...text.matchAll(ASSIGNMENT)].flatMap(([, name = '', double, single, bare = '']) =>
-      secretsIn(name, double ?? single ?? bare.replace(/\s+#.*/, '').trim()),
-    );
-  });
-  return found.flat();
-}
-
-/** Most settings are not secrets, and masking `production` or a port would mangle ordinary code. */
-function secretsIn(name: string, value: string): string[] {
-  const url = /^[a-z][\w+.-]*:\/\/(?:[^\s/:@]*:([^\s@]+)@)?/i.exec(value);
-  if (url)
-    return [
-      url[1] ?? '',
-      ...value
-        .slice(url[0].length)
-        .split(/[/?&=@:#]/)
-        .filter(looksRandom),
-    ];
-  if (/^(\$\{?\w+\}?|\$\(.*\)|(\.{0,2}|~)\/[\w./-]*\.\w{1,5}|\d{1,10}|[a-z]{1,11})$/.test(value)) return [];
-  return SECRET_NAME.test(name) || looksRandom(value) ? [value] : [];
-}
-
-/** Long, with letters and digits that alternate more often than in a name or a version. */
-function looksRandom(value: string): boolean {
-  return /^[\w+/=.-]{16,}$/.test(value) && (value.match(/[a-z]\d|\d[a-z]/gi)?.length ?? 0) >= 3;
-}
-
-/** Ignored or not: a file that git does not track has not been published. */
-async function untrackedEnvFiles(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
-  const search = async (folder: string, deep: number): Promise<string[]> => {
-    const ignore = ['**/node_modules', '**/.git', '**/site-packages'];
-    const options = { cwd: path.join(root, folder), dot: true, deep, ignore, followSymbolicLinks: false };
-    return (await glob(['**/.*', '**/*.env'], options)).map((file) => folder + file);
-  };
-  let files: string[];
-  try {
-    const git = createGit({ cwd: root, env: gitEnvironment(env), signal: new AbortController().signal });
-    const findGenerated = generatedFinder(root);
-    const listed = splitRecords(await git.bytes(['ls-files', '-z', '--others', '--directory']));
-    const folders = listed.filter((file) => file.endsWith('/') && !findGenerated(file));
-    files = listed.concat((await mapInBatches(folders, (folder) => search(folder, 3), 8)).flat());
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    files = await search('', 6);
+/** Of a URL only the password goes. Some rules end their range inside the secret, so it runs to the word's end. */
+function secretPart(text: string, start: number, end: number): Range[] {
+  const [, before, password] = /^(\W*\w[\w+:]*:\/\/[^\s:/@]*:)([^\s@]+)@/.exec(text.slice(start, end)) ?? [];
+  if (before === undefined || password === undefined) {
+    return [[start, end + (/^[\w+/=-]*/.exec(text.slice(end, end + 200))?.[0].length ?? 0)]];
   }
-  return files.filter((file) => ENV_FILE.test(file));
+  const from = start + before.length;
+  return EVERYDAY.test(password) ? [] : [[from, from + password.length]];
+}
+
+/** What the preset lets through: private keys of any size, also cut off or in a diff, and two kinds of token. */
+function keysAndTokens(text: string): Range[] {
+  const rangesOf = (matches: Iterable<RegExpExecArray>, offset = 0): Range[] =>
+    [...matches].map((match) => [offset + match.index, offset + match.index + match[0].length]);
+  const keys = rangesOf(text.matchAll(/-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----/g)).flatMap(
+    ([, start]) => {
+      const [body = '', ending] = text.slice(start, start + OVERLAP).split('-----END');
+      if (!/[A-Za-z0-9+/]{40}/.test(body.slice(0, 200))) return [];
+      const runs = ending === undefined ? /(?<!\\)[\w/][\w+/=]{39,}/g : /(?<!\\)[\w/][\w+/=]{3,}/g;
+      return rangesOf(body.matchAll(runs), start);
+    },
+  );
+  const tokens = /\b(AKIA|ASIA)(?![A-Z0-9]*EXAMPLE)[A-Z0-9]{16}\b|(?<=_authToken=)[\w+/=.-]{16,}/g;
+  return keys.concat(rangesOf(text.matchAll(tokens)));
 }

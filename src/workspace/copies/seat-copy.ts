@@ -1,9 +1,8 @@
 import { mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import path, { posix } from 'node:path';
-import { pathMatcher } from '../../core/paths';
+import path from 'node:path';
 import type { TreeId } from '../../core/snapshot';
-import { mapInBatches, removeAll, replaceFile, textOf } from '../files';
+import { removeAll, replaceFile, textOf } from '../files';
 import { GitError } from '../git/command';
 import { createRepository } from '../git/private-repository';
 import type { Store } from '../git/store';
@@ -12,7 +11,6 @@ import { byProductMatcher } from '../snapshots/by-products';
 import { captureFiles, fingerprint } from '../snapshots/capture';
 import { expandTree } from '../snapshots/nested';
 import { withEntries } from '../trees/entries';
-import { listTree } from '../trees/listing';
 import {
   carryBack,
   copiesFolderOf,
@@ -21,6 +19,7 @@ import {
   scratchCommit,
   type Checkout,
 } from './checkout';
+import { exclusionMatcher, withheldPaths } from './withheld';
 
 interface Loan {
   tree: TreeId;
@@ -61,11 +60,9 @@ async function lendSlot<T>(
   { tree, excluded, leaveOut, onProgress }: Loan,
   work: (folder: string) => Promise<T>,
 ): Promise<{ value: T; after: TreeId }> {
-  const isExcluded = excluded.length > 0 ? pathMatcher(excluded) : () => false;
+  const isExcluded = exclusionMatcher(excluded);
   const { tree: expanded, opaque } = await expandTree(store, tree);
-  const { paths } = excluded.length > 0 ? await listTree(store, expanded) : { paths: [] };
-  const secret = (await mapInBatches(paths, (file) => (isExcluded(file) ? [file] : []), 5000)).flat();
-  const withheld = [...secret, ...(await linksOut(store, expanded))];
+  const withheld = await withheldPaths(store, expanded, excluded);
   const given = await withEntries(
     store,
     expanded,
@@ -115,28 +112,4 @@ async function switchTree({ git, root }: Checkout, from: TreeId, to: TreeId): Pr
     if (error instanceof GitError) return false;
     throw error;
   }
-}
-
-/** Links that leave the tree or enter `.git`, directly or by way of other links. */
-async function linksOut(store: Store, tree: TreeId): Promise<string[]> {
-  const { links } = await listTree(store, tree);
-  const targets = new Map(
-    await mapInBatches(links, async (link) => [link.path, (await store.body(link.id)).toString()] as const),
-  );
-  const staysInside = (link: string): boolean => {
-    const pending = link.split('/');
-    const reached: string[] = [];
-    for (let hops = 0, name = pending.shift(); name !== undefined; name = pending.shift()) {
-      if (name === '..') {
-        if (reached.pop() === undefined) return false;
-      } else if (name !== '' && name !== '.') {
-        const target = targets.get([...reached, name].join('/'))?.replaceAll('\\', '/');
-        if (target === undefined) reached.push(name);
-        else if (posix.isAbsolute(target) || /^[a-z]:/i.test(target) || ++hops > 40) return false;
-        else pending.unshift(...target.split('/'));
-      }
-    }
-    return !reached.includes('.git');
-  };
-  return [...targets.keys()].filter((link) => !staysInside(link));
 }

@@ -100,8 +100,8 @@ export async function startFromUserIndex(
   const assumed: string[] = [];
   const skipped: string[] = [];
   const submodules: StartingIndex['submodules'] = [];
-  for (const [, tag = '', mode, id = '', name = ''] of listing.matchAll(
-    /(?<=^|\0)(?=[a-zS]|. 160000)(.) (\d+) (\w+) \d\t([^\0]*)/g,
+  for (const [, tag = '', mode, id = '', name = ''] of `\0${listing}`.matchAll(
+    /\0(?=[a-zS]|. 160000)(.) (\d+) (\w+) \d\t([^\0]*)/g,
   )) {
     const file = Buffer.from(name, 'latin1').toString();
     if (mode === '160000') submodules.push({ path: file, id });

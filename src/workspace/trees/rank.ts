@@ -152,9 +152,10 @@ async function filesWithAny(store: Store, tree: TreeId, words: string[]): Promis
   if (longest.length === 0) return [];
   const args = ['grep', '-I', '-c', '-z', '-i', '-F', ...longest.flatMap((word) => ['-e', word]), tree];
   const counts = new Map<string, number>();
-  for (const row of (await store.plain.text(args, { allow: [1] })).split('\n')) {
+  const count = (row: string): void => {
     const [name = '', lines] = row.split('\0');
     if (lines && !UNRANKED.test(name)) counts.set(name.slice(tree.length + 1), Number(lines));
-  }
+  };
+  await mapInBatches((await store.plain.text(args, { allow: [1] })).split('\n'), count, 2000);
   return best(counts, MAX_FILES_READ);
 }

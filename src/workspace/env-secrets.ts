@@ -1,0 +1,73 @@
+import { readFile, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { glob } from 'tinyglobby';
+import { decodeText } from '../system/text';
+import { mapInBatches } from './files';
+import { createGit, gitEnvironment, GitError, splitRecords } from './git/command';
+import { generatedFinder } from './snapshots/generated';
+
+const MAX_ENV_BYTES = 2 ** 20;
+const ENV_FILE = /(^|\/)(\.env([.-][^/]*)?|[^/]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.npmrc|\.pypirc)$/;
+const TEMPLATE = /\.(example|sample|template|dist)$/;
+const SECRET_NAME =
+  /key|secret|token|passw|pass$|pwd|credential|auth|salt|private|dsn|cookie|signing|webhook/i;
+const ASSIGNMENT =
+  /^[ \t]*(?:export[ \t]+)?([^\s=#]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|([^\r\n]*))/gm;
+
+/** The values in the workspace's .env-like files that are secrets by their name or their shape. */
+export async function envFileSecrets(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const files = (await untrackedEnvFiles(root, env)).filter((file) => !TEMPLATE.test(file));
+  const found = await mapInBatches(files, async (file) => {
+    const stats = await stat(path.join(root, file)).catch(() => null);
+    const bytes =
+      stats?.isFile() &&
+      stats.size <= MAX_ENV_BYTES &&
+      (await readFile(path.join(root, file)).catch(() => null));
+    const text = (bytes && decodeText(bytes)?.text) || '';
+    return [...text.matchAll(ASSIGNMENT)].flatMap(([, name = '', double, single, bare = '']) =>
+      secretsIn(name, double ?? single ?? bare.replace(/\s+#.*/, '').trim()),
+    );
+  });
+  return found.flat();
+}
+
+/** Most settings are not secrets, and masking `production` or a port would mangle ordinary code. */
+function secretsIn(name: string, value: string): string[] {
+  const url = /^[a-z][\w+.-]*:\/\/(?:[^\s/:@]*:([^\s@]+)@)?/i.exec(value);
+  if (url)
+    return [
+      url[1] ?? '',
+      ...value
+        .slice(url[0].length)
+        .split(/[/?&=@:#]/)
+        .filter(looksRandom),
+    ];
+  if (/^(\$\{?\w+\}?|\$\(.*\)|(\.{0,2}|~)\/[\w./-]*\.\w{1,5}|\d{1,10}|[a-z]{1,11})$/.test(value)) return [];
+  return SECRET_NAME.test(name) || looksRandom(value) ? [value] : [];
+}
+
+/** Long, with letters and digits that alternate more often than in a name or a version. */
+function looksRandom(value: string): boolean {
+  return /^[\w+/=.-]{16,}$/.test(value) && (value.match(/[a-z]\d|\d[a-z]/gi)?.length ?? 0) >= 3;
+}
+
+/** Ignored or not: a file that git does not track has not been published. */
+async function untrackedEnvFiles(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const search = async (folder: string, deep: number): Promise<string[]> => {
+    const ignore = ['**/node_modules', '**/.git', '**/site-packages'];
+    const options = { cwd: path.join(root, folder), dot: true, deep, ignore, followSymbolicLinks: false };
+    return (await glob(['**/.*', '**/*.env'], options)).map((file) => folder + file);
+  };
+  let files: string[];
+  try {
+    const git = createGit({ cwd: root, env: gitEnvironment(env), signal: new AbortController().signal });
+    const findGenerated = generatedFinder(root);
+    const listed = splitRecords(await git.bytes(['ls-files', '-z', '--others', '--directory']));
+    const folders = listed.filter((file) => file.endsWith('/') && !findGenerated(file));
+    files = listed.concat((await mapInBatches(folders, (folder) => search(folder, 3), 8)).flat());
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    files = await search('', 6);
+  }
+  return files.filter((file) => ENV_FILE.test(file));
+}
