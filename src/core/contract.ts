@@ -184,3 +184,13 @@ export type Contract = z.infer<typeof contractSchema>;
 export function mayWrite({ write }: Contract): boolean {
   return write.first_draft || write.repair_checks || write.repair_findings;
 }
+
+/** A seat as people see it. One that is no model says so. */
+export function seatLabel({ name, scripted }: Pick<SeatIdentity, 'name' | 'scripted'>): string {
+  return scripted ? `${name} (scripted)` : name;
+}
+
+/** Whether the run shows source to anyone, which takes the user's consent. */
+export function sendsCode({ privacy_mode, seats, review }: Contract): boolean {
+  return privacy_mode === 'full-context' && seats.length > 0 && !review.stand_in;
+}

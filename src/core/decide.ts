@@ -1,3 +1,4 @@
+import { sendsCode } from './contract';
 import { decideLoop } from './decide-loop';
 import type { Judgement } from './judgement';
 import { against, inTurn, needs, noted } from './judgement';
@@ -14,7 +15,7 @@ export function decide(state: RunState): Decision {
   if (state.aborted !== null) {
     return { type: 'finish', status: 'aborted', reasons: [{ code: 'aborted', message: state.aborted }] };
   }
-  if (sendsCode(state) && !state.consented) return { type: 'wait', on: 'consent', reasons: [] };
+  if (sendsCode(state.contract) && !state.consented) return { type: 'wait', on: 'consent', reasons: [] };
 
   const decision =
     state.contract.goal === 'advice'
@@ -32,10 +33,6 @@ export function decide(state: RunState): Decision {
 
 export function isApproved({ approval, contract_hash, start }: RunState): boolean {
   return approval?.contract_hash === contract_hash && approval.snapshot === start.tree;
-}
-
-function sendsCode({ contract }: RunState): boolean {
-  return contract.privacy_mode === 'full-context' && contract.seats.length > 0 && !contract.review.stand_in;
 }
 
 /** Advice ends once enough reviewers have answered, whatever they said. */

@@ -26,6 +26,7 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     started_at: at,
     updated_at: at,
     fresh: event.fresh,
+    request: event.request,
     notes: event.notes,
     ...withContract(event.contract),
     base: event.base,
@@ -137,7 +138,7 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     case 'finding_dismissed':
       return { dismissals: [...state.dismissals, event.dismissal] };
     case 'finding_reopened':
-      return { dismissals: state.dismissals.filter(({ id }) => id !== event.id) };
+      return { dismissals: state.dismissals.filter(({ id }) => id !== event.id), rest: null };
     case 'reproduction_requested':
       return { requested: { ...requested, reproductions: [...requested.reproductions, event.finding] } };
     case 'probe_requested':
@@ -148,9 +149,10 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
         undone: null,
         copy_proof: null,
         spent_ms: 0,
+        rest: null,
       };
     case 'run_aborted':
-      return { aborted: event.reason };
+      return { aborted: event.reason, rest: null };
 
     case 'seat_called':
       return { calls: [...state.calls, event.call] };
@@ -206,7 +208,14 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
         applying: event.reason.code === 'interrupted_apply' ? state.applying : null,
       };
     case 'apply_undone':
-      return { undone: event, applied: [], applying: null, apply_request: null, apply_failure: null };
+      return {
+        undone: event,
+        applied: [],
+        applying: null,
+        apply_request: null,
+        apply_failure: null,
+        rest: null,
+      };
     case 'workspace_observed':
       return { observed: { ...state.observed, [event.snapshot]: event.changed } };
     case 'branch_committed':

@@ -10,8 +10,11 @@ export type UserAction =
   /** Remembered for this workspace and these destinations. */
   | { type: 'consent' }
   | { type: 'edit_contract'; edit: ContractEdit }
-  /** Names the hash and snapshot that were on screen. Refused if the contract or a file in its scope has changed. */
-  | { type: 'approve'; hash: string; snapshot: TreeId; apply: boolean; by: string }
+  /**
+   * Names the hash and snapshot that were on screen. Refused if the contract or a file in its scope has changed,
+   * unless the approval was given `unseen`, in advance, for whatever the workspace holds.
+   */
+  | { type: 'approve'; hash: string; snapshot: TreeId; apply: boolean; by: string; unseen?: boolean }
   /** Moves an unapproved contract to the workspace as it is now. */
   | { type: 'refresh_contract' }
   /** Applies the candidate; `overrides` take back the files or hunks that the user rejected. */
@@ -36,6 +39,8 @@ export interface AdvanceOptions {
   signal?: AbortSignal;
   /** After every event. The view is built only when the function is called. */
   onChange?: (view: () => RunView) => void;
+  /** After every event, the labels of the steps under way. Far cheaper than a view. */
+  onSteps?: (labels: string[]) => void;
 }
 
 /** A run's id, a unique prefix of it, or its output folder. Null is the latest run. */
@@ -52,8 +57,13 @@ export interface Panda {
 
   /** The seats that a request would send code to and the user has not yet agreed to. */
   needsConsent(request: RunRequest): Promise<Contract['seats']>;
-  /** Records a new run without starting any work. */
-  create(request: RunRequest): Promise<RunView>;
+  /**
+   * Records a new run without starting any work. Where consent is lacking, `askConsent` resolves to give it and
+   * rejects to refuse; without it the run will wait for consent.
+   */
+  create(request: RunRequest, askConsent?: (seats: Contract['seats']) => Promise<void>): Promise<RunView>;
+  /** Forgets a run that was created and never advanced. */
+  discard(run: RunRef): Promise<void>;
   /** Works until the run waits, finishes or is stopped. */
   advance(run: RunRef, options?: AdvanceOptions): Promise<RunView>;
   act(run: RunRef, action: UserAction): Promise<RunView>;

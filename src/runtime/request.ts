@@ -28,6 +28,8 @@ export interface RunOptions {
   fresh?: boolean;
   /** Holds the run's journal and reports in place of the state directory. Absolute. */
   outputDir?: string;
+  /** Files that the host will write the result to, which are no part of the change. Absolute. */
+  outputFiles?: string[];
 }
 
 export type TaskSource =

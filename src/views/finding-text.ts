@@ -6,13 +6,19 @@ export function labelOfSeat(view: Pick<RunView, 'seats'>, name: string): string 
 }
 
 export function raisedBy(view: Pick<RunView, 'seats'>, { seats }: Finding): string {
-  return seats.length > 0 ? seats.map((name) => labelOfSeat(view, name)).join(', ') : 'Panda, without a model';
+  return seats.length > 0
+    ? seats.map((name) => labelOfSeat(view, name)).join(', ')
+    : 'Panda, without a model';
 }
 
 /** What has been established about a finding, in a word or two each. */
 export function findingTags(finding: Finding): string[] {
   const { state, anchor, reproduction_result: result, claim_check: check } = finding;
-  const reproduction = { reproduced: 'reproduced', not_reproduced: 'not reproduced', inconclusive: 'test did not run' };
+  const reproduction = {
+    reproduced: 'reproduced',
+    not_reproduced: 'not reproduced',
+    inconclusive: 'test did not run',
+  };
   return [
     state !== 'open' && state,
     !anchor.verified && 'unverified',
@@ -57,7 +63,14 @@ function fenced(code: string, language: string): string {
 
 /** For a comment thread. */
 export function findingMarkdown(finding: Finding): string {
-  const { title, detail, reproduction, reproduction_result: result, claim_check: check, dismissal_reason } = finding;
+  const {
+    title,
+    detail,
+    reproduction,
+    reproduction_result: result,
+    claim_check: check,
+    dismissal_reason,
+  } = finding;
   const language = /\.(\w+)$/.exec(reproduction?.path ?? '')?.[1] ?? '';
   return [
     `**${inertMarkdown(title.replace(/\s+/g, ' ').trim())}**`,

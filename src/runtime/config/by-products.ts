@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Contract } from '../../core/contract';
 import { InputError } from '../../core/errors';
@@ -6,22 +5,20 @@ import { leavesRoot, literal } from '../../core/scope';
 import type { Snapshot } from '../../core/snapshot';
 import type { Trees } from '../../engine/ports/workspace';
 import type { RunRequest } from '../request';
-import { parseJsonFile } from './json-file';
 import { insideRoot, type Location } from './location';
 import { optionSettings } from './options';
 import { readPreflight } from './preflight-file';
-import { projectFileName } from './project-file';
+import { workingCopy, workingSettings } from './project-file';
 import { layered, normalised, type Settings } from './settings';
 import { summaryFile } from './summary-file';
 import { readTaskFile } from './task';
-import { projectFileSchema } from './task-file';
 
 /** What Panda writes to an output folder. */
 const ownFiles = [
   'journal.{jsonl,run,blobs,lock,earlier}',
-  'loop_*.{md,json,jsonl}',
-  'panda_*.json',
-  'gates',
+  'loop_{summary.md,report.json,trace.jsonl}',
+  'panda_preflight.v2.json',
+  'gates/*/panda_review_gate.v1.json',
 ];
 
 const notSource = /\/(\.[^/]*|journal\..*|[^/]*\.(jsonl?|md|txt|xml|log|sarif))$/;
@@ -37,7 +34,7 @@ export async function ignoredPaths(request: RunRequest, location: Location): Pro
   const task = taskFile === null ? null : await readTaskFile(taskFile, Infinity).catch(() => null);
   const artifact = task?.implementation_summary_artifact;
   const summary = artifact && artifact.provenance_mode !== 'tracked' ? summaryFile(location, artifact) : null;
-  const files = [taskFile, preflight, summary].flatMap((file) =>
+  const files = [taskFile, preflight, summary, ...(request.options.outputFiles ?? [])].flatMap((file) =>
     file === null ? [] : (insideRoot(root, file) ?? []),
   );
 
@@ -85,11 +82,6 @@ export async function checkOutputFolder(
 
 /** No snapshot exists yet, so this is read from the disk, where the change could have written it: XML only. */
 async function projectReports(location: Location): Promise<Settings> {
-  try {
-    const bytes = await readFile(path.join(location.root, location.folder, projectFileName));
-    const { junit_xml } = parseJsonFile(bytes, projectFileName, projectFileSchema);
-    return normalised({ junit_xml: junit_xml?.filter((glob) => glob.endsWith('.xml')) }, location);
-  } catch {
-    return {};
-  }
+  const { junit_xml } = workingSettings(await workingCopy(location), location);
+  return { junit_xml: junit_xml?.filter((glob) => glob.endsWith('.xml')) };
 }

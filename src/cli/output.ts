@@ -1,0 +1,47 @@
+import { mkdir, stat } from 'node:fs/promises';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { InputError, messageOf } from '../core/errors';
+import { markdownReport } from '../views/markdown-report';
+import { exitCode, jsonResult, trace } from '../views/result';
+import type { RunView } from '../views/run-view';
+import type { Flags } from './flags';
+import { reportText } from './render/report';
+import type { Terminal } from './terminal';
+
+/** A report that cannot be written should be known before the run, not after it. */
+export async function prepareOutput({ report, trace: traceFile }: Flags): Promise<void> {
+  for (const file of [report, traceFile].filter((name) => name !== undefined)) {
+    try {
+      await mkdir(path.dirname(path.resolve(file)), { recursive: true });
+      if ((await stat(file).catch(() => null))?.isDirectory()) throw new Error('it is a folder');
+    } catch (error) {
+      throw new InputError('bad_file', `${file} cannot be written (${messageOf(error)}). Name another file.`);
+    }
+  }
+}
+
+/** Prints a run's result and returns the exit code. */
+export async function finish(view: RunView, flags: Flags, terminal: Terminal): Promise<number> {
+  if (flags.report !== undefined) {
+    const markdown = /\.(md|markdown)$/i.test(flags.report);
+    await writeFileAtomic(
+      flags.report,
+      markdown ? markdownReport(view) : `${JSON.stringify(jsonResult(view), null, 2)}\n`,
+    );
+  }
+  if (flags.trace !== undefined)
+    await writeFileAtomic(
+      flags.trace,
+      trace(view)
+        .map((line) => `${JSON.stringify(line)}\n`)
+        .join(''),
+    );
+
+  if (!flags.json) terminal.print(`${terminal.interactive ? '\n' : ''}${reportText(view, terminal.style)}`);
+  else {
+    if (view.status === 'stopped') terminal.say(`Stopped. Carry on with "panda resume ${view.id}".`);
+    terminal.json(jsonResult(view));
+  }
+  return exitCode(view, flags.failOn);
+}

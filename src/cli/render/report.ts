@@ -1,0 +1,200 @@
+import path from 'node:path';
+import { clipped, count, listed } from '../../core/wording';
+import { cellText, placeOf, usageText } from '../../views/phrases';
+import { exitCode } from '../../views/result';
+import type { CellView, GateView, NextAction, ReviewView, RunView } from '../../views/run-view';
+import { contractText } from './contract';
+import { findingBlocks } from './findings';
+import type { Style } from './style';
+import { indented, plain } from './style';
+
+/** A run for a person at a terminal. The verdict comes last, where the eye is. */
+export function reportText(view: RunView, style: Style): string {
+  const section = (title: string, lines: string[], gap = '\n'): string[] =>
+    lines.length > 0 ? [`${style.bold(title)}\n${indented(lines.join(gap))}`] : [];
+  const showsContract =
+    view.approval.preview !== null && !view.approval.approved && view.status !== 'aborted';
+  const advice = view.goal === 'advice' && view.contract.subject.type !== 'change';
+  const earlier = view.rounds.filter(
+    ({ snapshot, reasons }) => snapshot !== view.snapshot && reasons.length > 0,
+  );
+  return [
+    ...(showsContract ? [contractText(view, style)] : []),
+    ...section(
+      'Anchors',
+      advice
+        ? view.anchors.map((anchor) => `${style.accent(plain(placeOf(anchor)))}  ${plain(anchor.why)}`)
+        : [],
+    ),
+    ...section(
+      'Sent back',
+      earlier.flatMap(({ cycle, reasons }) =>
+        reasons.map(({ message }) => plain(`Cycle ${cycle}: ${message}`)),
+      ),
+    ),
+    ...section('Checks', view.gate ? gateLines(view.gate, style) : []),
+    ...section(
+      'Reviews',
+      view.reviews.map((review) => reviewText(review, style)),
+      advice ? '\n\n' : '\n',
+    ),
+    ...section('They agree', advice ? view.consensus.agree.map(plain) : []),
+    ...section('They differ', advice ? view.consensus.differ.map(plain) : []),
+    ...section('Findings', findingBlocks(view, style), '\n\n'),
+    ...section(
+      'Hints from code',
+      view.hints.map(
+        ({ path: file, line, message }) => `${style.accent(plain(`${file}:${line}`))}  ${plain(message)}`,
+      ),
+    ),
+    ...section(
+      'Hunks that no test holds',
+      view.probes.flatMap((probe) =>
+        probe.outcome === 'unproven' ? [style.accent(plain(`${probe.path}:${probe.line_start}`))] : [],
+      ),
+    ),
+    ...section('Notes', [
+      ...view.notes.map(plain),
+      ...(view.mean_score === null ? [] : [`Mean score: ${view.mean_score} of 10.`]),
+    ]),
+    verdictText(view, style),
+    ...section('Next', nextLines(view, style)),
+    style.dim(
+      plain(
+        [
+          `Run ${view.id}`,
+          ...(view.usage.calls > 0 ? [usageText(view.usage)] : []),
+          path.join(view.directory, 'loop_summary.md'),
+        ].join(' · '),
+      ),
+    ),
+  ].join('\n\n');
+}
+
+export function verdictText(view: RunView, style: Style): string {
+  const code = exitCode(view);
+  const colour =
+    code === 0
+      ? style.good
+      : code === 3 || ['stale', 'stopped', 'running'].includes(view.status)
+        ? style.warn
+        : style.bad;
+  const against =
+    view.contract.subject.type === 'change' && view.goal !== 'contract' ? `, against ${view.base.label}` : '';
+  const change = view.candidate?.files.map((file) => file.path);
+  const lines = [
+    ...view.reasons.map((reason) => `${colour(reason.code)}  ${plain(reason.message)}`),
+    ...(change
+      ? [
+          plain(
+            `${view.candidate?.standing === 'not_ready' ? 'The best attempt, not ready,' : 'The change'} touches ${listed(change)}. It has not been applied.`,
+          ),
+        ]
+      : []),
+    ...(view.applied.length > 0 ? [plain(`Applied: ${listed(view.applied, 10)}.`)] : []),
+  ];
+  return [
+    `${colour(style.bold(plain(view.headline)))} ${style.dim(plain(`(${view.status}${against})`))}`,
+    ...lines.map((line) => indented(line)),
+  ].join('\n');
+}
+
+function gateLines({ commands, cells, state, red_to_green, tests }: GateView, style: Style): string[] {
+  if (commands.length === 0) return [];
+  const failures = tests.filter(({ status, message }) => status === 'failed' && message).slice(0, 3);
+  const lines = commands.flatMap(({ command, exit_code, fault, passed, failed, skipped, excerpt }) => {
+    const good = exit_code === 0 && !fault && failed === 0;
+    const counts =
+      passed + failed + skipped > 0
+        ? `${passed} passed, ${failed} failed, ${skipped} skipped`
+        : `exit code ${exit_code ?? 'none'}`;
+    const output =
+      !good && failures.length === 0 && excerpt.trim()
+        ? [indented(style.dim(plain(excerpt.trim().split('\n').slice(-15).join('\n'))))]
+        : [];
+    return [`${good ? style.good('✓') : style.bad('✗')} ${plain(command)}  ${style.dim(counts)}`, ...output];
+  });
+  for (const { id, file, line, message = '' } of failures) {
+    const place = file ? ` ${style.accent(plain(line ? `${file}:${line}` : file))}` : '';
+    lines.push(
+      `${style.bad('✗')} ${plain(id)}${place}`,
+      indented(style.dim(plain(clipped(message.trim().split('\n').slice(0, 8).join('\n'), 600)))),
+    );
+  }
+  if (cells.baseline.log !== null) lines.push('', ...grid(cells, state, style));
+  if (red_to_green.length > 0)
+    lines.push(plain(`Red without the change, green with it: ${listed(red_to_green)}`));
+  return lines;
+}
+
+function grid(cells: GateView['cells'], state: GateView['state'], style: Style): string[] {
+  const width =
+    Math.max('base tests'.length, cellText(cells.baseline).length, cellText(cells.base_tests).length) + 3;
+  const cell = (view: CellView, pad = 0): string =>
+    (view.good === null ? style.dim : view.good ? style.good : style.bad)(cellText(view).padEnd(pad));
+  return [
+    style.dim(
+      `${''.padEnd(12)}${'base tests'.padEnd(width)}new tests${state === 'complete' ? '' : `   (${state})`}`,
+    ),
+    `${style.dim('base code'.padEnd(12))}${cell(cells.baseline, width)}${cell(cells.red_proof)}`,
+    `${style.dim('new code'.padEnd(12))}${cell(cells.base_tests, width)}${cell(cells.current)}`,
+  ];
+}
+
+function reviewText(
+  { label, outcome, summary, advice, missing_checks, criteria, score, findings }: ReviewView,
+  style: Style,
+): string {
+  const colour = outcome === 'accept' ? style.good : outcome === 'revise' ? style.warn : style.bad;
+  const titled = (title: string, items: string[] = []): string[] =>
+    items.map((item) => `${style.dim(`${title}:`)} ${plain(item)}`);
+  const facts = [
+    ...(findings.length > 0 ? [count(findings.length, 'finding')] : []),
+    ...(score === null ? [] : [`${score} of 10`]),
+  ];
+  const body = [
+    plain(summary),
+    ...titled('Recommends', advice?.recommendation ? [advice.recommendation] : []),
+    ...titled('Alternative', advice?.alternatives),
+    ...titled('Risk', advice?.risks),
+    ...titled('Verify', advice?.verification),
+    ...titled(
+      'Not met',
+      criteria.filter(({ met }) => !met).map(({ criterion, why }) => `${criterion} ${why}`),
+    ),
+    ...titled('Missing check', missing_checks),
+  ];
+  return [
+    `${plain(label)}: ${[colour(outcome), ...facts].join(', ')}`,
+    ...body.filter(Boolean).map((line) => indented(line)),
+  ].join('\n');
+}
+
+function nextLines({ id, next, contract, candidate, status }: RunView, style: Style): string[] {
+  const plan = contract.subject.type === 'plan' ? contract.subject.plan.path : null;
+  const commands: Partial<Record<NextAction, [string, string]>> = {
+    consent: [`resume ${id} --privacy-mode full-context`, 'let the seats see the code'],
+    approve: [`resume ${id}`, 'approve the contract (add --yes where there is no terminal)'],
+    apply: [
+      `apply ${id}`,
+      `apply ${candidate?.standing === 'passed' ? 'the change' : 'it anyway'} ("panda inspect ${id} --diff" shows it)`,
+    ],
+    accept_tests: [`resume ${id} --accept-test-changes`, 'accept the changed tests, if they are meant'],
+    accept_flaky_tests: [`resume ${id} --accept-flaky-tests`, 'accept the flaky tests for this project'],
+    accept_baseline_failures: [
+      `resume ${id} --allow-baseline-failures`,
+      'tolerate what already failed at the base',
+    ],
+    waive_weak_evidence: [`resume ${id} --allow-weak-evidence`, 'waive weak evidence for this project'],
+    fix_findings: [`dismiss FINDING ${id} --reason "…"`, 'dismiss a finding that is wrong'],
+    resume: [`resume ${id}`, status === 'stopped' ? 'carry on' : 'try again once the cause is mended'],
+    undo: [`undo ${id}`, 'take the change back'],
+    stop: [`abort ${id}`, 'end the run'],
+    ...(status === 'stale' && { recheck: [`resume ${id}`, 'check the workspace as it is now'] }),
+    ...(plan && { draft_contract: [`run --plan ${plan}`, 'draft a contract from the plan'] }),
+    ...(status === 'awaiting_approval' && { reject: [`abort ${id}`, 'reject it'] }),
+  };
+  const lines = next.flatMap((action) => (commands[action] ? [commands[action]] : []));
+  const width = Math.max(0, ...lines.map(([command]) => command.length));
+  return lines.map(([command, effect]) => `${plain(`panda ${command.padEnd(width)}`)}  ${style.dim(effect)}`);
+}

@@ -1,0 +1,70 @@
+import type { CheckRequest, CheckRun } from '../../core/check-run';
+import { checkOf, findRun, recovered } from '../../core/gate/runs';
+import { failed, faults, filesOf, ids, intersect, outcomes } from '../../core/gate/test-results';
+import type { RunState } from '../../core/state';
+import { listed } from '../../core/wording';
+import type { StepContext } from '../ports/step-context';
+import { executeCheck } from './execute';
+
+/** Runs a check at most once in a run, and records it as evidence. */
+export async function recordCheck(request: CheckRequest, context: StepContext): Promise<CheckRun> {
+  const known = findRun(context.state, request);
+  if (known) return known;
+  const { state } = context;
+  const judged = state.rounds.at(-1)?.snapshot;
+  const red = judged && state.measures[judged]?.split.new_tests_tree;
+  const rememberFailure =
+    request.place === 'scratch' && request.tree !== judged && [state.base.tree, red].includes(request.tree);
+  const confined = isUnread(request, state) && state.preview?.sandbox.on === true;
+
+  let run = await executeCheck(request, { confined, rememberFailure }, context);
+  if (run.moved.length > 0 && run.results.length > 0) run = await withoutByProducts(run, context);
+  if (confined && !rememberFailure && failed(outcomes(run)).length > 0)
+    run = await blameConfinement(run, context);
+  await context.record({ type: 'check_finished', run });
+  return run;
+}
+
+function isUnread({ tree, place }: CheckRequest, { rounds, base, start }: RunState): boolean {
+  return (
+    place === 'scratch' && rounds.at(-1)?.origin === 'written' && tree !== base.tree && tree !== start.tree
+  );
+}
+
+/** A file that also appears when the checks run in the copy is theirs, not the user's. */
+async function withoutByProducts(run: CheckRun, context: StepContext): Promise<CheckRun> {
+  const { workspace, state } = context;
+  const exists = async (tree: string): Promise<boolean> => {
+    const files = new Set(await workspace.list(tree));
+    return run.moved.some((path) => files.has(path));
+  };
+  if (await exists(state.base.tree)) return run;
+  // One left over from an earlier run is in the snapshot, so it can only be seen to appear at the base.
+  await recordCheck(checkOf((await exists(run.tree)) ? state.base.tree : run.tree), context);
+  return { ...run, moved: (await workspace.drift(run.tree)).changed };
+}
+
+/** Tests that fail on the user's own code too when it is confined, and only then, are not the candidate's fault. */
+async function blameConfinement(run: CheckRun, context: StepContext): Promise<CheckRun> {
+  const failures = failed(outcomes(run));
+  const own = checkOf(context.state.start.tree);
+  const free = findRun(context.state, { ...own, place: 'workspace' });
+  const unconfined = free?.moved.length === 0 ? free : await recordCheck(own, context);
+  const suspects = recovered(failures, outcomes(unconfined));
+  if (suspects.length === 0) return run;
+
+  const control = await executeCheck(
+    { ...own, only: filesOf(suspects) },
+    { confined: true, rememberFailure: true },
+    context,
+  );
+  const blocked = faults(control).length > 0 ? suspects : intersect(suspects, failed(outcomes(control)));
+  const culprit = blocked[0]?.command;
+  if (!culprit) return run;
+  const message = `These fail only in the sandbox, on your unchanged code too: ${listed(ids(blocked))}. Allow the local ports that they need with proof.allow_ports, or set proof.sandbox to "off".`;
+  const fault = { code: 'check_error' as const, message };
+  return {
+    ...run,
+    results: run.results.map((result) => (result === culprit ? { ...result, fault } : result)),
+  };
+}

@@ -1,0 +1,217 @@
+import { bestCandidate } from '../core/candidate';
+import { editContract } from '../core/contract-edit';
+import { decide, isApproved } from '../core/decide';
+import { InputError } from '../core/errors';
+import type { RunEvent } from '../core/events';
+import type { Finding } from '../core/finding';
+import { judge } from '../core/judge';
+import type { TreeId } from '../core/snapshot';
+import type { RunState } from '../core/state';
+import { listed } from '../core/wording';
+import type { Workspace } from '../engine/ports/workspace';
+import type { Memory } from '../journal';
+import { updateMemory } from '../journal';
+import { buildView } from '../views/build-view';
+import type { RunView } from '../views/run-view';
+import type { RunRef, UserAction } from './api';
+import { rememberConsent } from './create';
+import { holdRun } from './hold-run';
+import { loadProfile } from './profile';
+import { inScope } from './read-run';
+import type { Site } from './site';
+import { workspaceAt } from './site';
+
+interface Scene {
+  site: Site;
+  state: RunState;
+  view: RunView;
+  workspace: () => Promise<Workspace>;
+}
+
+const keptAcceptances = 50;
+
+/** Records the user's word, after checking that it is about what the run now holds. */
+export function act(outer: Site, ref: RunRef, action: UserAction): Promise<RunView> {
+  return holdRun(outer, ref, async ({ site, directory, recorder }) => {
+    const { state } = recorder;
+    const aboutFinding = action.type === 'dismiss' || action.type === 'reopen';
+    if (state.aborted !== null && !aboutFinding)
+      throw new InputError('aborted', `Run ${state.id} was aborted. Start a new run.`);
+    const view = buildView(state, { directory, live: false });
+    const scene = { site, state, view, workspace: () => workspaceAt(site, state.contract.by_products) };
+    for (const event of await eventsFor(action, scene)) await recorder.record(event);
+    return buildView(recorder.state, { directory, live: recorder.state.rest === null });
+  });
+}
+
+async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> {
+  const { site, state, view } = scene;
+  const remember = (change: (memory: Memory) => Partial<Memory>): Promise<Memory> =>
+    updateMemory(site.home, (memory) => ({ ...memory, ...change(memory) }));
+  switch (action.type) {
+    case 'consent':
+      await rememberConsent(site, state.contract);
+      return [{ type: 'consent_given' }];
+    case 'edit_contract': {
+      requireUnapproved(state);
+      const { max_wall_seconds } = await loadProfile(site.host.env);
+      return [
+        { type: 'contract_edited', contract: editContract(state.contract, action.edit, max_wall_seconds) },
+      ];
+    }
+    case 'refresh_contract':
+      requireUnapproved(state);
+      return refreshed(scene);
+    case 'approve':
+      return approval(action, scene);
+    case 'apply': {
+      const candidate = requireCandidate(action.candidate, state);
+      const kept = action.overrides?.length
+        ? await (await scene.workspace()).compose(candidate, action.overrides)
+        : candidate;
+      if (kept === view.candidate?.from)
+        throw new InputError(
+          'nothing_kept',
+          'Nothing of the change is kept. Keep a part of it, or reject it.',
+        );
+      return [{ type: 'apply_approved', candidate, kept }];
+    }
+    case 'send_back':
+      if (!action.note.trim())
+        throw new InputError('empty_note', 'The note is empty. Say what should change.');
+      if (!state.contract.write.seat)
+        throw new InputError('no_seat', 'This run has no implementer to send the change back to.');
+      return [{ type: 'sent_back', candidate: requireCandidate(action.candidate, state), note: action.note }];
+    case 'accept_tests':
+      if (view.test_changes?.digest !== action.digest)
+        throw new InputError(
+          'outdated',
+          'These are not the changed tests that the run is waiting on. Look at them again.',
+        );
+      await remember(({ accepted_tests }) => ({
+        accepted_tests: [...accepted_tests, action.digest].slice(-keptAcceptances),
+      }));
+      return [{ type: 'tests_accepted', digest: action.digest }];
+    case 'accept_flaky_tests': {
+      const tests = view.reasons.flatMap((reason) =>
+        reason.code === 'flaky_test' ? (reason.tests ?? []) : [],
+      );
+      await remember(({ flaky_tests }) => ({ flaky_tests: [...new Set([...flaky_tests, ...tests])] }));
+      return [{ type: 'flaky_accepted', tests }];
+    }
+    case 'accept_baseline_failures': {
+      const round = state.rounds.at(-1);
+      return [
+        { type: 'baseline_failures_accepted', tests: (round && judge(state, round).gate?.tolerable) ?? [] },
+      ];
+    }
+    case 'waive_weak_evidence':
+      await remember(() => ({ weak_evidence: true }));
+      return [{ type: 'weak_evidence_waived' }];
+    case 'dismiss': {
+      const { id, title, detail, anchor } = requireFinding(action.finding, view);
+      if (!action.reason.trim()) throw new InputError('empty_note', 'Give a reason for the dismissal.');
+      const dismissal = { id, title, detail, anchor, reason: action.reason };
+      await remember(({ dismissals }) => ({
+        dismissals: [...dismissals.filter((old) => old.id !== id), dismissal],
+      }));
+      return [{ type: 'finding_dismissed', dismissal }];
+    }
+    case 'reopen': {
+      const { id } = requireFinding(action.finding, view);
+      await remember(({ dismissals }) => ({ dismissals: dismissals.filter((old) => old.id !== id) }));
+      return [{ type: 'finding_reopened', id }];
+    }
+    case 'reproduce': {
+      const { id, reproduction } = requireFinding(action.finding, view);
+      if (!reproduction)
+        throw new InputError('no_reproduction', 'The reviewer attached no test to this finding.');
+      return [{ type: 'reproduction_requested', finding: id }];
+    }
+    case 'probe':
+      if (state.contract.goal !== 'verdict')
+        throw new InputError('no_checks', 'Probes need a check. Check the changes first.');
+      return [{ type: 'probe_requested' }];
+    case 'resume':
+      return [{ type: 'run_resumed' }, ...(await recheck(scene))];
+  }
+}
+
+/** Typing outside the contract's scope moves the start along; any other change asks for a new look. */
+async function approval(
+  { hash, snapshot, apply, by, unseen }: Extract<UserAction, { type: 'approve' }>,
+  { state, workspace }: Scene,
+): Promise<RunEvent[]> {
+  requireUnapproved(state);
+  const decision = decide(state);
+  if (hash !== state.contract_hash)
+    throw new InputError(
+      'outdated',
+      'The contract has changed since it was shown. Read it again, then approve it.',
+    );
+  if (decision.type !== 'wait' || decision.on !== 'approval')
+    throw new InputError('not_approvable', 'The contract cannot be approved yet. Mend what blocks it first.');
+  const now = await (await workspace()).drift(snapshot);
+  const outdated = inScope(state.contract, now.changed);
+  if (outdated.length > 0 && !unseen)
+    throw new InputError(
+      'outdated',
+      `${listed(outdated)} changed since the contract was shown. Look at it again, then approve it.`,
+    );
+  const start = now.changed.length === 0 && snapshot === state.start.tree ? state.start : now.snapshot;
+  return [
+    ...(start.tree === state.start.tree ? [] : [{ type: 'start_moved' as const, snapshot: start }]),
+    { type: 'contract_approved', contract_hash: hash, snapshot: start.tree, apply, by },
+  ];
+}
+
+async function refreshed({ state, workspace }: Scene): Promise<RunEvent[]> {
+  const { snapshot, changed } = await (await workspace()).drift(state.start.tree);
+  // The preview speaks of the workspace too, so it is drafted again.
+  return changed.length === 0
+    ? []
+    : [
+        { type: 'start_moved', snapshot },
+        { type: 'contract_edited', contract: state.contract },
+      ];
+}
+
+/** A verdict on a workspace that has since changed gives way to a new one. */
+async function recheck(scene: Scene): Promise<RunEvent[]> {
+  const { state, view } = scene;
+  if (state.contract.goal !== 'verdict' || state.applying) return [];
+  if (state.contract.needs_approval && !isApproved(state)) return refreshed(scene);
+  const round = state.rounds.at(-1);
+  if (round?.place !== 'workspace' || state.rest?.type !== 'finished') return [];
+  const { snapshot, changed } = await (await scene.workspace()).drift(round.snapshot);
+  return changed.length > 0 || view.status === 'stale'
+    ? [{ type: 'recheck_requested', snapshot: snapshot.tree }]
+    : [];
+}
+
+function requireUnapproved(state: RunState): void {
+  if (isApproved(state))
+    throw new InputError(
+      'already_approved',
+      `The contract of run ${state.id} is already approved, and can no longer change.`,
+    );
+  if (!state.contract.needs_approval && state.contract.goal !== 'contract')
+    throw new InputError('no_contract', `Run ${state.id} has no contract to approve.`);
+}
+
+function requireCandidate(tree: TreeId, state: RunState): TreeId {
+  if (bestCandidate(state)?.round.snapshot === tree) return tree;
+  throw new InputError(
+    'no_candidate',
+    `Run ${state.id} has no such change waiting. It may have been applied or replaced.`,
+  );
+}
+
+function requireFinding(id: string, { findings, id: run }: RunView): Finding {
+  const [finding, other] = findings.filter((each) => id !== '' && each.id.startsWith(id));
+  if (finding && !other) return finding;
+  throw new InputError(
+    'no_finding',
+    `Run ${run} has ${other ? 'more than one' : 'no'} finding "${id}". "panda inspect" lists them with their ids.`,
+  );
+}

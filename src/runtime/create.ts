@@ -1,0 +1,116 @@
+import { randomBytes } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { detectCommands } from '../checks';
+import type { Contract, SeatIdentity } from '../core/contract';
+import { sendsCode } from '../core/contract';
+import { digest } from '../core/digest';
+import type { RunEvent } from '../core/events';
+import { fold } from '../core/fold';
+import { findingsAfter } from '../core/panel';
+import type { Memory } from '../journal';
+import { createRun, openJournal, readMemory, updateMemory } from '../journal';
+import { buildView } from '../views/build-view';
+import type { RunView } from '../views/run-view';
+import type { RunRef } from './api';
+import type { PreparedRun } from './config/prepare-run';
+import { ignoredPaths, prepareRun } from './config/prepare-run';
+import { loadProfile } from './profile';
+import { readRun } from './read-run';
+import type { RunRequest } from './request';
+import type { Site } from './site';
+import { workspaceAt } from './site';
+
+export async function prepare(site: Site, request: RunRequest): Promise<PreparedRun> {
+  const { root, folder } = site.location;
+  const workspace = await workspaceAt(site, await ignoredPaths(request, site.location));
+  return prepareRun(request, {
+    workspace,
+    profile: await loadProfile(site.host.env),
+    detect: (tree) => detectCommands({ trees: workspace, tree, folder, root }),
+    async earlier(id) {
+      const { state } = await readRun(site, id);
+      return { state, findings: findingsAfter(state, state.rounds.at(-1)) };
+    },
+  });
+}
+
+/** Consent is to a destination, so a renamed seat keeps it and a new address does not. */
+export function unconsented(contract: Contract, { consents }: Memory): SeatIdentity[] {
+  return sendsCode(contract) ? contract.seats.filter((seat) => !consents.includes(consentKey(seat))) : [];
+}
+
+export async function rememberConsent({ home }: Site, { seats }: Contract): Promise<void> {
+  await updateMemory(home, (memory) => ({
+    ...memory,
+    consents: [...new Set([...memory.consents, ...seats.map(consentKey)])],
+  }));
+}
+
+function consentKey({ backend, destination }: SeatIdentity): string {
+  return digest([backend, destination]);
+}
+
+export async function create(
+  site: Site,
+  request: RunRequest,
+  askConsent?: (seats: SeatIdentity[]) => Promise<void>,
+): Promise<RunView> {
+  const { contract, base, snapshot, notes, seed } = await prepare(site, request);
+  const memory = await readMemory(site.home);
+  const lacking = unconsented(contract, memory);
+  const byFlag = request.options.privacyMode === 'full-context';
+  const consented = lacking.length === 0 || byFlag || askConsent !== undefined;
+  if (lacking.length > 0 && consented) {
+    if (!byFlag) await askConsent?.(lacking);
+    await rememberConsent(site, contract);
+  }
+
+  const run_id = randomBytes(4).toString('hex');
+  const { root, folder } = site.location;
+  const fresh = request.options.fresh ?? false;
+  const events: RunEvent[] = [
+    {
+      type: 'run_started',
+      run_id,
+      root,
+      folder,
+      host: site.host.name,
+      contract,
+      base,
+      snapshot,
+      fresh,
+      request,
+      notes,
+    },
+    ...(consented && sendsCode(contract) ? [{ type: 'consent_given' as const }] : []),
+    ...remembered(memory),
+    ...seed,
+  ];
+  const directory = await createRun(site.home, run_id, request.options.outputDir);
+  const journal = await openJournal(directory);
+  try {
+    const context = { cycle: 0, phase: null, attempt: 1, input_digest: null, idempotency_key: null };
+    await Promise.all(events.map((event) => journal.append(event, context)));
+    return buildView(fold(journal.entries), { directory, live: true });
+  } finally {
+    await journal.close();
+  }
+}
+
+/** An output folder is the user's, so a run in one stays. */
+export async function discard(site: Site, ref: RunRef): Promise<void> {
+  const { state, directory, live } = await readRun(site, ref);
+  const own = path.dirname(directory) === path.join(site.home, 'runs');
+  if (own && !live && state.steps.length === 0) await rm(directory, { recursive: true, force: true });
+}
+
+/** What the user has said before goes into the journal, so that the run's record stands alone. */
+function remembered({ dismissals, accepted_tests, flaky_tests, weak_evidence }: Memory): RunEvent[] {
+  return [
+    ...dismissals.map((dismissal): RunEvent => ({ type: 'finding_dismissed', dismissal })),
+    ...accepted_tests.map((content): RunEvent => ({ type: 'tests_accepted', digest: content })),
+    ...(flaky_tests.length > 0 ? [{ type: 'flaky_accepted' as const, tests: flaky_tests }] : []),
+    ...(weak_evidence ? [{ type: 'weak_evidence_waived' as const }] : []),
+  ];
+}

@@ -1,0 +1,53 @@
+import type { Trees } from '../engine/ports/workspace';
+import path from 'node:path';
+import { findRun, readBlob, readMemory } from '../journal';
+import { act } from './act';
+import { abort, advance, stop, undo } from './advance';
+import type { Panda } from './api';
+import { create, discard, prepare, unconsented } from './create';
+import type { Host } from './host';
+import { inspect, listSummaries } from './read-run';
+import type { Site } from './site';
+import { openSite, workspaceAt } from './site';
+
+/** The one way into the engine, for the terminal, the editor and the MCP server alike. */
+export async function openPanda(directory: string, host: Host): Promise<Panda> {
+  const site = await openSite(directory, host);
+  return {
+    root: site.location.root,
+    folder: site.location.folder,
+    runsDirectory: path.join(site.home, 'runs'),
+    trees: treesAt(site),
+    needsConsent: async (request) =>
+      request.options.privacyMode === 'full-context'
+        ? []
+        : unconsented((await prepare(site, request)).contract, await readMemory(site.home)),
+    create: (request, askConsent) => create(site, request, askConsent),
+    discard: (run) => discard(site, run),
+    advance: (run, options) => advance(site, run, options),
+    act: (run, action) => act(site, run, action),
+    inspect: (run, options) => inspect(site, run, options?.fresh ?? false),
+    runs: () => listSummaries(site),
+    stop: (run) => stop(site, run),
+    abort: (run, reason) => abort(site, run, reason),
+    undo: (run) => undo(site, run),
+    blob: async (run, hash) =>
+      Buffer.from(await readBlob((await findRun(site.home, run)).directory, hash)).toString(),
+  };
+}
+
+/** The workspace is opened when a tree is first read. */
+function treesAt(site: Site): Trees {
+  let opening: Promise<Trees> | undefined;
+  const trees = (): Promise<Trees> => (opening ??= workspaceAt(site));
+  return {
+    changes: async (...given) => (await trees()).changes(...given),
+    diff: async (...given) => (await trees()).diff(...given),
+    list: async (...given) => (await trees()).list(...given),
+    read: async (...given) => (await trees()).read(...given),
+    search: async (...given) => (await trees()).search(...given),
+    rank: async (...given) => (await trees()).rank(...given),
+    compose: async (...given) => (await trees()).compose(...given),
+    edit: async (...given) => (await trees()).edit(...given),
+  };
+}

@@ -1,0 +1,46 @@
+import { stat, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { TreeId } from '../core/snapshot';
+import type { RunState } from '../core/state';
+import { listRuns, pruneRuns } from '../journal';
+import { pruneWorkspace } from '../workspace';
+import { readDirectory } from './read-run';
+import type { Site } from './site';
+
+const intervalMs = 60 * 60_000;
+
+/** Keeps the state directory bounded. It reads every journal, so it runs at most once an hour. */
+export async function prune({ home, host }: Site): Promise<void> {
+  const marker = path.join(home, 'pruned');
+  const last = await stat(marker).catch(() => null);
+  if (last && Date.now() - last.mtimeMs < intervalMs) return;
+  try {
+    await writeFile(marker, '');
+    await pruneRuns(home, async (directory) => awaitsUser((await readDirectory(directory)).state));
+    const trees: TreeId[] = [];
+    for (const { directory } of await listRuns(home)) {
+      const run = await readDirectory(directory).catch(() => null);
+      if (run) trees.push(...treesOf(run.state));
+    }
+    await pruneWorkspace(home, trees, { env: host.env });
+  } catch {
+    // Housekeeping never takes a verdict away. The next run tries again.
+  }
+}
+
+function awaitsUser({ rest, applying }: RunState): boolean {
+  return rest?.type === 'waiting' || applying !== null;
+}
+
+function treesOf({ base, start, rounds, measures, apply_request }: RunState): TreeId[] {
+  const splits = Object.values(measures).flatMap((measure) =>
+    measure ? [measure.split.base_tests_tree, measure.split.new_tests_tree] : [],
+  );
+  return [
+    base.tree,
+    start.tree,
+    ...rounds.map(({ snapshot }) => snapshot),
+    ...splits,
+    ...(apply_request ? [apply_request.kept] : []),
+  ];
+}

@@ -1,0 +1,65 @@
+import type { Contract } from '../core/contract';
+import { isApproved } from '../core/decide';
+import { InputError } from '../core/errors';
+import { fold } from '../core/fold';
+import { pathMatcher } from '../core/paths';
+import type { RunState } from '../core/state';
+import { findRun, listRuns, readJournal } from '../journal';
+import type { Surroundings } from '../views/build-view';
+import { buildView, runSummary } from '../views/build-view';
+import type { RunSummary, RunView } from '../views/run-view';
+import type { RunRef } from './api';
+import type { Site } from './site';
+import { siteOf, workspaceAt } from './site';
+
+export interface ReadRun extends Surroundings {
+  state: RunState;
+}
+
+export async function readRun({ home }: Site, ref: RunRef): Promise<ReadRun> {
+  return readDirectory((await findRun(home, ref)).directory);
+}
+
+export async function readDirectory(directory: string): Promise<ReadRun> {
+  const { entries, damage, live } = await readJournal(directory);
+  if (entries.length === 0)
+    throw new InputError(
+      'no_run',
+      damage ?? `The run in ${directory} ended before it had recorded anything. Start it again.`,
+    );
+  return { state: fold(entries), directory, damage, live };
+}
+
+export async function inspect(site: Site, ref: RunRef, fresh: boolean): Promise<RunView> {
+  const run = await readRun(site, ref);
+  const view = buildView(run.state, run);
+  const { contract } = run.state;
+  const passed = view.status === 'ready' || view.status === 'checks_passed';
+  const open =
+    contract.needs_approval &&
+    !isApproved(run.state) &&
+    (view.waiting_on === 'approval' || view.status === 'revise_required');
+  if (!fresh || !(passed || open)) return view;
+
+  const workspace = await workspaceAt(await siteOf(site, run.state), contract.by_products);
+  const { changed } = await workspace.drift(view.snapshot);
+  return buildView(run.state, {
+    ...run,
+    ...(passed ? { changed } : { outdated: inScope(contract, changed) }),
+  });
+}
+
+/** The files whose change voids an approval that is on screen. */
+export function inScope({ mutation_policy, required_files }: Contract, changed: string[]): string[] {
+  return changed.filter(pathMatcher([...(mutation_policy.allowed_paths ?? ['.']), ...required_files]));
+}
+
+/** A run that cannot be read at all is left out of the list; `inspect` says why. */
+export async function listSummaries({ home }: Site): Promise<RunSummary[]> {
+  const summaries: RunSummary[] = [];
+  for (const { directory } of await listRuns(home)) {
+    const run = await readDirectory(directory).catch(() => null);
+    if (run) summaries.push(runSummary(run.state, run));
+  }
+  return summaries;
+}

@@ -1,0 +1,48 @@
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { RunState } from '../core/state';
+import { markdownReport } from '../views/markdown-report';
+import { jsonResult, reviewGates, trace } from '../views/result';
+import type { RunView } from '../views/run-view';
+import { preflightFile } from './config/preflight-file';
+import { requestOf } from './site';
+
+export const preflightFileName = 'panda_preflight.v2.json';
+
+/** What a run leaves beside its journal whenever it comes to rest. All of it can be made again from the journal. */
+export async function writeReports(
+  state: RunState,
+  view: RunView,
+  redact: (text: string) => Promise<string>,
+): Promise<void> {
+  // The user's own words are the only text in a view that has not passed the filter yet.
+  const [title = '', objective = ''] = await Promise.all([view.title, view.contract.objective].map(redact));
+  const shown = { ...view, title, contract: { ...view.contract, objective } };
+  const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+  const files = new Map([
+    ['loop_summary.md', markdownReport(shown)],
+    ['loop_report.json', json(jsonResult(shown))],
+    [
+      'loop_trace.jsonl',
+      trace(shown)
+        .map((line) => `${JSON.stringify(line)}\n`)
+        .join(''),
+    ],
+  ]);
+  for (const [reviewer, gate] of reviewGates(shown)) {
+    files.set(`gates/${reviewer.replace(/[^\p{L}\p{N}_-]+/gu, '-')}/panda_review_gate.v1.json`, json(gate));
+  }
+  const request = requestOf(state);
+  if (state.contract.goal === 'contract' && request) {
+    files.set(preflightFileName, json(preflightFile(state, view.status === 'approvable', request)));
+  }
+
+  await Promise.all(
+    [...files].map(async ([name, content]) => {
+      const file = path.join(view.directory, name);
+      await mkdir(path.dirname(file), { recursive: true });
+      await writeFileAtomic(file, content, { fsync: false });
+    }),
+  );
+}

@@ -1,0 +1,113 @@
+import path from 'node:path';
+import { createChecks } from '../checks';
+import type { Contract } from '../core/contract';
+import { InputError } from '../core/errors';
+import type { RunState } from '../core/state';
+import type { Ports } from '../engine/ports';
+import type { Journal } from '../engine/ports/journal';
+import type { Seat } from '../engine/ports/seat';
+import type { Workspace } from '../engine/ports/workspace';
+import { createCache, workspaceHome } from '../journal';
+import { createSeat, standInSeat } from '../seats';
+import { withoutKeys } from '../seats/environment';
+import { identify } from '../seats/settings';
+import { widenPath } from '../system/executables';
+import type { WorkspaceLocation } from '../workspace';
+import { locateWorkspace, openWorkspace } from '../workspace';
+import { diskWriter } from '../workspace/disk-writer';
+import { createRedactor } from '../workspace/redaction';
+import type { Host } from './host';
+import type { Profile } from './profile';
+import { keyVariables, loadProfile, seatSources, seatsOf } from './profile';
+import type { RunRequest } from './request';
+
+/** One workspace as one host sees it. */
+export interface Site {
+  host: Host;
+  location: WorkspaceLocation;
+  /** The workspace's private folder in the state directory. */
+  home: string;
+}
+
+export async function openSite(directory: string, host: Host): Promise<Site> {
+  const location = await locateWorkspace(directory, host.env);
+  return { host, location, home: workspaceHome(host.env, location.root) };
+}
+
+/** A run in an output folder can be named from anywhere, and belongs to the workspace that it began in. */
+export async function siteOf(site: Site, { root, folder }: RunState): Promise<Site> {
+  if (root === site.location.root) return { ...site, location: { ...site.location, folder } };
+  return openSite(path.join(root, folder), site.host);
+}
+
+export function workspaceAt(
+  { host, location, home }: Site,
+  ignore: string[] = [],
+  signal = new AbortController().signal,
+): Promise<Workspace> {
+  return openWorkspace(location, { home, env: host.env, signal, ignore, onProgress: host.onProgress });
+}
+
+export function requestOf({ request }: RunState): RunRequest | undefined {
+  return request as RunRequest | undefined;
+}
+
+/** Wires the adapters for one drive of a run. */
+export async function portsFor(
+  site: Site,
+  state: RunState,
+  journal: Journal,
+  signal: AbortSignal,
+): Promise<Ports> {
+  const { host, home, location } = site;
+  const { contract } = state;
+  // A run with no seat needs the profile only to know which variables hold keys.
+  const profile = await loadProfile(host.env).catch((error: unknown): Profile => {
+    if (contract.seats.length > 0 && !contract.review.stand_in && state.aborted === null) throw error;
+    return { agents: [] };
+  });
+  const keys = keyVariables(profile);
+  const stored = await Promise.all(contract.seats.map(async ({ name }) => host.secret?.(name)));
+  const secrets = [...keys.map((name) => host.env[name]), ...stored].filter((secret) => secret !== undefined);
+  const cache = createCache(home);
+
+  const seats = new Map<string, Promise<Seat>>();
+  const makeSeat = async (name: string): Promise<Seat> => {
+    if (contract.review.stand_in) return standInSeat(name);
+    return createSeat(approvedSettings(profile, contract, name), {
+      ...host,
+      ...seatSources(host.env, profile),
+      tier: requestOf(state)?.options.tier,
+      cache,
+    });
+  };
+  return {
+    workspace: await workspaceAt(site, contract.by_products, signal),
+    writer: host.writer ?? diskWriter,
+    checks: createChecks({ env: withoutKeys(widenPath(host.env), keys), signal }),
+    journal,
+    cache,
+    seat(name) {
+      const seat = seats.get(name) ?? makeSeat(name);
+      seats.set(name, seat);
+      return seat;
+    },
+    redact: createRedactor({ root: location.root, secrets, env: host.env }),
+    now: Date.now,
+    signal,
+  };
+}
+
+/** A seat may be mended between two drives of a run, but not turned into another model or destination. */
+function approvedSettings(profile: Profile, contract: Contract, name: string): Profile['agents'][number] {
+  const settings = seatsOf(profile).find((seat) => seat.name === name);
+  const [now, approved] = [settings && identify(settings), contract.seats.find((seat) => seat.name === name)];
+  const same = (['backend', 'model', 'destination'] as const).every(
+    (field) => now?.[field] === approved?.[field],
+  );
+  if (settings && same) return settings;
+  throw new InputError(
+    'seat_changed',
+    `The seat "${name}" is no longer in the profile as it was when this run began. Restore it, or start a new run.`,
+  );
+}

@@ -1,0 +1,174 @@
+import { bestCandidate } from '../core/candidate';
+import { decide, isApproved } from '../core/decide';
+import type { Finding } from '../core/finding';
+import type { Gate } from '../core/gate';
+import { judge } from '../core/judge';
+import { ledger } from '../core/ledger';
+import { findingsAfter } from '../core/panel';
+import type { Reason } from '../core/reasons';
+import { staleReason } from '../core/staleness';
+import type { RunState } from '../core/state';
+import { clipped } from '../core/wording';
+import { gateView } from './gate-view';
+import { headline } from './headline';
+import { nextSteps } from './next-steps';
+import { notesOf } from './notes';
+import { consensus, meanScore, reviewViews, seatViews, usageOf } from './panel-view';
+import type { CandidateView, RunStatus, RunSummary, RunView } from './run-view';
+
+/** What the journal alone cannot tell. */
+export interface Surroundings {
+  directory: string;
+  /** A process holds the run. */
+  live: boolean;
+  damage?: string | null;
+  /** Files that differ from the last judged snapshot, where the workspace was looked at. */
+  changed?: string[];
+  /** Files in an unapproved contract's scope that have changed. */
+  outdated?: string[];
+}
+
+export function runSummary(state: RunState, surroundings: Surroundings): RunSummary {
+  const { id, host, started_at, updated_at, contract } = state;
+  const title = clipped(contract.objective.trim().split('\n')[0] ?? '', 100);
+  return {
+    id,
+    goal: contract.goal,
+    title,
+    status: statusOf(state, surroundings),
+    host,
+    started_at,
+    updated_at,
+    directory: surroundings.directory,
+  };
+}
+
+export function buildView(state: RunState, surroundings: Surroundings): RunView {
+  const { contract, rounds } = state;
+  const summary = runSummary(state, surroundings);
+  const round = rounds.at(-1);
+  const snapshot = round?.snapshot ?? state.start.tree;
+  const isLoop = contract.goal === 'verdict' && (!contract.needs_approval || isApproved(state));
+  const judgements = isLoop ? rounds.map((each) => judge(state, each)) : [];
+  const gate = judgements.findLast((each) => each.gate !== null)?.gate ?? null;
+  const aboutContract = contract.goal !== 'advice' && !isLoop;
+  const findings = aboutContract ? ledger(state, [state.contract_hash]) : findingsAfter(state, round);
+  const contractReviews = reviewViews(state, state.contract_hash, aboutContract ? findings : []);
+  const reviews = aboutContract ? contractReviews : reviewViews(state, snapshot, findings);
+  const reasons = reasonsOf(state, summary.status, surroundings);
+  const atRest = summary.status !== 'running' && state.aborted === null && !surroundings.damage;
+  const measure = state.measures[snapshot];
+
+  const view: Omit<RunView, 'headline' | 'next'> = {
+    ...summary,
+    root: state.root,
+    folder: state.folder,
+    waiting_on:
+      summary.status === 'awaiting_approval' && state.rest?.type === 'waiting' ? state.rest.on : null,
+    phase: phaseOf(state, summary.status),
+    cycle: Math.max(round?.cycle ?? 0, state.steps.at(-1)?.cycle ?? 0),
+    reasons,
+    notes: notesOf(state, judgements.at(-1), findings, surroundings.damage ?? null),
+    base: state.base,
+    snapshot,
+    changes: round ? (measure?.changes ?? []) : [],
+    contract,
+    approval: {
+      hash: state.contract_hash,
+      snapshot: state.start.tree,
+      approved: isApproved(state),
+      preview: state.preview,
+      reviews: contractReviews,
+      outdated: surroundings.outdated ?? [],
+    },
+    seats: seatViews(state, reviews, summary.status === 'running'),
+    usage: usageOf(state.calls),
+    anchors: state.brief?.anchors ?? [],
+    findings,
+    reviews,
+    consensus: consensus(reviews, findings),
+    mean_score: meanScore(reviews),
+    gate: gate && gateView(state, gate, reasons),
+    hints: measure?.hints ?? [],
+    probes: state.probes[snapshot] ?? [],
+    test_changes: atRest ? (judgements.at(-1)?.gate?.acceptance ?? null) : null,
+    candidate: atRest && isLoop ? candidateView(state) : null,
+    applied: [
+      ...new Set([...state.applied.flat(), ...(state.applying?.files ?? [])].map(({ path }) => path)),
+    ],
+    rounds: judgements.flatMap((judgement, index) => {
+      const each = rounds[index];
+      if (!each) return [];
+      const known: Finding[] = findingsAfter(state, each);
+      const { cycle, place } = each;
+      return [
+        {
+          cycle,
+          snapshot: each.snapshot,
+          place,
+          summary: each.summary,
+          reasons: judgement.reasons,
+          reviews: reviewViews(state, each.snapshot, known),
+        },
+      ];
+    }),
+    timeline: state.steps,
+  };
+  return {
+    ...view,
+    headline: headline(view),
+    next: surroundings.damage ? [] : nextSteps(view, tolerable(gate)),
+  };
+}
+
+function statusOf({ rest, contract }: RunState, { live, changed = [], damage }: Surroundings): RunStatus {
+  // What followed the damage is unknown, so no verdict before it stands.
+  if (damage) return 'stopped';
+  if (rest === null) return live ? 'running' : 'stopped';
+  if (rest.type !== 'finished') return rest.type === 'waiting' ? 'awaiting_approval' : 'stopped';
+  const passed = contract.goal === 'verdict' && (rest.status === 'ready' || rest.status === 'checks_passed');
+  return passed && changed.length > 0 ? 'stale' : rest.status;
+}
+
+function reasonsOf(state: RunState, status: RunStatus, { changed = [] }: Surroundings): Reason[] {
+  const { rest } = state;
+  if (rest?.type === 'finished' && status === rest.status) return rest.reasons;
+  if (rest?.type === 'finished' && status === 'stale') {
+    const time = new Date(rest.at).toLocaleTimeString('en-GB', { hour: '2-digit', minute: '2-digit' });
+    return [staleReason(changed, `since it passed at ${time}`)];
+  }
+  const decision = status === 'awaiting_approval' ? decide(state) : null;
+  return decision?.type === 'wait' ? decision.reasons : [];
+}
+
+function phaseOf({ rest, steps, contract }: RunState, status: RunStatus): RunView['phase'] {
+  if (rest?.type === 'waiting') return rest.on === 'apply' ? 'apply' : 'contract';
+  if (status === 'revise_required') return 'contract';
+  if (rest?.type === 'finished') return 'verdict';
+  return (
+    steps.at(-1)?.phase ??
+    (contract.researcher ? 'research' : contract.goal === 'advice' ? 'review' : 'checks')
+  );
+}
+
+function candidateView(state: RunState): CandidateView | null {
+  const best = state.applying ? null : bestCandidate(state);
+  const measure = best && state.measures[best.round.snapshot];
+  if (!best || !measure) return null;
+  const files = measure.written.map((file) => ({
+    ...file,
+    test: measure.split.setup_paths.includes(file.path),
+  }));
+  const summary = state.rounds.slice(0, state.rounds.indexOf(best.round) + 1).map((round) => round.summary);
+  return {
+    from: best.from,
+    tree: best.round.snapshot,
+    standing: best.standing,
+    summary: summary.findLast(Boolean) ?? '',
+    files,
+  };
+}
+
+function tolerable(gate: Gate | null): boolean {
+  return gate !== null && gate.reasons.some(({ tests }) => tests?.some((id) => gate.tolerable.includes(id)));
+}

@@ -1,0 +1,66 @@
+import type { CheckRun, TestCase } from '../core/check-run';
+import type { Gate } from '../core/gate';
+import { faults, isGreen, outcomes } from '../core/gate/test-results';
+import type { Reason } from '../core/reasons';
+import type { RunState } from '../core/state';
+import type { CellView, GateView } from './run-view';
+
+export function gateView(state: RunState, gate: Gate, reasons: Reason[]): GateView {
+  const { current, baseline, base_tests, red_proof } = gate.runs;
+  const has = (...codes: Reason['code'][]): boolean => gate.reasons.some(({ code }) => codes.includes(code));
+  const settled = gate.steps.length === 0;
+  const absent = !settled
+    ? 'pending'
+    : gate.state === 'unavailable' && current
+      ? 'unavailable'
+      : 'not_needed';
+  const cell = (run: CheckRun | null, good: boolean | null, same = false): CellView => ({
+    state: run === null ? absent : faults(run).length > 0 ? 'error' : isGreen(run) ? 'passed' : 'failed',
+    same: run !== null && same,
+    good: run && good,
+    ...counts(run?.results.flatMap(({ tests }) => tests ?? []) ?? []),
+    cached: run?.cached ?? false,
+    log: (run?.results.find(({ exit_code }) => exit_code !== 0) ?? run?.results.at(-1))?.log ?? null,
+  });
+
+  const named = new Set([...reasons, ...gate.reasons].flatMap(({ tests }) => tests ?? []));
+  const all = [current, base_tests, baseline]
+    .flatMap((run) => (run ? outcomes(run) : []))
+    .filter(({ id }) => named.has(id));
+  // Where a test failed anywhere, that is the run to show.
+  const telling = [...all.filter(({ status }) => status === 'failed'), ...all].reverse();
+  const tests = new Map(
+    telling.map(({ id, file, line, status, failure, message }) => [
+      id,
+      { id, file, line, status, failure, message },
+    ]),
+  );
+
+  const currentGood =
+    current !== null &&
+    faults(current).length === 0 &&
+    !has('tests_failed', 'regression', 'no_tests_ran', 'flaky_test');
+  return {
+    state: gate.state,
+    red_to_green: gate.red_to_green,
+    cells: {
+      baseline: cell(baseline, null),
+      red_proof: cell(red_proof, gate.red_to_green.length > 0, red_proof?.tree === state.base.tree),
+      base_tests: cell(
+        base_tests,
+        !has('original_tests_fail', 'tests_vanished', 'tests_skipped'),
+        base_tests === current,
+      ),
+      current: cell(current, settled || (current !== null && isGreen(current)) ? currentGood : null),
+    },
+    commands:
+      current?.results.map(({ tests: own, ...result }) => ({ ...result, ...counts(own ?? []) })) ?? [],
+    tests: [...tests.values()].reverse(),
+  };
+}
+
+function counts(tests: TestCase[]): Record<TestCase['status'], number> {
+  const having = (status: TestCase['status']): number =>
+    tests.filter((test) => test.status === status).length;
+  return { passed: having('passed'), failed: having('failed'), skipped: having('skipped') };
+}

@@ -1,0 +1,46 @@
+import type { ReasonCode } from '../core/reasons';
+import type { NextAction, RunView } from './run-view';
+
+const outages: ReasonCode[] = [
+  'review_incomplete',
+  'research_failed',
+  'write_failed',
+  'check_timeout',
+  'check_error',
+  'report_missing',
+  'delivery_failed',
+];
+
+/** What the user can do now, the likeliest first. */
+export function nextSteps(view: Omit<RunView, 'headline' | 'next'>, tolerable: boolean): NextAction[] {
+  const { status, waiting_on, candidate, contract } = view;
+  if (status === 'running') return ['stop'];
+  if (waiting_on === 'consent') return ['consent', 'reject'];
+  if (waiting_on === 'approval') return ['approve', 'edit_contract', 'reject'];
+  const undo: NextAction[] = view.applied.length > 0 ? ['undo'] : [];
+  if (status === 'aborted') return undo;
+  if (status === 'stopped') return ['resume', ...undo, 'reject'];
+
+  const has = (...codes: ReasonCode[]): boolean => view.reasons.some(({ code }) => codes.includes(code));
+  const judgedWorkspace = view.rounds.at(-1)?.place === 'workspace';
+  const fixable = view.findings.some(
+    ({ state, anchor, seats }) => state === 'open' && anchor.verified && seats.length > 0,
+  );
+  const aboutCode = contract.subject.type === 'change' && (view.goal === 'advice' || judgedWorkspace);
+  const failed = status === 'escalate' || status === 'repair_required';
+  const offers: [NextAction, boolean][] = [
+    ['edit_contract', status === 'revise_required' && !has('research_failed')],
+    ['accept_tests', view.test_changes !== null],
+    ['resume', has(...outages)],
+    ['accept_flaky_tests', has('flaky_test')],
+    ['accept_baseline_failures', failed && tolerable],
+    ['waive_weak_evidence', failed && has('weak_evidence')],
+    ['draft_contract', contract.subject.type === 'plan'],
+    ['apply', candidate !== null],
+    ['send_back', candidate !== null && contract.write.seat !== null],
+    ['fix_findings', fixable && aboutCode && status !== 'stale'],
+    ['recheck', status === 'stale' || (failed && judgedWorkspace && !has(...outages))],
+    ['reject', candidate !== null || (status === 'revise_required' && view.goal === 'verdict')],
+  ];
+  return [...offers.flatMap(([action, offered]) => (offered ? [action] : [])), ...undo];
+}

@@ -1,0 +1,64 @@
+import type { Probe } from '../core/check-run';
+import { seatLabel } from '../core/contract';
+import type { Finding } from '../core/finding';
+import type { Judgement } from '../core/judgement';
+import { reviewsOf } from '../core/ledger';
+import type { RunState } from '../core/state';
+import { judgeQuorum } from '../core/tally';
+import { count, listed } from '../core/wording';
+
+/** All that a verdict must disclose although it does not block. */
+export function notesOf(
+  state: RunState,
+  judgement: Judgement | undefined,
+  findings: Finding[],
+  damage: string | null,
+): string[] {
+  const { contract, brief, delivery, undone } = state;
+  const snapshot = state.rounds.at(-1)?.snapshot ?? state.start.tree;
+  const reviews = reviewsOf(state, snapshot);
+  const advice = contract.goal === 'advice';
+  const scripted = contract.seats.filter((seat) => seat.scripted).map(seatLabel);
+  const unsent = reviews.flatMap(({ not_sent }) => not_sent.map(({ path, why }) => `${path} (${why})`));
+  const dismissed = findings.filter((finding) => finding.state === 'dismissed');
+  const notes = [
+    damage,
+    ...(judgement?.notes ?? (advice ? judgeQuorum(contract.review, reviews).notes : [])),
+    probeSummary(state.probes[snapshot]),
+    dismissed.length > 0 && `Dismissed by you: ${listed(dismissed.map(({ title }) => `"${title}"`))}.`,
+    advice && brief?.failure && `Research gave no anchors. ${brief.failure}`,
+    brief &&
+      brief.dangling > 0 &&
+      `${count(brief.dangling, 'research anchor')} did not match the code after three tries, and ${brief.dangling === 1 ? 'was' : 'were'} left out.`,
+    ...state.start.uncovered
+      .slice(0, 20)
+      .map(({ path, why }) => `Not covered: ${path} (${why.replace(/\.$/, '')}).`),
+    unsent.length > 0 && `Listed for the reviewers but not sent: ${listed(unsent, 20)}.`,
+    ...reviews.flatMap((review) => review.notes),
+    ...state.notes,
+    contract.seats.length > 0 &&
+      contract.privacy_mode === 'advisory-summary' &&
+      'The reviewers saw a summary, not the code.',
+    scripted.length > 0 && `No model sat in these seats: ${listed(scripted, 10)}.`,
+    delivery?.type === 'branch_committed' &&
+      `Committed to the branch ${delivery.branch} (${delivery.commit.slice(0, 7)}). Nothing was pushed.`,
+    undone &&
+      undone.left.length > 0 &&
+      `Undo left these files, which have changed since: ${listed(undone.left)}.`,
+  ];
+  return [...new Set(notes.filter((note) => typeof note === 'string'))];
+}
+
+function probeSummary(probes: Probe[] | undefined): string | null {
+  if (!probes) return null;
+  if (probes.length === 0) return 'The change has no source hunk to probe.';
+  const having = (outcome: Probe['outcome']): number =>
+    probes.filter((probe) => probe.outcome === outcome).length;
+  const rest = [
+    having('unproven') > 0 && `${having('unproven')} unproven`,
+    having('build_failed') > 0 && `${having('build_failed')} needed to build`,
+    having('unprobed') > 0 && `${having('unprobed')} not probed`,
+  ].filter(Boolean);
+  const verb = probes.length === 1 ? 'is' : 'are';
+  return `${having('held')} of ${count(probes.length, 'hunk')} ${verb} held by a test${rest.length > 0 ? ` (${rest.join(', ')})` : ''}.`;
+}
