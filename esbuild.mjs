@@ -1,19 +1,20 @@
-// Bundles the CLI, the extension and the webview. Usage: node esbuild.mjs [--watch] [--outdir DIR] [--cli]
+// Bundles the CLI, the extension and the webview. Usage: node esbuild.mjs [--watch] [--debug] [--outdir DIR] [--cli]
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
 
 const { values } = parseArgs({
-  options: { watch: { type: 'boolean' }, cli: { type: 'boolean' }, outdir: { type: 'string' } },
+  options: { watch: { type: 'boolean' }, debug: { type: 'boolean' }, cli: { type: 'boolean' }, outdir: { type: 'string' } },
 });
 const root = import.meta.dirname;
 const outdir = path.resolve(values.outdir ?? path.join(root, 'dist'));
+const readable = Boolean(values.watch || values.debug);
 const shared = {
   absWorkingDir: root,
   bundle: true,
-  minify: !values.watch,
-  sourcemap: Boolean(values.watch),
+  minify: !readable,
+  sourcemap: readable,
   outdir,
   logLevel: 'warning',
 };
@@ -29,6 +30,8 @@ const node = {
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
   external: ['vscode'],
+  // Bundled CommonJS packages expect these.
+  define: { __filename: 'import.meta.url' },
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
