@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import which from 'which';
 import type { TreeId } from '../core/snapshot';
 import type { Trees } from '../engine/ports/workspace';
 import { makefileNames, parseMakefile } from './commands/makefile';
@@ -173,7 +174,8 @@ function interpreter({ root, folder, upwards, project }: Site): string {
   const manager = Object.entries(managers).find(([lock]) =>
     upwards.some((up) => project.files.has(joinPath(up, lock))),
   );
-  return manager ? `${manager[1]} run python` : windows ? 'python' : 'python3';
+  const installed = manager && which.sync(manager[1], { nothrow: true });
+  return installed ? `${manager[1]} run python` : windows ? 'python' : 'python3';
 }
 
 async function detectCompiled({ files, upwards, project, read }: Site): Promise<Detected> {

@@ -16,6 +16,9 @@ import { readHookReports } from './reports/records';
 import type { Report } from './reports/report';
 import { tapReader } from './reports/tap';
 
+const howToReport =
+  'Let the command start it with the environment that it was given, or declare a JUnit report (--junit-xml)';
+
 export interface CheckedCommand {
   outcome: CommandOutcome;
   wroteDeclaredReport: boolean;
@@ -68,7 +71,7 @@ export function runCheck(
     if (reports.length === 0 && tap.seen()) reports.push({ runner: 'tap', ...printed, narrowed: false });
 
     const unreadable = declared.find(({ flaw }) => flaw !== null)?.flaw;
-    const outcome = toOutcome(command, result, reports, expected, request.only !== null);
+    const outcome = toOutcome(command, result, reports, expected);
     // A crash excuses a runner's unfinished report, but a declared one may be all there is to go by.
     if (unreadable) outcome.fault ??= missingReport(command, unreadable);
     if (outcome.tests?.length === 0 && outcome.fault === null && result.exitCode !== 0) {
@@ -96,13 +99,14 @@ function toOutcome(
   result: ProcessResult,
   reports: Report[],
   expected: string[],
-  askedToNarrow: boolean,
 ): CommandOutcome {
   const runners = [...new Set(reports.length > 0 ? reports.map(({ runner }) => runner) : expected)];
   const tests = runners.length > 0 ? reports.flatMap((report) => report.tests) : null;
   const flawed = reports.find(({ flaw }) => flaw !== null);
   const silent = reports.length === 0 ? expected[0] : undefined;
-  const flaw = flawed ? `${flawed.runner}: ${flawed.flaw ?? ''}` : silent && `${silent} reported nothing`;
+  const flaw = flawed
+    ? `${flawed.runner}: ${flawed.flaw ?? ''}`
+    : silent && `${silent} reported nothing. ${howToReport}`;
   const testsRan = tests?.some(({ failure }) => failure !== 'load') ?? false;
   const fault =
     processFault(command, result, testsRan) ??
@@ -114,7 +118,7 @@ function toOutcome(
     exit_code: result.exitCode,
     fault,
     tests,
-    narrowed: askedToNarrow && reports.length > 0 && reports.every(({ narrowed }) => narrowed),
+    narrowed: reports.some(({ narrowed }) => narrowed),
     duration_ms: result.durationMs,
     excerpt: excerptOf(result.output, result.exitCode !== 0, tests),
     output: result.output,

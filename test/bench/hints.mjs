@@ -27,7 +27,9 @@ await build({
     contents: `export * from './src/checks/index'; export * from './src/workspace/index';`,
     resolveDir: path.resolve(import.meta.dirname, '../..'),
   },
-  banner: { js: "import{createRequire as r_}from'node:module';const require=r_(import.meta.url);" },
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
   ...{ outfile, bundle: true, minify: true, platform: 'node', format: 'esm', mainFields: ['module', 'main'] },
 });
 const panda = await import(pathToFileURL(outfile).href);

@@ -48,11 +48,16 @@ func TestLater(t *testing.T) { t.Skip() }
   it('really runs each time, also when called by its path', async () => {
     const test = 'package m\nimport "testing"\nfunc TestA(t *testing.T) {}\n';
     const root = folderWith({ ...module, 'a_test.go': test });
-    for (const program of ['go', which.sync('go')]) {
+    for (const program of ['go', which.sync('go'), `PATH="${path.dirname(which.sync('go'))}:$PATH" go`]) {
       const result = await runCheck(root, `${program} test ./...`);
       expect(summary(result)).toEqual(['example.com/m > TestA: passed']);
       expect(result.output).not.toContain('(cached)');
     }
+  });
+
+  it('names a Go that is not installed', async () => {
+    const { fault } = await runCheck(folderWith(module), './absent/go test ./...');
+    expect(fault).toEqual({ code: 'check_error', message: expect.stringContaining('command not found') });
   });
 
   it('passes no test when the source exits early', async () => {

@@ -21,7 +21,7 @@ def test_expected(): pass
     'tests/test_broken.py': 'import absent\n',
   };
 
-  it.each(['python3 -m pytest -x', 'pytest -q -n 2', 'PYTHONPATH=src pytest'])(
+  it.each(['python3 -m pytest -x', 'pytest -q -n 2', `sh -c 'PYTHONPATH=src pytest'`])(
     'reports every test of "%s"',
     async (command) => {
       const result = await run(files, command);
@@ -43,7 +43,7 @@ def test_expected(): pass
   );
 
   it('falls back on JUnit XML when a command loses the plugin', async () => {
-    const result = await run(one, `PYTHONPATH=src ${tools}/python/bin/python -m pytest`);
+    const result = await run(one, `${tools}/python/bin/python -I -m pytest`);
     expect(result.tests).toEqual([
       { id: 'tests.test_one > test_one', file: 'tests/test_one.py', status: 'passed' },
     ]);
@@ -111,7 +111,7 @@ class T(unittest.TestCase):
       'test_b.py': 'import absent\n',
       'src/sitecustomize.py': 'import os\nos.environ["CUSTOM"] = "1"\n',
     };
-    expect(summary(await run(files, 'PYTHONPATH=src python3 -m unittest'))).toEqual([
+    expect(summary(await run(files, `PYTHONPATH="src" ${tools}/python/bin/python -m unittest`))).toEqual([
       'test_a.py > T.test_customised: passed',
       'test_a.py > T.test_later: skipped',
       'test_a.py > T.test_parts: error',

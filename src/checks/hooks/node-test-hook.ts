@@ -24,9 +24,22 @@ let finished = 0;
 let failed = false;
 let crash = null;
 let exitedFrom = null;
+let watching = false;
+let relayed = false;
+let text = '';
+try {
+  if (!entry.includes('node_modules')) text = readFileSync(entry, 'utf8');
+} catch {}
+const usesRunner = /['"]node:test['"]/.test(text);
 
 function begin() {
   report = reports.claim('node:test', entry);
+  watchExit();
+}
+
+function watchExit() {
+  if (watching) return;
+  watching = true;
   process.on('uncaughtExceptionMonitor', (error) => (crash = error));
   const { exit } = process;
   process.exit = function (...args) {
@@ -37,13 +50,10 @@ function begin() {
 }
 
 function finish(code) {
+  if (report === null && (relayed || !reports.active())) return;
+  if (report === null) begin();
   const whole = { file: entry, name: null };
-  let text = '';
-  try {
-    text = readFileSync(entry, 'utf8');
-  } catch {}
   const byItself = exitedFrom === null || (entry !== undefined && exitedFrom.includes(path.basename(entry)));
-  const usesRunner = text.includes('node:test');
   // Suites whose tests have all been reported are still among the titles.
   const cutShort = queued > finished + titles.length || (queued === 0 && usesRunner && !byItself);
   if (code !== 0 && !failed) {
@@ -80,6 +90,7 @@ function observe(stream, type, data) {
   if (ownStream === null && !otherStreams.has(stream)) {
     // A stream whose first test is a file only relays what child processes report for themselves.
     const relays = data.file !== undefined && path.resolve(String(data.name)) === toPath(data.file);
+    relayed = relayed || relays;
     if (relays || (report === null && !reports.active())) otherStreams.add(stream);
     else ownStream = stream;
   }
@@ -100,9 +111,10 @@ if (runsOneFile) {
   begin();
   if (reports.settings.only !== null) report.narrowed();
 } else if (coordinates) {
-  const presence = reports.open('node:test');
-  presence.narrowed();
-  presence.end();
+  reports.open('node:test').end();
+} else if (usesRunner) {
+  // A file that is run directly may end before its first test. It could also be a script that calls run().
+  watchExit();
 }
 
 const watched = new Set(['test:enqueue', 'test:start', 'test:pass', 'test:fail']);

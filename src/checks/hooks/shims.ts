@@ -57,12 +57,21 @@ export function shimFiles(hooks: string, searchPath: string, nodeOption: string)
   return files;
 }
 
-/** `/opt/go/bin/go test` would go past the shim, so it is handed to the shim's program by name. */
+const outsideQuotes = String.raw`^(?:[^'"]|"[^"]*"|'[^']*')*`;
+
+/** A command that names a program by its path, or sets a search path itself, would go past the shims. */
 export function routeThroughShims(command: string, hooks: string): string {
   if (process.platform === 'win32') return command;
   const launch = [process.execPath, path.join(hooks, 'toolchain.cjs')].map(quoteForShell).join(' ');
-  return command.replace(
-    /(?<=^|&& |; )([^\s'"=]*\/(go|cargo)) (?=test\b)/g,
-    (_, program: string, tool: string) => `ELECTRON_RUN_AS_NODE=1 ${launch} ${tool} ${program} `,
+  const pythonPath = new RegExp(String.raw`(?<!\S)(?=PYTHONPATH=)(?<=${outsideQuotes})PYTHONPATH=`, 'g');
+  const toolchain = new RegExp(
+    String.raw`(?<=^|&& |; |\w=\S* )(?<=${outsideQuotes})((?:[^\s'"=]*/)?(go|cargo)) (?=test\b)`,
+    'g',
   );
+  return command
+    .replace(pythonPath, (name) => `${name}${quoteForShell(path.join(hooks, 'python'))}:`)
+    .replace(
+      toolchain,
+      (_, program: string, tool: string) => `ELECTRON_RUN_AS_NODE=1 ${launch} ${tool} ${program} `,
+    );
 }

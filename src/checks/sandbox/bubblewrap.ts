@@ -15,12 +15,13 @@ export function bubblewrapArguments(walls: {
   /** Writes to these seem to succeed, and are thrown away. */
   overlaid: string[];
   env: Record<string, string>;
+  command: string;
   cwd: string;
 }): string[] {
   const hidden = replaced.filter((folder) => existsSync(folder) && realpathSync(folder) === folder);
   const needed = Object.entries(walls.env)
     .flatMap(([name, value]) => (namesFolders.test(name) ? value.split(path.delimiter) : []))
-    .concat(path.dirname(process.execPath));
+    .concat(path.dirname(process.execPath), walls.command.match(/\/[^\s'":]+/g) ?? []);
   // Tools and a home that live in a replaced folder come back, read-only.
   const restored = hidden.flatMap((folder) =>
     needed

@@ -101,6 +101,7 @@ export function createSandbox(env: Record<string, string>, signal: AbortSignal):
           writable,
           overlaid: caches.overlaid,
           env: confinement.env,
+          command: confinement.command,
           cwd: request.cwd,
         });
         return await runProcess({

@@ -25,7 +25,7 @@ const configuration = anyOf(
     String.raw`\.cargo/config(\.toml)?|nextest\.toml|mvnw(\.cmd)?|junit-platform\.properties|testng\.xml`,
     String.raw`phpunit\.xml(\.dist)?|\.rspec|\.panda/config\.json`,
   ).source,
-  String.raw`(^|/)\.mvn/`,
+  String.raw`(^|/)(\.mvn/|META-INF/services/org\.(junit|testng))`,
 );
 const mixed = named(
   String.raw`package\.json|pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml|pom\.xml`,
@@ -45,7 +45,7 @@ const likelyTest = named(
   String.raw`[^/]*_(test|spec)\.(rb|exs|dart|cc|cpp|c|sh)|[^/]*[a-z]Tests?\.(php|cs|swift)`,
 );
 const certainSupport = anyOf(
-  String.raw`(^|/)(__(tests?|snapshots|mocks|fixtures|image_snapshots)__|testdata|src/(test|it|testFixtures))/`,
+  String.raw`(^|/)(__(tests?|snapshots|mocks|fixtures|image_snapshots)__|testdata|src/(test|it/java|testFixtures))/`,
   named(String.raw`conftest\.py|(jest|vitest|mocha)[.-]setup[\w.-]*|setup-?[Tt]ests?\.${script}`).source,
   String.raw`\.(snap|snapshot|golden|ambr)$`,
 );
@@ -70,6 +70,10 @@ export function classifyByName(path: string): { kind: Kind; certain: boolean } {
     return sure('code');
   }
   const inTests = testFolder.exec(path);
+  // A folder called `spec` holds specifications as often as it holds tests.
+  if (inTests?.[2]?.startsWith('spec') && !isSource(path) && !certainSupport.test(path)) {
+    return { kind: /\.(md|rst|adoc)$/.test(path) ? 'code' : 'support', certain: false };
+  }
   const belongs = certainSupport.test(path) || inTests?.index === 0;
   if (belongs || inTests) return { kind: holdsTests(path) ? 'test' : 'support', certain: belongs };
   if (mixed.test(path) && !likelySupport.test(path)) return sure('mixed');

@@ -27,11 +27,17 @@ export async function takePart(
 ): Promise<void> {
   const [code, setup] = [await composition.code.read(path), await composition.setup.read(path)];
   const name = posix.basename(path);
+  if (
+    (code === null && composition.code.files.has(path)) ||
+    (setup === null && composition.setup.files.has(path))
+  ) {
+    throw new Error('it is too large, or not text');
+  }
   if (code === null) {
     // A manifest comes along with the tests of its package. Source comes along only as far as it is tests.
     if (inline) composition.overrides.set(path, { path, text: divider.graft('', setup ?? '') });
     else takeWhole(composition, path);
-  } else if (divider.divide(code).code === divider.divide(setup ?? '').code) {
+  } else if ((setup !== null || !inline) && divider.divide(code).code === divider.divide(setup ?? '').code) {
     takeWhole(composition, path);
   } else if (setup === null && makefileNames.includes(name)) {
     // It can only weaken the other side's commands by hiding the Makefile that they were written for.

@@ -70,7 +70,19 @@ export async function findKinds(
         kinds.set(path, 'code');
     }
   }
+  for (const { path, status } of request.changes) {
+    if (status === 'added' && shadowsTestLibrary(path, base.project)) kinds.set(path, 'configuration');
+  }
   return kinds;
+}
+
+/** The project's own files are found before its libraries, so a new one can stand in for the assertions. */
+function shadowsTestLibrary(path: string, { files }: TreeProject): boolean {
+  const library =
+    /^(src\/)?(_?pytest|unittest|doctest|pluggy)(\.py$|\/)|^.*src\/main\/java\/org\/(junit|testng|assertj|hamcrest)\//.exec(
+      path,
+    )?.[0];
+  return library !== undefined && ![...files].some((file) => file.startsWith(library));
 }
 
 async function firstGuess(
@@ -122,6 +134,7 @@ async function guessByContent(path: string, project: TreeProject): Promise<Kind>
   if (!named && !isScript(path)) return 'code';
   const text = (await project.read(path)) ?? '';
   if (isScript(path) && definesTests.test(text)) return 'test';
+  if (/^(support|harness|testing)\/.*(?<!\.go)$/.test(path) && !isSubject(path, project)) return 'support';
   const published = isInPythonPackage(path, project) && /(^|\/)testing(\/|\.py$)/.test(path);
   const testLike =
     usesTestLibrary.test(text) || (asserts.test(text) && !/(^|\/)(src|lib)\/(?!.*test)/.test(path));

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { ChangeRequest } from '../../engine/ports/checks';
 import type { Runner } from '../commands/programs';
 import { isScript } from './classify';
@@ -15,16 +16,24 @@ const isolates: Partial<Record<Runner, (path: string) => boolean>> = {
 const turnedOff =
   /test-isolation["']?[=: ]+["']?none|--no-isolate|isolate["']?\s*[:=]\s*false|\brunner["']?\s*:/;
 
+const definesTests = /^\s*(await )?(describe|suite|test|it)(\.\w+)*\(/m;
+
 /** Whether no changed test file can affect the result of another file. */
 export async function areIsolated(
   testFiles: string[],
-  sides: Side[],
+  sides: [base: Side, snapshot: Side],
   { trees }: ChangeRequest,
 ): Promise<boolean> {
+  if (joinsGoPackage(testFiles, sides[0])) return false;
   for (const { project, settings } of sides) {
     const rules = settings.runners.map((runner) => (runner === null ? undefined : isolates[runner]));
     if (rules.length === 0 || rules.includes(undefined) || turnedOff.test(settings.text)) return false;
     if (!testFiles.every((path) => rules.some((rule) => rule?.(path)))) return false;
+
+    // A script among the tests that defines none is something that they load or start.
+    for (const path of testFiles.filter((file) => isScript(file) && !/\.(test|spec)\./.test(file))) {
+      if (project.files.has(path) && !definesTests.test((await project.read(path)) ?? '')) return false;
+    }
 
     const references = await findReferences(trees, project, testFiles.filter(isScript));
     if (references === null || [...references.values()].some((users) => users.length > 0)) return false;
@@ -34,4 +43,14 @@ export async function areIsolated(
     if (hits.some(({ path }) => /(^|\/)tests\/.*\.rs$/.test(path))) return false;
   }
   return true;
+}
+
+/** A new file shares its package's process. The base's tests there rerun only if one of their files changed. */
+function joinsGoPackage(testFiles: string[], { project: { files } }: Side): boolean {
+  const goFiles = testFiles.filter((path) => path.endsWith('.go'));
+  const rerun = new Set(goFiles.filter((path) => files.has(path)).map((path) => posix.dirname(path)));
+  const joined = new Set(goFiles.map((path) => posix.dirname(path)).filter((folder) => !rerun.has(folder)));
+  return (
+    joined.size > 0 && [...files].some((path) => path.endsWith('_test.go') && joined.has(posix.dirname(path)))
+  );
 }

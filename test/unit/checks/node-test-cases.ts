@@ -76,6 +76,18 @@ export function nodeTestCases(environment: () => NodeJS.ProcessEnv) {
     expect(summary(result)).toEqual(['test/a.js > outer: passed']);
   });
 
+  it('tells a directly run file that ends before its first test from a script that calls run()', async () => {
+    const files = {
+      'quit.js': 'process.exit(0);',
+      'quits.js': `${header}require('./quit');`,
+      'broken.js': `${header}require('./absent');`,
+      'a.js': `${header}test('one', () => {});`,
+      'all.js': `require('node:test').run({ files: ['a.js'] }).resume();`,
+    };
+    const result = await run(files, 'node all.js && node quits.js && node broken.js');
+    expect(summary(result)).toEqual(['a.js > one: passed', 'broken.js: load', 'quits.js: error']);
+  });
+
   it('reads files that are run directly, and finds no tests in an empty project', async () => {
     const files = { 'a.js': `${header}test('one', () => {});`, 'b.js': `${header}test('two', () => {});` };
     expect(summary(await run(files, 'node a.js && node b.js'))).toEqual([

@@ -116,6 +116,11 @@ describe('commands', () => {
     expect((await runCheck(root, 'true || node --test')).fault.code).toBe('report_missing');
   });
 
+  it('report a step that fails before the runner starts as a failure, not as zero tests', async () => {
+    const root = folderWith({ 'build.js': `${print('src/a.ts(1,2): error TS2304: no')} process.exit(2);` });
+    expect(summary(await runCheck(root, 'node build.js && node --test'))).toEqual(['src/a.ts: load']);
+  });
+
   it('do not inherit the test context of whatever started Panda', async () => {
     const environment = { ...process.env, NODE_TEST_CONTEXT: 'child-v8' };
     const result = await runCheck(folderWith({ 'a.test.js': passing }), 'node --test', { environment });

@@ -113,6 +113,23 @@ describe('split', () => {
     expect(split.isolated).toBe(false);
   });
 
+  it('is not isolated when a script that tests start changes, or a new file joins a Go package', async () => {
+    const script = await changeOf({ ...nodeProject, 'test/server.js': 'a' }, { 'test/server.js': 'b' });
+    expect(script.split.isolated).toBe(false);
+    const go = (after) => changeOf({ 'a/a_test.go': 'a' }, after, { commands: ['go test ./...'] });
+    expect((await go({ 'a/main_test.go': 'b' })).split.isolated).toBe(false);
+    expect((await go({ 'a/a_test.go': 'b', 'b/b_test.go': 'b' })).split.isolated).toBe(true);
+  });
+
+  it('takes a new file that hides a test library for set-up, and a written specification for code', async () => {
+    const hiding = ['src/main/java/org/junit/Assert.java', 'unittest/__init__.py'];
+    const { split } = await changeOf(
+      nodeProject,
+      Object.fromEntries([...hiding, 'specs/plan.md'].map((path) => [path, 'x'])),
+    );
+    expect(split.setup_paths).toEqual(hiding);
+  });
+
   const pom = (version, properties, plugins) =>
     `<project><version>${version}</version><properties>${properties}</properties>${plugins}</project>`;
   const surefire =

@@ -126,7 +126,9 @@ describe.skipIf(process.platform === 'win32')('descendants', () => {
             signal: new AbortController().signal });`,
         resolveDir: path.resolve(import.meta.dirname, '../../..'),
       },
-      banner: { js: "import{createRequire as r_}from'node:module';const require=r_(import.meta.url);" },
+      banner: {
+        js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+      },
       ...{ bundle: true, minify: true, write: false, platform: 'node', format: 'esm' },
     });
     writeFileSync(path.join(cwd, 'host.mjs'), outputFiles[0].text);
