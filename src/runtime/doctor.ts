@@ -7,7 +7,7 @@ import {
 } from '../agents/reply-formats';
 import { readReply, type ReplyFormat } from '../agents/reply';
 import { createChecks, detectCommands } from '../checks';
-import type { CheckRules } from '../core/contract';
+import { seatLabel, type CheckRules } from '../core/contract';
 import { ceilings } from '../core/contract-edit';
 import { InputError } from '../core/errors';
 import type { Role } from '../core/review';
@@ -94,12 +94,12 @@ const billingRoutes: Record<TurnUsage['billing'], string> = {
 async function examineSeat(settings: SeatSettings, visit: Visit): Promise<Diagnosis> {
   const { host, profile, signal } = visit;
   const { name, scripted, destination, model } = identify(settings);
-  const subject = `Seat ${name}${scripted ? ' (scripted)' : ''}`;
+  const subject = `Seat ${seatLabel({ name, scripted })}`;
   if (!visit.callSeats) return { subject, state: 'untested', detail: `Code would go to ${destination}.` };
 
   host.onProgress?.(`Asking ${name}`);
   const cache = { get: () => Promise.resolve(undefined), put: () => Promise.resolve() };
-  const seat = await createSeat(settings, { ...host, ...seatSources(host.env, profile), cache });
+  const seat = await createSeat(settings, { ...seatSources(host, profile), cache });
   const [role, format, sample] = trialFor(seat, profile);
   const started = Date.now();
   const turn = await seat.converse({

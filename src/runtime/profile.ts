@@ -4,12 +4,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, parse, type JSONPath } from 'jsonc-parser';
 import { z } from 'zod';
 import { InputError, messageOf } from '../core/errors';
+import type { SeatOptions } from '../seats';
 import { knownKeyVariables } from '../seats/environment';
 import { seatSettingsSchema, type SeatSettings } from '../seats/settings';
 import { homeFolder } from '../system/executables';
 import { decodeText } from '../system/text';
 import { writeWhole } from '../system/write-whole';
 import { parseJsonFile } from './config/json-file';
+import type { Host } from './host';
 
 const jobs = ['implementer', 'researcher', 'falsifier'] as const;
 
@@ -97,12 +99,13 @@ export function keyVariables(profile: Profile): string[] {
   return [...new Set([...seatsOf(profile).flatMap((seat) => seat.api_key_env ?? []), ...knownKeyVariables])];
 }
 
-/** What `createSeat` must know of the profile as a whole. */
+/** What `createSeat` takes from the host and from the profile as a whole. */
 export function seatSources(
-  env: NodeJS.ProcessEnv,
+  { env, secret, editorModels }: Host,
   profile: Profile,
-): { keyVariables: string[]; profileFolder: string } {
-  return { keyVariables: keyVariables(profile), profileFolder: path.dirname(profilePath(env)) };
+): Omit<SeatOptions, 'cache'> {
+  const profileFolder = path.dirname(profilePath(env));
+  return { env, secret, editorModels, profileFolder, keyVariables: keyVariables(profile) };
 }
 
 function withValue(text: string, place: JSONPath, value: unknown): string {

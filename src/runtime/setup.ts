@@ -1,10 +1,11 @@
 import { InputError } from '../core/errors';
+import { listed } from '../core/wording';
 import type { Offer } from '../seats/discovery';
 import { identify, seatSettingsSchema, type SeatSettings } from '../seats/settings';
 import type { Host } from './host';
 import { loadProfile, seatsOf, type Profile } from './profile';
 
-export type { Offer, SeatSettings };
+export { identify, type Offer, type SeatSettings };
 
 type Sources = Pick<Host, 'env' | 'secret'>;
 
@@ -44,6 +45,35 @@ export async function currentProfile(env: NodeJS.ProcessEnv): Promise<Profile> {
     if (error instanceof InputError && error.code === 'no_profile') return { agents: [] };
     throw error;
   }
+}
+
+/** Puts the profile's reviewers first, so that choosing one again keeps its settings. */
+export function withOwnSeats(offers: Offer[], { agents }: Profile): Offer[] {
+  const own = agents.map((settings): Offer => {
+    const detail = `${settings.model ?? settings.backend}${settings.scripted ? ' (scripted)' : ''}.`;
+    return { label: 'In your profile', detail, ready: true, settings, models: [] };
+  });
+  return [...own, ...offers.filter(({ settings }) => !agents.some(({ name }) => name === settings.name))];
+}
+
+/** Reads `NAME` or `NAME:MODEL`. A model's id may hold colons too. */
+export function seatNamed(word: string, offers: Offer[]): SeatSettings {
+  const offer = offers.find(({ settings: { name } }) => word === name || word.startsWith(`${name}:`));
+  if (!offer) {
+    const names = listed(
+      offers.map(({ settings }) => settings.name),
+      20,
+    );
+    throw new InputError(
+      'no_seat',
+      `No seat "${word}" was found. Choose from ${names}, or start its server first.`,
+    );
+  }
+  if (!offer.ready) throw new InputError('seat_not_ready', `${offer.label} is not ready. ${offer.detail}`);
+  const model = word.slice(offer.settings.name.length + 1).trim();
+  if (model) return { ...offer.settings, model };
+  if (!needsModel(offer)) return offer.settings;
+  throw new InputError('no_seat', `${offer.label} needs a model. Name it as ${offer.settings.name}:MODEL.`);
 }
 
 /** Fills the panel up to three reviewers, each of another family. It takes nothing away from the current profile. */

@@ -75,8 +75,7 @@ export async function portsFor(
   const makeSeat = async (name: string): Promise<Seat> => {
     if (contract.review.stand_in) return standInSeat(name);
     return createSeat(approvedSettings(profile, contract, name), {
-      ...host,
-      ...seatSources(host.env, profile),
+      ...seatSources(host, profile),
       tier: requestOf(state)?.options.tier,
       cache,
     });

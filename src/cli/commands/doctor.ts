@@ -25,7 +25,8 @@ export const registerDoctor: Register = (program, { terminal, exit }) => {
         signal: new AbortController().signal,
       });
       const failed = diagnoses.some(({ state }) => state === 'failed');
-      if (flags.json) terminal.json({ schema_version: resultVersion, status: failed ? 'failed' : 'ok', diagnoses });
+      if (flags.json)
+        terminal.json({ schema_version: resultVersion, status: failed ? 'failed' : 'ok', diagnoses });
       else terminal.print(diagnoses.map((diagnosis) => diagnosisText(diagnosis, terminal.style)).join('\n'));
       exit(failed ? 1 : 0);
     });

@@ -20,11 +20,17 @@ interface SetupFlags {
 const loadSetup = (): Promise<typeof import('../../runtime/setup')> => import('../../runtime/setup');
 
 export const registerSetup: Register = (program, { terminal, exit }) => {
-  const command = program.command('setup').description('find the models that you have, and choose the reviewers');
+  const command = program
+    .command('setup')
+    .description('find the models that you have, and choose the reviewers');
   withCommonFlags(command, { startsRun: false })
     .option('--yes', 'save the proposed panel without asking')
     .option('--seat <name[:model]>', 'save exactly these reviewers; repeatable', repeated)
-    .option('--server <url>', 'look for a model server there, not on the usual local ports; repeatable', repeated)
+    .option(
+      '--server <url>',
+      'look for a model server there, not on the usual local ports; repeatable',
+      repeated,
+    )
     .addHelpText('after', examples('panda setup', 'panda setup --seat claude --seat ollama:qwen3-coder'))
     .action(async (flags: SetupFlags) => exit(await setUp(flags, terminal)));
 };
@@ -39,12 +45,17 @@ async function setUp(flags: SetupFlags, terminal: Terminal): Promise<number> {
   const proposal = setup.proposeProfile(offers, current);
   const usable = offers.some(({ ready }) => ready);
   const asks = terminal.interactive && usable && !flags.yes && !flags.json && !flags.seat;
-  const [show, style] = asks ? [terminal.say.bind(terminal), terminal.sayStyle] : [terminal.print.bind(terminal), terminal.style];
+  const [show, style] = asks
+    ? [terminal.say.bind(terminal), terminal.sayStyle]
+    : [terminal.print.bind(terminal), terminal.style];
   const tell = (text: string): void => void (flags.json ?? show(text));
 
   let chosen: Profile | null = flags.yes ? proposal : null;
   if (flags.seat) {
-    chosen = setup.withReviewers(current, flags.seat.map((word) => setup.seatNamed(word, offers)));
+    chosen = setup.withReviewers(
+      current,
+      flags.seat.map((word) => setup.seatNamed(word, offers)),
+    );
   } else {
     tell(`${offersText(offers, style)}\n\n`);
   }
@@ -57,22 +68,39 @@ async function setUp(flags: SetupFlags, terminal: Terminal): Promise<number> {
     const remedy = usable
       ? 'Name a seat and its model with --seat NAME:MODEL.'
       : 'Sign in to Claude Code, Codex or OpenCode, set an API key, or start a local model server.';
-    throw new InputError('no_seat', `There is no seat to propose. ${remedy} "panda check" works without one.`);
+    throw new InputError(
+      'no_seat',
+      `There is no seat to propose. ${remedy} "panda check" works without one.`,
+    );
   }
 
   const file = profilePath(env);
   if (chosen) await saveProfile(env, chosen);
   const profile = chosen ?? proposal;
-  if (flags.json) terminal.json({ schema_version: resultVersion, status: chosen ? 'saved' : 'proposed', path: file, profile, found: offers });
-  if (profile.agents.length > 0 && (!asks || (chosen && chosen !== proposal))) tell(`${await panelText(profile, style)}\n\n`);
+  if (flags.json)
+    terminal.json({
+      schema_version: resultVersion,
+      status: chosen ? 'saved' : 'proposed',
+      path: file,
+      profile,
+      found: offers,
+    });
+  if (profile.agents.length > 0 && (!asks || (chosen && chosen !== proposal)))
+    tell(`${await panelText(profile, style)}\n\n`);
   if (chosen) tell(`Saved to ${plain(file)}. Test the seats with "panda doctor".`);
-  else if (!usable) tell('No seat is ready. Set up one of these, then run this again. "panda check" works without one.');
-  else tell(`Nothing was saved.${asks ? '' : ' Add --yes to save this, or choose with --seat NAME[:MODEL].'}`);
+  else if (!usable)
+    tell('No seat is ready. Set up one of these, then run this again. "panda check" works without one.');
+  else
+    tell(`Nothing was saved.${asks ? '' : ' Add --yes to save this, or choose with --seat NAME[:MODEL].'}`);
   return asks && !chosen ? 1 : 0;
 }
 
 /** The proposal's own list if the user takes it, and null if they give up. */
-async function askForReviewers(offers: Offer[], proposal: Profile, terminal: Terminal): Promise<SeatSettings[] | null> {
+async function askForReviewers(
+  offers: Offer[],
+  proposal: Profile,
+  terminal: Terminal,
+): Promise<SeatSettings[] | null> {
   const ready = offers.filter((offer) => offer.ready);
   const proposed = proposal.agents.length > 0;
   const question = `${proposed ? 'Save this? [y]es, [n]o, or' : 'Give'} the numbers of the reviewers that you want:`;
@@ -108,9 +136,12 @@ async function askForModel(offer: Offer, terminal: Terminal): Promise<SeatSettin
 
 function offersText(offers: Offer[], style: Style): string {
   const width = Math.max(...offers.map(({ settings }) => settings.name.length));
-  const line = ({ label, detail, settings }: Offer): string => plain(`${settings.name.padEnd(width)}  ${label}: ${detail}`);
+  const line = ({ label, detail, settings }: Offer): string =>
+    plain(`${settings.name.padEnd(width)}  ${label}: ${detail}`);
   const groups = {
-    Ready: offers.filter(({ ready }) => ready).map((offer, index) => `${String(index + 1).padStart(3)}  ${line(offer)}`),
+    Ready: offers
+      .filter(({ ready }) => ready)
+      .map((offer, index) => `${String(index + 1).padStart(3)}  ${line(offer)}`),
     'Not ready': offers.filter(({ ready }) => !ready).map((offer) => style.dim(`     ${line(offer)}`)),
   };
   return Object.entries(groups)
@@ -122,7 +153,13 @@ async function panelText({ agents, implementer }: Profile, style: Style): Promis
   const { identify } = await loadSetup();
   const line = (settings: SeatSettings): string => {
     const seat = identify(settings);
-    return plain(`     ${seatLabel(seat)} (${seat.family}, ${settings.model ?? 'its default model'}); code goes to ${seat.destination}`);
+    return plain(
+      `     ${seatLabel(seat)} (${seat.family}, ${settings.model ?? 'its default model'}); code goes to ${seat.destination}`,
+    );
   };
-  return [style.bold('Reviewers'), ...agents.map(line), ...(implementer ? [style.bold('Writer'), line(implementer)] : [])].join('\n');
+  return [
+    style.bold('Reviewers'),
+    ...agents.map(line),
+    ...(implementer ? [style.bold('Writer'), line(implementer)] : []),
+  ].join('\n');
 }
