@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import { parse } from 'node:path';
+import type { Writable } from 'node:stream';
 import { signalTree, type ProcessTree } from './process-tree';
 
 /** No handler runs after SIGKILL, but the system closes our end of a pipe: the watchdog waits for that. */
@@ -21,9 +22,9 @@ require('node:readline')
   });
 `;
 
-let pipe: Socket | null = null;
+let pipe: Writable | null = null;
 
-function startWatchdog(): Socket {
+function startWatchdog(): Writable {
   const child = spawn(process.execPath, ['--input-type=commonjs', '-e', program], {
     // Inside the editor, execPath is Electron. Windows needs the other two to start Node and find taskkill.
     env: { ELECTRON_RUN_AS_NODE: '1', SystemRoot: process.env.SystemRoot, PATH: process.env.PATH },
@@ -32,12 +33,13 @@ function startWatchdog(): Socket {
     detached: true,
     windowsHide: true,
   });
-  const input = child.stdin as Socket;
+  const input = child.stdin;
   const forget = (): void => {
     if (pipe === input) pipe = null;
   };
   child.on('error', forget).on('exit', forget).unref();
-  input.on('error', forget).unref();
+  input.on('error', forget);
+  if (input instanceof Socket) input.unref();
   return input;
 }
 

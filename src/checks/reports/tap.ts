@@ -2,6 +2,15 @@ import { Parser, type Result } from 'tap-parser';
 import type { TestCase } from '../../core/check-run';
 import { toTestCase, type LogReader } from './report';
 
+interface TapDocument {
+  parser: Parser;
+  found: TestCase[];
+  versioned: boolean;
+  /** Counted here, because the parser makes up a plan for a document that ends before its first result. */
+  planned: number | null;
+  points: number;
+}
+
 const protocolLine = /^\s*(?:(?:not )?ok\b|\d+\.\.\d+|#|Bail out!|})/;
 
 /** Reads one or more TAP documents from among other output. Finding none is a flaw if one is `required`. */
@@ -9,31 +18,34 @@ export function tapReader(root: string, required = false): LogReader & { seen():
   const tests: TestCase[] = [];
   let flaw: string | null = null;
   let seen = false;
-  let document: ReturnType<typeof openDocument> | null = null;
+  let document: TapDocument | null = null;
   let inDiagnostics = false;
 
   function close(): void {
     if (document === null) return;
-    const { parser, found, state } = document;
+    const { parser, found, versioned, planned, points } = document;
     parser.end();
     document = null;
     // A stray "ok" is not TAP: it takes a version line, or a plan and a result.
-    if (!state.versioned && (state.planned === null || found.length === 0)) return;
+    if (!versioned && (planned === null || found.length === 0)) return;
     seen = true;
     for (const test of found) tests.push(test);
-    if (state.bailed || state.planned !== state.points) flaw = 'its TAP output does not match its plan';
+    if (parser.bailedOut !== false || planned !== points) flaw = 'its TAP output does not match its plan';
   }
 
   return {
     add(line) {
       const versioned = /^TAP version \d+$/.test(line);
-      const complete = document !== null && document.state.planned === document.state.points;
+      const complete = document !== null && document.planned === document.points;
       if (versioned || (complete && /^(?:(?:not )?ok 1\b|1\.\.\d)/.test(line))) close();
       inDiagnostics = /^\s+---$/.test(line) || (inDiagnostics && /^(\s|$)/.test(line));
       // The parser keeps what it does not understand, so other output stays out of it.
       if (versioned || inDiagnostics || protocolLine.test(line)) {
         document ??= openDocument(root, versioned);
         document.parser.write(`${line}\n`);
+        const plan = /^1\.\.(\d+)/.exec(line);
+        if (plan) document.planned = Number(plan[1]);
+        if (/^(not )?ok\b/.test(line)) document.points++;
       }
       if (/^\s+\.\.\.$/.test(line)) inDiagnostics = false;
     },
@@ -45,16 +57,8 @@ export function tapReader(root: string, required = false): LogReader & { seen():
   };
 }
 
-function openDocument(
-  root: string,
-  versioned: boolean,
-): {
-  parser: Parser;
-  found: TestCase[];
-  state: { versioned: boolean; planned: number | null; points: number; bailed: boolean };
-} {
+function openDocument(root: string, versioned: boolean): TapDocument {
   const found: TestCase[] = [];
-  const state = { versioned, planned: null as number | null, points: 0, bailed: false };
 
   function listen(parser: Parser, titles: string[]): void {
     // tape announces each test with a comment, and then numbers only its assertions.
@@ -75,8 +79,5 @@ function openDocument(
 
   const parser = new Parser();
   listen(parser, []);
-  parser.on('assert', () => state.points++);
-  parser.on('plan', (plan: { start: number; end: number }) => (state.planned = plan.end - plan.start + 1));
-  parser.on('bailout', () => (state.bailed = true));
-  return { parser, found, state };
+  return { parser, found, versioned, planned: null, points: 0 };
 }

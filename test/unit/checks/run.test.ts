@@ -47,6 +47,7 @@ describe('TAP', () => {
 
   it('does not accept output that stops short of its plan, nor take a stray "ok" for TAP', async () => {
     expect((await run('TAP version 13\nok 1 a')).fault.code).toBe('report_missing');
+    expect((await run('TAP version 13\n# a')).fault.code).toBe('report_missing');
     expect(await run('ok')).toMatchObject({ tests: null, fault: null, role: 'test' });
   });
 });
