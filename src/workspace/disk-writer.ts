@@ -1,10 +1,10 @@
-import { randomUUID } from 'node:crypto';
-import { chmod, mkdir, readFile, readlink, rename, rm, rmdir, symlink } from 'node:fs/promises';
+import { chown, mkdir, readFile, readlink, rename, rm, rmdir, symlink } from 'node:fs/promises';
 import path from 'node:path';
+import { sha256 } from '../core/digest';
 import { listed } from '../core/wording';
 import type { FileState, FileWrite, Writer } from '../engine/ports/workspace';
 import { writeWhole } from '../system/write-whole';
-import { ancestorsOf, statOf } from './files';
+import { ancestorsOf, namesIn, statOf } from './files';
 import { diskPathFault } from './safe-path';
 
 /** Null where there is no file or link, or where the path leads out of the root. */
@@ -76,17 +76,23 @@ async function put(root: string, file: string, state: FileState | null): Promise
     await rm(target, { force: true });
     return removeEmptyFolders(root, file);
   }
-  await mkdir(path.dirname(target), { recursive: true });
+  const folder = path.dirname(target);
+  await mkdir(folder, { recursive: true });
+  // A name that snapshots leave out, and that the next write sweeps up if a kill leaves it behind. Written in
+  // place, it would also follow a link instead of replacing it.
+  const name = `.panda-write-${sha256(file).slice(0, 12)}`;
+  for (const stray of await namesIn(folder)) if (stray.startsWith(name)) await rm(path.join(folder, stray));
+  const temporary = path.join(folder, name);
   const bytes = Buffer.from(state.bytes);
-  if (!state.symlink && !(await statOf(target))?.isSymbolicLink()) {
-    await writeWhole(target, bytes, { mode: state.mode });
-    return chmod(target, state.mode);
-  }
-  // writeWhole would follow the link instead of replacing it.
-  const temporary = path.join(path.dirname(target), `.panda-${randomUUID()}`);
+  const old = await statOf(target);
   try {
-    if (state.symlink) await symlink(bytes, temporary);
-    else await writeWhole(temporary, bytes, { mode: state.mode });
+    if (state.symlink) {
+      await symlink(bytes, temporary);
+    } else {
+      await writeWhole(temporary, bytes, { mode: state.mode });
+      // Only some users may give a file away, and the content matters more.
+      if (old) await chown(temporary, old.uid, old.gid).catch(() => undefined);
+    }
     await rename(temporary, target);
   } finally {
     await rm(temporary, { force: true });

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { TreeId } from '../core/snapshot';
 import { copiesFolderOf } from './copies/checkout';
 import { mapInBatches, namesIn, removeAll, replaceFile, statOf } from './files';
-import { createGit, gitEnvironment, splitRecords, type Git } from './git/command';
+import { createGit, gitEnvironment, type Git } from './git/command';
 import { storeFolder } from './git/store';
 import { tryLock } from './lock';
 import { keptIndexesOf, temporaryFolderOf } from './snapshots/indexes';
@@ -40,16 +40,19 @@ export async function pruneWorkspace(
 
   const objects = path.join(gitDir, 'objects');
   const old = new Map<string, string>();
+  const young: string[] = [];
   for (const prefix of (await namesIn(objects)).filter((name) => /^[0-9a-f]{2}$/.test(name))) {
     await mapInBatches(await namesIn(path.join(objects, prefix)), async (name) => {
       const file = path.join(objects, prefix, name);
       if (await olderThan(file, GRACE_MS)) old.set(prefix + name, file);
+      else young.push(prefix + name);
     });
   }
   if (old.size === 0) return;
   const signal = new AbortController().signal;
   const git = createGit({ cwd: gitDir, env: { ...gitEnvironment(env), GIT_DIR: gitDir }, signal });
-  for (const id of await reachableFrom(git, keepTrees)) old.delete(id);
+  for (const id of await reachableFrom(git, [...keepTrees, ...young], await opaquePaths(home)))
+    old.delete(id);
   if (old.size === 0) return;
   // A kept index vouches for its objects without reading them.
   await removeAll(keptIndexesOf(home));
@@ -58,19 +61,25 @@ export async function pruneWorkspace(
   );
 }
 
-async function reachableFrom(git: Git, roots: readonly string[]): Promise<string[]> {
-  const input = (ids: readonly string[]): string => ids.map((id) => `${id}\n`).join('');
-  const types = await git.text(['cat-file', '--batch-check'], { input: input([...new Set(roots)]) });
-  const trees = [...types.matchAll(/^(\w+) tree /gm)].map(([, id = '']) => id);
-  if (trees.length === 0) return [];
-  const options = ['--objects', '--no-object-names', '--missing=allow-any', '--stdin'];
-  const reached = (await git.text(['rev-list', ...options], { input: input(trees) })).split('\n');
-  // Git does not follow the entry of a nested repository, which may name a tree of ours.
-  const opaque = await opaquePaths(path.dirname(git.place.cwd));
-  const nested: string[] = [];
-  for (const tree of opaque.length > 0 ? trees : []) {
-    const rows = splitRecords(await git.bytes(['ls-tree', '-r', '-d', '-z', tree], { allow: [1, 128] }));
-    nested.push(...rows.flatMap((row) => /^160000 commit (\w+)/.exec(row)?.[1] ?? []));
+async function reachableFrom(git: Git, roots: string[], opaque: string[]): Promise<string[]> {
+  const input = (names: string[]): string => names.map((name) => `${name}\n`).join('');
+  const treesAmong = async (names: string[]): Promise<string[]> => {
+    const types =
+      names.length === 0 ? '' : await git.text(['cat-file', '--batch-check'], { input: input(names) });
+    return [...types.matchAll(/^(\w+) tree /gm)].map(([, id = '']) => id);
+  };
+  // Git does not follow the entry of a nested repository, which may name a tree of ours, nor those inside that.
+  const places = opaque.flatMap((file) => [
+    file,
+    ...opaque.filter((outer) => file.startsWith(`${outer}/`)).map((outer) => file.slice(outer.length + 1)),
+  ]);
+  const trees = new Set<string>();
+  for (let found = await treesAmong(roots); found.length > 0;) {
+    for (const tree of found) trees.add(tree);
+    const inner = await treesAmong(found.flatMap((tree) => places.map((place) => `${tree}:${place}`)));
+    found = [...new Set(inner)].filter((tree) => !trees.has(tree));
   }
-  return nested.length === 0 ? reached : reached.concat(await reachableFrom(git, nested));
+  if (trees.size === 0) return [];
+  const options = ['--objects', '--no-object-names', '--missing=allow-any', '--stdin'];
+  return (await git.text(['rev-list', ...options], { input: input([...trees]) })).split('\n');
 }

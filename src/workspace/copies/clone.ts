@@ -76,7 +76,10 @@ export async function cloneDependency(dependency: string, relocation: Relocation
   };
   await walk(from, dependency, async (file, kind) => {
     signal.throwIfAborted();
-    if (kind === 'folder') return void (await mkdir(path.join(to, file), { recursive: true }));
+    if (kind === 'folder') {
+      await mkdir(path.join(to, file), { recursive: true });
+      return;
+    }
     if (kind === 'link') return cloneLink(file);
     await cloneFile(path.join(from, file), path.join(to, file));
     const text = await recordText(to, file);

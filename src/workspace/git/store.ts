@@ -33,6 +33,8 @@ export interface Store {
   body(id: string): Promise<Buffer>;
   idOf(type: ObjectType, body: Uint8Array): string;
   write(type: ObjectType, body: Uint8Array): Promise<string>;
+  /** Pruning spares young objects and what they hold. False if the store does not have this one itself. */
+  freshen(id: string): Promise<boolean>;
   /** Makes another repository's objects readable. */
   borrow(objects: string): Promise<void>;
 }
@@ -71,6 +73,8 @@ export async function openStore(
   const idOf: Store['idOf'] = (type, body) =>
     createHash(format).update(header(type, body)).update(body).digest('hex');
 
+  const fileOf = (id: string): string => path.join(objects, id.slice(0, 2), id.slice(2));
+
   const store: Store = {
     root,
     home,
@@ -104,13 +108,12 @@ export async function openStore(
     // A loose object is written here, not by git, so that a changed path costs no process and no index.
     async write(type, body) {
       const id = idOf(type, body);
-      const file = path.join(objects, id.slice(0, 2), id.slice(2));
-      // Pruning goes by age, so an object that is wanted again is made young.
-      if ((await unlessMissing(utimes(file, new Date(), new Date()))) === null) {
-        await replaceFile(file, await promisify(deflate)(Buffer.concat([header(type, body), body])));
+      if (!(await store.freshen(id))) {
+        await replaceFile(fileOf(id), await promisify(deflate)(Buffer.concat([header(type, body), body])));
       }
       return id;
     },
+    freshen: async (id) => (await unlessMissing(utimes(fileOf(id), new Date(), new Date()))) !== null,
     async borrow(folder) {
       const file = path.join(objects, 'info', 'alternates');
       if ((await textOf(file))?.split('\n').includes(folder)) return;

@@ -64,6 +64,7 @@ export async function captureFiles(store: Store, request: CaptureRequest): Promi
   await mapInBatches([...scan.modified, ...added], sort, 1000);
 
   const written = await writeTree(store, request, stored, scan.deleted);
+  await store.freshen(written);
   return {
     tree: await withEntries(
       store,

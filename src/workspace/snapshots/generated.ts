@@ -11,7 +11,7 @@ export interface Generated {
 const DEPENDENCY =
   /^(node_modules|bower_components|__pypackages__|\.pnp\.(c?js|loader\.mjs|data\.json)|.+\.egg-info)$/;
 const CACHE =
-  /^(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.nox|\.nyc_output|\.gradle|\.turbo|\.parcel-cache|\.eslintcache|\.DS_Store|\.coverage(\..+\.\d+\..+|\..+\.pid\d+\..+)?|.+\.tsbuildinfo)$/;
+  /^(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.nox|\.nyc_output|\.gradle|\.turbo|\.parcel-cache|\.eslintcache|\.panda-write-[\w.]+|\.DS_Store|\.coverage(\..+\.\d+\..+|\..+\.pid\d+\..+)?|.+\.tsbuildinfo)$/;
 const COVERAGE_REPORTS = [
   'lcov.info',
   'coverage-final.json',

@@ -98,9 +98,8 @@ async function compareTexts(store: Store, changes: TextChange[], options: string
 }
 
 function headerOf({ path, before, after, recoded }: TextChange): string {
-  // eslint-disable-next-line no-control-regex -- a line break in a name would forge a line of the diff
-  const named = (side: string): string =>
-    /[\0-\x1f]/.test(path) ? JSON.stringify(side + path) : side + path;
+  // A line break in a name would forge a line of the diff.
+  const named = (side: string): string => (/\p{Cc}/u.test(path) ? JSON.stringify(side + path) : side + path);
   const lines = [`diff --git ${named('a/')} ${named('b/')}`];
   if (!before && after) lines.push(`new file mode ${after.mode}`);
   if (before && !after) lines.push(`deleted file mode ${before.mode}`);

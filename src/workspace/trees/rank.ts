@@ -16,13 +16,15 @@ const MAX_SEARCHED_WORDS = 6;
 /** BM25's usual constants. */
 const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.75;
-/** Documents and tests repeat the words of a task more than the code that has to change. */
+/** Prose and tests repeat the words of a task more than the code that has to change. */
+const PROSE_WEIGHT = 0.4;
 const SECONDARY_WEIGHT = 0.6;
 
 const UNRANKED =
   /(\.(png|jpe?g|gif|ico|webp|svg|pdf|zip|gz|jar|woff2?|ttf|eot|mp[34]|wasm|so|dll|exe|bin|map|lock|sum|min\.(js|css))|-lock\.(json|yaml))$/i;
+const PROSE = /\.(md|mdx|rst|txt|adoc)$|(^|\/)(CHANGE(S|LOG)|HISTORY|NEWS)$/i;
 const SECONDARY =
-  /\.(md|mdx|rst|txt|adoc)$|(^|\/)(tests?|__tests__|specs?|docs?|examples?|fixtures|testdata|vendor)\/|[._](test|spec)\.|(^|\/)(test_|change(s|log)|history)[^/]*$/i;
+  /(^|\/)(tests?|__tests__|specs?|docs?|examples?|fixtures|testdata|vendor)\/|[._](test|spec)\.|(^|\/)test_[^/]*$/i;
 const STOP_WORDS = new Set(
   'a an and are as at be but by can do does for from has have if in into is it its not of on or should so that the then this to was we when which will with'.split(
     ' ',
@@ -63,6 +65,7 @@ export async function rankFiles(store: Store, tree: TreeId, text: string, limit:
   for (const [path, value] of totals) {
     // A task that spells out a path means that file.
     if (/[./]/.test(path) && text.includes(path)) totals.set(path, value * 2);
+    else if (PROSE.test(path)) totals.set(path, value * PROSE_WEIGHT);
     else if (SECONDARY.test(path)) totals.set(path, value * SECONDARY_WEIGHT);
   }
   return best(totals, limit);
