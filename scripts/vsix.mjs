@@ -1,0 +1,33 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { createVSIX } from '@vscode/vsce';
+
+const root = path.dirname(import.meta.dirname);
+
+/** Packs a folder that is already built. Everything is bundled, so no dependency goes in. */
+export function packFolder(cwd, packagePath) {
+  return createVSIX({
+    cwd,
+    packagePath,
+    dependencies: false,
+    allowMissingRepository: true,
+    rewriteRelativeLinks: false,
+    skipLicense: true,
+  });
+}
+
+/** Builds in a folder of its own, so that a debug build in dist/ is neither packed nor replaced. */
+export async function packExtension(packagePath) {
+  const stage = mkdtempSync(path.join(tmpdir(), 'panda-vsix-'));
+  try {
+    execFileSync(process.execPath, [path.join(root, 'esbuild.mjs'), '--outdir', path.join(stage, 'dist')], { stdio: 'inherit' });
+    for (const name of ['package.json', '.vscodeignore', 'media', 'README.md', 'CHANGELOG.md', 'LICENSE']) {
+      if (existsSync(path.join(root, name))) cpSync(path.join(root, name), path.join(stage, name), { recursive: true });
+    }
+    await packFolder(stage, packagePath);
+  } finally {
+    rmSync(stage, { recursive: true, force: true });
+  }
+}

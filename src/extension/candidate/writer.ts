@@ -1,0 +1,173 @@
+import { chmod, lstat, mkdir, readFile, readlink, rm, symlink } from 'node:fs/promises';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { listed } from '../../core/wording';
+import type { FileState, FileWrite, Writer } from '../../engine/ports/workspace';
+import { decodeText } from '../../system/text';
+import { hunksBetween, merged } from '../../views/hunks';
+import { choose } from '../notices';
+import { openDocumentAt } from '../runs/documents';
+
+type Target = FileWrite & { uri: vscode.Uri };
+
+/** Unsaved typing, as it will stand on top of the new content. */
+interface Typing {
+  document: vscode.TextDocument;
+  typed: string;
+  proposed: string;
+  rebased: string;
+}
+
+/**
+ * Writes through WorkspaceEdit. A text edit gives the editor's own undo, but it re-encodes the file and evens
+ * out its line ends, so it is used only where that changes nothing. All other files get exact bytes, as do all
+ * files while `exact` holds: an undo must not pass through a formatter.
+ */
+export function editorWriter(uriOf: (file: string) => vscode.Uri, exact: () => boolean): Writer {
+  return {
+    async write(_root, files) {
+      const targets = files.map((file) => ({ ...file, uri: uriOf(file.path) }));
+      const refused = await askAboutTyping(targets);
+      if (refused) return { refused };
+
+      const documents = new Map<Target, vscode.TextDocument>();
+      for (const target of exact() ? [] : targets) {
+        const document = await roundTripping(target);
+        if (document) documents.set(target, document);
+      }
+      const moved = await changedOnDisk(targets);
+      if (moved.length > 0) return { refused: `${listed(moved)} changed on disk.` };
+
+      // Nothing is awaited between reading the buffers and editing them, so no keystroke can fall between.
+      const { typing, clashing } = typingIn(targets);
+      if (clashing.length > 0) return { refused: clashMessage(clashing) };
+      try {
+        await writeAll(targets, documents);
+        return null;
+      } finally {
+        for (const kept of typing) await restoreTyping(kept);
+      }
+    },
+  };
+}
+
+/** What the buffer would hold with both the typing and the change. Null where they collide. */
+export function rebasedTyping(document: vscode.TextDocument, before: string | null, after: string | null): string | null {
+  if (before === null || after === null) return null;
+  return merged(withLineEnds(before, document), document.getText(), withLineEnds(after, document));
+}
+
+function withLineEnds(text: string, { eol }: vscode.TextDocument): string {
+  return text.replace(/\r?\n/g, eol === vscode.EndOfLine.CRLF ? '\r\n' : '\n');
+}
+
+/** The editor and Panda read a legacy encoding differently, so its text cannot be merged or edited. */
+function unicodeText(state: FileState | null): string | null {
+  const decoded = state && !state.symlink ? decodeText(state.bytes) : null;
+  return decoded && decoded.encoding !== 'latin1' ? decoded.text : null;
+}
+
+function typingIn(targets: Target[]): { typing: Typing[]; clashing: string[] } {
+  const typing: Typing[] = [];
+  const clashing: string[] = [];
+  for (const target of targets) {
+    const document = openDocumentAt(target.uri);
+    if (!document?.isDirty) continue;
+    const proposed = unicodeText(target.after);
+    const rebased = rebasedTyping(document, unicodeText(target.before), proposed);
+    if (rebased === null || proposed === null) clashing.push(target.path);
+    else typing.push({ document, typed: document.getText(), proposed, rebased });
+  }
+  return { typing, clashing };
+}
+
+function clashMessage(files: string[]): string {
+  return `unsaved typing in ${listed(files)} collides with the change. Undo that typing and try again.`;
+}
+
+async function askAboutTyping(targets: Target[]): Promise<string | null> {
+  const { typing, clashing } = typingIn(targets);
+  if (clashing.length > 0) return clashMessage(clashing);
+  if (typing.length === 0) return null;
+  const names = listed(typing.map(({ document }) => vscode.workspace.asRelativePath(document.uri)));
+  const agreed = await choose(
+    `You have unsaved typing in ${names}.`,
+    'Panda can save its change to other lines and leave your typing on top of it, still unsaved.',
+    'Write and Keep My Typing',
+  );
+  return agreed ? null : `${names} has unsaved typing.`;
+}
+
+async function roundTripping({ uri, before, after }: Target): Promise<vscode.TextDocument | null> {
+  const [oldText, newText] = [unicodeText(before), unicodeText(after)];
+  if (oldText === null || newText === null || !after) return null;
+  const document = await Promise.resolve(vscode.workspace.openTextDocument(uri)).catch(() => null);
+  if (!document || (!document.isDirty && document.getText() !== oldText)) return null;
+  const saved = await vscode.workspace.encode(withLineEnds(newText, document), { encoding: document.encoding });
+  return Buffer.compare(saved, after.bytes) === 0 ? document : null;
+}
+
+async function changedOnDisk(targets: Target[]): Promise<string[]> {
+  const changed: string[] = [];
+  for (const { uri, before, path: file } of targets) {
+    const stats = await lstat(uri.fsPath).catch(() => null);
+    const read = stats?.isSymbolicLink() ? readlink(uri.fsPath, 'buffer') : stats?.isFile() && readFile(uri.fsPath);
+    const bytes = await read;
+    if (before ? !bytes || !bytes.equals(before.bytes) : bytes) changed.push(file);
+  }
+  return changed;
+}
+
+/** Throws once it may have written something, so that the engine looks and puts back what it finds. */
+async function writeAll(targets: Target[], documents: Map<Target, vscode.TextDocument>): Promise<void> {
+  const edit = new vscode.WorkspaceEdit();
+  const isLink = ({ before, after }: Target): boolean => Boolean(before?.symlink) || Boolean(after?.symlink);
+  // Deletions come first, since a new folder may take a deleted file's name.
+  for (const target of targets) if (!target.after && !isLink(target)) edit.deleteFile(target.uri);
+  for (const target of targets) {
+    const document = documents.get(target);
+    if (document) replaceText(edit, document, unicodeText(target.after) ?? '');
+    else if (target.after && !isLink(target)) {
+      edit.createFile(target.uri, { overwrite: true, contents: target.after.bytes });
+    }
+  }
+  if (!(await vscode.workspace.applyEdit(edit))) throw new Error('the editor refused the edit');
+  for (const [{ path: file }, document] of documents) {
+    const saved = !document.isDirty || (await document.save());
+    if (!saved) throw new Error(`the editor could not save ${file}, whose tab now holds the change`);
+  }
+  // WorkspaceEdit knows neither links nor modes.
+  for (const target of targets) {
+    const { uri, before, after } = target;
+    if (isLink(target)) await writeLink(target);
+    if (after && !after.symlink && after.mode !== before?.mode) await chmod(uri.fsPath, after.mode & 0o777);
+  }
+}
+
+async function writeLink({ uri, after }: Target): Promise<void> {
+  await rm(uri.fsPath, { force: true });
+  if (!after) return;
+  await mkdir(path.dirname(uri.fsPath), { recursive: true });
+  if (after.symlink) await symlink(Buffer.from(after.bytes), uri.fsPath);
+  else await vscode.workspace.fs.writeFile(uri, after.bytes);
+}
+
+/** Touches only the lines that differ, so that cursors and folds elsewhere stay put. */
+function replaceText(edit: vscode.WorkspaceEdit, document: vscode.TextDocument, text: string): void {
+  for (const { oldStart, removed, added } of hunksBetween(document.getText(), withLineEnds(text, document))) {
+    const lines = document.validateRange(new vscode.Range(oldStart, 0, oldStart + removed.length, 0));
+    edit.replace(document.uri, lines, added.join(''));
+  }
+}
+
+async function restoreTyping({ document, typed, proposed, rebased }: Typing): Promise<void> {
+  const open = await vscode.workspace.openTextDocument(document.uri);
+  if (open.getText() === typed) return;
+  // A formatter may have changed the saved text. Its changes stay unless they meet the typing.
+  const text = merged(withLineEnds(proposed, open), open.getText(), rebased) ?? rebased;
+  const edit = new vscode.WorkspaceEdit();
+  replaceText(edit, open, text);
+  if (!(await vscode.workspace.applyEdit(edit))) {
+    await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content: typed }));
+  }
+}

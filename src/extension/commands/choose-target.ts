@@ -1,0 +1,57 @@
+import * as vscode from 'vscode';
+import type { Target } from '../../engine/ports/workspace';
+import type { Project } from '../runs/projects';
+
+/** The part of the built-in Git extension's API that the picker uses. */
+interface GitExtension {
+  getAPI(version: 1): {
+    getRepository(uri: vscode.Uri): {
+      getRefs(query: { sort: 'committerdate'; count: number }): Promise<{ name?: string }[]>;
+      log(options: { maxEntries: number }): Promise<{ hash: string; message: string }[]>;
+    } | null;
+  };
+}
+
+const title = 'Panda: Review Changes';
+
+export async function chooseTarget(project: Project): Promise<Target | undefined> {
+  const given = (target: Target) => () => Promise.resolve(target);
+  const choices: (vscode.QuickPickItem & { target: () => Promise<Target | undefined> })[] = [
+    { label: '$(edit) Uncommitted changes', description: 'against HEAD', target: given({ type: 'uncommitted', base: null }) },
+    { label: '$(diff-added) Staged changes', target: given({ type: 'staged' }) },
+    { label: '$(git-pull-request) This branch', description: 'since it forked', target: given({ type: 'branch' }) },
+    {
+      label: '$(git-branch) Against a branch or tag…',
+      target: async () => {
+        const base = await chooseRef(project, 'refs');
+        return base ? { type: 'uncommitted', base } : undefined;
+      },
+    },
+    {
+      label: '$(git-commit) One commit…',
+      target: async () => {
+        const ref = await chooseRef(project, 'commits');
+        return ref ? { type: 'commit', ref } : undefined;
+      },
+    },
+  ];
+  return (await vscode.window.showQuickPick(choices, { title, placeHolder: 'What should the reviewers read?' }))?.target();
+}
+
+async function chooseRef(project: Project, kind: 'refs' | 'commits'): Promise<string | undefined> {
+  const known = await knownRefs(project, kind).catch(() => []);
+  const typed: vscode.QuickPickItem = { label: '$(edit) Type a name or a hash…', alwaysShow: true };
+  const chosen = known.length > 0 ? await vscode.window.showQuickPick([...known, typed], { title, matchOnDescription: true }) : typed;
+  return chosen === typed ? vscode.window.showInputBox({ title, prompt: 'A branch, tag or commit' }) : chosen?.label;
+}
+
+async function knownRefs({ folder }: Project, kind: 'refs' | 'commits'): Promise<vscode.QuickPickItem[]> {
+  const git = await vscode.extensions.getExtension<GitExtension>('vscode.git')?.activate();
+  const repository = git?.getAPI(1).getRepository(folder.uri);
+  if (!repository) return [];
+  if (kind === 'refs') {
+    return (await repository.getRefs({ sort: 'committerdate', count: 200 })).flatMap(({ name }) => (name ? { label: name } : []));
+  }
+  const commits = await repository.log({ maxEntries: 50 });
+  return commits.map(({ hash, message }) => ({ label: hash.slice(0, 10), description: message.split('\n')[0] }));
+}

@@ -1,0 +1,119 @@
+// What only the user can say to a run. A click on the run's page names what it showed; a command asks first.
+import * as vscode from 'vscode';
+import { InputError } from '../../core/errors';
+import type { ContractEdit } from '../../core/preview';
+import { listed } from '../../core/wording';
+import type { UserAction } from '../../runtime/api';
+import { contractSections } from '../../views/contract-sections';
+import { seenIn, type Seen } from '../../views/messages';
+import type { NextAction } from '../../views/run-view';
+import { choose, notify } from '../notices';
+import { hostName } from '../runs/projects';
+import { refOf, type Run } from '../runs/runs';
+import type { Workbench } from '../workbench';
+import { askConsent, settleTyping } from './launch';
+
+/** The shown run, if it offers the action and is still the one that the click was on. */
+export function offering({ runs }: Workbench, action: NextAction, argument?: unknown): Run & { seen: Seen; clicked: boolean } {
+  const run = runs.require();
+  const clicked = (argument as { seen?: Seen | null } | undefined)?.seen;
+  if (!run.view.next.includes(action) || (clicked && clicked.run !== run.view.id)) {
+    const wanted = action.replaceAll('_', ' ');
+    throw new InputError('not_now', `Panda cannot ${wanted} now. ${run.view.headline}`);
+  }
+  return { ...run, seen: clicked ?? seenIn(run.view), clicked: Boolean(clicked) };
+}
+
+export async function approve(workbench: Workbench, argument: unknown): Promise<void> {
+  const { seen, clicked, ...run } = offering(workbench, 'approve', argument);
+  if (!clicked) {
+    const text = contractSections(run.view).map(({ title, lines }) => [title.toUpperCase(), ...lines].join('\n'));
+    if (!(await choose(`Approve contract ${seen.hash.slice(0, 12)}?`, text.join('\n\n'), 'Approve'))) return;
+  }
+  const { hash, snapshot } = seen;
+  await workbench.runs.act(run, { type: 'approve', hash, snapshot, apply: false, by: hostName });
+}
+
+export async function editContract({ runs, freshness }: Workbench, id: string, edit: ContractEdit): Promise<void> {
+  const run = runs.require();
+  if (run.view.id === id) await freshness.editContract(run, edit);
+}
+
+export async function consent(workbench: Workbench, argument: unknown): Promise<void> {
+  const run = offering(workbench, 'consent', argument);
+  if (await askConsent(run.project, run.view.contract.seats)) await workbench.runs.act(run, { type: 'consent' });
+}
+
+export async function reject(workbench: Workbench, argument: unknown): Promise<void> {
+  const run = offering(workbench, 'reject', argument);
+  const question = ['Reject the proposed change?', 'The run ends, and your files stay as they are.'] as const;
+  if (run.view.candidate && !(await choose(...question, 'Reject'))) return;
+  await workbench.runs.abort(run, `You rejected the ${run.view.candidate ? 'change' : 'contract'}.`);
+}
+
+export async function acceptTests(workbench: Workbench, argument: unknown): Promise<void> {
+  const run = offering(workbench, 'accept_tests', argument);
+  const answer = await choose(
+    'Accept the changed tests?',
+    `${listed(run.view.test_changes?.paths ?? [], 10)}\n\nAccept only if you mean the behaviour that the old tests held to change. The verdict will say that you did, and any later edit to these tests asks again.`,
+    'Accept Changed Tests',
+    'Show Them',
+  );
+  if (answer === 'Show Them') await workbench.diffs.showTests(run);
+  else if (answer) await workbench.runs.act(run, { type: 'accept_tests', digest: run.seen.tests ?? '' });
+}
+
+export async function waiveWeakEvidence(workbench: Workbench, argument: unknown): Promise<void> {
+  const run = offering(workbench, 'waive_weak_evidence', argument);
+  const detail = 'Panda will judge this project without the full cross-check. Every verdict will say so, and every edit to an existing test will need your acceptance.';
+  if (await choose('Waive weak evidence for this project?', detail, 'Waive')) await workbench.runs.act(run, { type: 'waive_weak_evidence' });
+}
+
+export async function say(workbench: Workbench, action: UserAction & { type: NextAction }, argument: unknown): Promise<void> {
+  await workbench.runs.act(offering(workbench, action.type, argument), action);
+}
+
+export async function recheck(workbench: Workbench, argument: unknown): Promise<void> {
+  const run = offering(workbench, 'recheck', argument);
+  if (await settleTyping(run.project)) await workbench.runs.act(run, { type: 'resume' });
+}
+
+export async function resume(workbench: Workbench): Promise<void> {
+  const { runs, history } = workbench;
+  const resumable = (): boolean => Boolean(runs.current?.view.next.some((action) => action === 'resume' || action === 'recheck'));
+  if (!resumable()) {
+    await history.list();
+    const stopped = history.all.find(({ summary }) => summary.status === 'stopped');
+    if (!stopped) return notify('info', 'There is no stopped run to resume.');
+    await history.open(stopped);
+  }
+  await runs.act(runs.require(), { type: 'resume' });
+}
+
+export async function stop({ runs }: Workbench): Promise<void> {
+  if (!(await runs.stop())) notify('info', 'Panda is not running anything.');
+}
+
+export async function undo(workbench: Workbench): Promise<void> {
+  const { runs, writingExactly } = workbench;
+  const { project, view } = runs.require();
+  if (view.applied.length === 0) {
+    throw new InputError('nothing_to_undo', 'This run has written nothing to undo. To undo an earlier run, open it from History.');
+  }
+  const detail = `Panda restores ${listed(view.applied)}. A file that you have changed since is left alone.`;
+  if (!(await choose('Undo what Panda wrote?', detail, 'Undo'))) return;
+  const { restored, left } = await writingExactly(() => project.panda.undo(refOf(view)));
+  await runs.reload({ fresh: true });
+  const leftAlone = left.length > 0 ? ` Left alone, because you changed them since: ${listed(left)}.` : '';
+  notify(left.length > 0 ? 'warning' : 'info', `Restored ${listed(restored) || 'nothing'}.${leftAlone}`);
+}
+
+export async function sendBack(workbench: Workbench, argument: unknown): Promise<void> {
+  const run = offering(workbench, 'send_back', argument);
+  const note = await vscode.window.showInputBox({
+    title: 'Panda: Send Back',
+    prompt: 'What should be different? The new attempt is tested and reviewed again.',
+    ignoreFocusOut: true,
+  });
+  if (note?.trim()) await workbench.runs.act(run, { type: 'send_back', candidate: run.seen.candidate ?? '', note });
+}

@@ -1,0 +1,120 @@
+import * as vscode from 'vscode';
+import { severities, type Finding } from '../../core/finding';
+import { findingAbilities, findingMarkdown, findingTags, inertMarkdown, raisedBy } from '../../views/finding-text';
+import type { RunView } from '../../views/run-view';
+import type { Runs } from '../runs/runs';
+import type { PlacedMark, Placement } from './placement';
+
+/** A follow-up on a finding. `answer` is null while the reviewer is thinking. */
+interface Exchange {
+  question: string;
+  label: string;
+  answer: string | null;
+}
+
+const exchangesKey = 'exchanges';
+/** Each thread is a widget in the editor. Past this many in one file, the rest open when they are visited. */
+const threadsPerFile = 50;
+
+/** Findings as comment threads, in the files that have been on screen. */
+export class Threads implements vscode.Disposable {
+  private readonly controller = vscode.comments.createCommentController('panda', 'Panda');
+  private readonly threads = new Map<string, { thread: vscode.CommentThread; drawn: string }>();
+  private readonly pending = new Map<string, Exchange>();
+  private readonly disposable: vscode.Disposable;
+  private revealed: vscode.CommentThread | null = null;
+
+  constructor(
+    private readonly placement: Placement,
+    private readonly runs: Runs,
+    private readonly state: vscode.Memento,
+    private readonly icon: vscode.Uri,
+  ) {
+    this.controller.options = { prompt: 'Ask the reviewer…', placeHolder: 'Ask the reviewer about this finding' };
+    this.disposable = vscode.Disposable.from(
+      this.controller,
+      placement.onDidChange(() => this.draw()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.draw()),
+    );
+  }
+
+  findingOf(thread: unknown): string | undefined {
+    return [...this.threads].find(([, entry]) => entry.thread === thread)?.[0];
+  }
+
+  /** Opens the mark's thread, and folds the one that was opened before it. */
+  reveal(mark: PlacedMark): void {
+    const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
+    const view = this.runs.current?.view;
+    if (this.revealed && this.findingOf(this.revealed)) this.revealed.collapsibleState = Collapsed;
+    this.revealed = view && mark.finding ? this.drawThread(mark, mark.finding, view) : null;
+    if (this.revealed) this.revealed.collapsibleState = Expanded;
+  }
+
+  exchanges(finding: string): Exchange[] {
+    return this.state.get<Record<string, Exchange[] | undefined>>(exchangesKey)?.[finding] ?? [];
+  }
+
+  async record(finding: string, exchange: Exchange): Promise<void> {
+    if (exchange.answer === null) this.pending.set(finding, exchange);
+    else this.pending.delete(finding);
+    if (exchange.answer) {
+      const others = Object.entries(this.state.get<object>(exchangesKey, {})).slice(-100);
+      await this.state.update(exchangesKey, { ...Object.fromEntries(others), [finding]: [...this.exchanges(finding), exchange] });
+    }
+    this.draw();
+  }
+
+  dispose(): void {
+    this.disposable.dispose();
+  }
+
+  private draw(): void {
+    const view = this.runs.current?.view;
+    const rank = ({ finding }: PlacedMark): number => severities.indexOf(finding?.severity ?? 'nit');
+    const onScreen = vscode.window.visibleTextEditors.flatMap(({ document }) =>
+      this.placement.in(document.uri).filter(({ finding }) => finding).sort((a, b) => rank(a) - rank(b)).slice(0, threadsPerFile),
+    );
+    const earlier = [...this.threads].flatMap(([id, { thread }]) => {
+      const mark = this.placement.find(`finding:${id}`);
+      if (view && mark?.uri.toString() === thread.uri.toString()) return [mark];
+      thread.dispose();
+      this.threads.delete(id);
+      return [];
+    });
+    for (const mark of new Set([...earlier, ...onScreen])) {
+      if (view && mark.finding) this.drawThread(mark, mark.finding, view);
+    }
+  }
+
+  private drawThread({ uri, range, outdated }: PlacedMark, finding: Finding, view: RunView): vscode.CommentThread {
+    const entry = this.threads.get(finding.id) ?? { thread: this.controller.createCommentThread(uri, range, []), drawn: '' };
+    this.threads.set(finding.id, entry);
+    const { thread } = entry;
+    const exchanges = [...this.exchanges(finding.id), this.pending.get(finding.id) ?? []].flat();
+    const abilities = findingAbilities(view, finding).filter((ability) => !outdated || ability !== 'fixable');
+    const drawn = JSON.stringify([finding, exchanges, abilities, outdated, range]);
+    if (drawn === entry.drawn) return thread;
+    entry.drawn = drawn;
+
+    const comment = (name: string, markdown: string, iconPath?: vscode.Uri): vscode.Comment => ({
+      author: { name, iconPath },
+      body: new vscode.MarkdownString(markdown),
+      mode: vscode.CommentMode.Preview,
+    });
+    const severity = finding.severity.replace(/^./, (letter) => letter.toUpperCase());
+    thread.range = range;
+    thread.label = [severity, ...findingTags(finding), ...(outdated ? ['outdated'] : [])].join(' · ');
+    thread.contextValue = abilities.join(' ');
+    thread.canReply = finding.seats.length > 0;
+    thread.state = vscode.CommentThreadState[finding.state === 'open' ? 'Unresolved' : 'Resolved'];
+    thread.comments = [
+      comment(raisedBy(view, finding), findingMarkdown(finding), this.icon),
+      ...exchanges.flatMap(({ question, label, answer }) => [
+        comment('You', inertMarkdown(question)),
+        comment(label, answer === null ? '*Thinking…*' : inertMarkdown(answer), this.icon),
+      ]),
+    ];
+    return thread;
+  }
+}

@@ -1,0 +1,38 @@
+import * as vscode from 'vscode';
+import type { RunView } from '../../views/run-view';
+import { statusLooks } from '../../views/status-bar';
+import { notify, type Button } from '../notices';
+import type { Workbench } from '../workbench';
+
+const quietMs = 4000;
+
+/** Brings a run forward when it needs the user, but never takes the keyboard from someone who is typing. */
+export function callForAttention({ runs, panel, diffs, log }: Workbench): vscode.Disposable {
+  let typedAt = 0;
+  let offered = '';
+  return vscode.Disposable.from(
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      if (contentChanges.length > 0 && document === vscode.window.activeTextEditor?.document) typedAt = Date.now();
+    }),
+    runs.onDidRest((run) => {
+      const { view } = run;
+      if (view.status === 'stopped') return;
+      const watched = runs.current?.view.id === view.id && panel.visible;
+      const proposal = view.waiting_on === 'apply' ? `${view.id} ${view.candidate?.tree ?? ''}` : null;
+      const isNew = proposal !== null && proposal !== offered;
+      offered = proposal ?? offered;
+      const open: Button = ['Show Run', 'panda.openRun', view.id];
+      const free = Date.now() - typedAt > quietMs;
+      if (watched && isNew && free) return void diffs.showAll(run).catch(log.failure);
+
+      const level = statusLooks[view.status].tone === 'bad' ? 'warning' : 'info';
+      const current = runs.current?.view.id === view.id;
+      if (!watched || isNew) notify(level, `Panda: ${view.headline}`, ...(current ? buttonsFor(view) : []), open);
+    }),
+  );
+}
+
+function buttonsFor({ waiting_on }: RunView): Button[] {
+  if (waiting_on === 'apply') return [['Show Diff', 'panda.showDiff']];
+  return waiting_on === 'approval' ? [['Approve…', 'panda.approve']] : [];
+}

@@ -1,0 +1,50 @@
+import type { VNode } from 'preact';
+import type { RunPage } from '../src/views/messages';
+import { Button, Icon } from './parts';
+
+/** Is it ready, why not, and what do I do now? */
+export function Banner({ page, withActions }: { page: RunPage; withActions: boolean }): VNode {
+  const { standing, seen, run } = page;
+  // Changed tests have a step of their own, beside their diff.
+  const actions = page.actions.filter(({ id }) => id !== 'accept_tests' && id !== 'edit_contract');
+  const leads = (id: string): boolean => id === page.actions[0]?.id && !['undo', 'stop', 'reject'].includes(id);
+  return (
+    <div class={`banner ${standing.tone}`}>
+      <Icon name={standing.icon} tone={standing.tone} />
+      <div>
+        <div role="status">
+          <h2>{standing.label}</h2>
+          <p>{standing.headline}</p>
+        </div>
+        {withActions && actions.length > 0 && (
+          <div class="buttons">
+            {actions.map(({ id, label, command }) => (
+              <Button key={id} look={leads(id) ? 'primary' : 'secondary'} message={{ type: 'command', command, seen }}>
+                {id === 'apply' && page.rejected > 0 ? 'Accept What Is Kept' : label}
+              </Button>
+            ))}
+            {run.candidate && run.status !== 'running' && (
+              <Button message={{ type: 'command', command: 'showDiff', seen }}>Show Diff</Button>
+            )}
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}
+
+const tones = { done: 'good', failed: 'bad', waiting: 'attention', active: 'busy', pending: 'plain' } as const;
+
+export function Phases({ page }: { page: RunPage }): VNode | null {
+  if (page.phases.length < 2) return null;
+  return (
+    <ol class="phases" aria-label="Phases">
+      {page.phases.map(({ phase, label, state, icon }) => (
+        <li key={phase} class={state} aria-current={state === 'active' || state === 'waiting' ? 'step' : undefined}>
+          <Icon name={icon} tone={tones[state]} label={state} />
+          {label}
+        </li>
+      ))}
+    </ol>
+  );
+}

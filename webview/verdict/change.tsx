@@ -1,0 +1,65 @@
+import type { VNode } from 'preact';
+import type { RunPage } from '../../src/views/messages';
+import { Button, FileLink, Line, Prose, Section } from '../parts';
+import { counted } from '../wording';
+
+const shown = 30;
+const icons = { added: 'diff-added', modified: 'diff-modified', deleted: 'diff-removed' };
+
+export function Change({ page: { run, rejected, seen } }: { page: RunPage }): VNode | null {
+  const candidate = run.status === 'running' ? null : run.candidate;
+  const files = candidate?.files ?? run.changes;
+  if (files.length === 0 || run.contract.subject.type !== 'change' || run.status === 'aborted') return null;
+  const title = candidate ? (candidate.standing === 'not_ready' ? 'Best attempt' : 'Proposed change') : 'The change';
+  return (
+    <Section title={title} aside={candidate ? counted(files.length, 'file') : `${counted(files.length, 'file')} against ${run.base.label}`}>
+      {candidate && <Prose text={candidate.summary} />}
+      <ul>
+        {files.slice(0, shown).map(({ path, status, added, removed, binary }) => (
+          <Line icon={icons[status]}>
+            <Button look="link" message={{ type: 'open_diff', path }}>
+              {path}
+            </Button>{' '}
+            <span class="muted">{binary ? 'binary' : `+${added} −${removed}`}</span>
+          </Line>
+        ))}
+      </ul>
+      {files.length > shown && (
+        <Button look="link" message={{ type: 'command', command: 'showDiff', seen }}>
+          Show all {files.length} files
+        </Button>
+      )}
+      {candidate && (
+        <p class="muted">
+          {rejected > 0
+            ? `You have rejected ${counted(rejected, 'part')}. What you keep is checked and reviewed again.`
+            : 'To leave out a file or a hunk, untick it in the sidebar.'}
+        </p>
+      )}
+    </Section>
+  );
+}
+
+export function ChangedTests({ page: { run, seen } }: { page: RunPage }): VNode | null {
+  if (!run.test_changes || !run.next.includes('accept_tests')) return null;
+  return (
+    <Section title="Changed tests">
+      <div class="card">
+        <p>This change alters what existing tests expect. Only you can say that the behaviour was meant to change.</p>
+        <ul>
+          {run.test_changes.paths.slice(0, shown).map((path) => (
+            <Line icon="beaker">
+              <FileLink path={path} />
+            </Line>
+          ))}
+        </ul>
+        <div class="buttons">
+          <Button look="primary" message={{ type: 'command', command: 'showTestChanges', seen }}>
+            Show Changed Tests
+          </Button>
+          <Button message={{ type: 'command', command: 'acceptTests', seen }}>Accept Changed Tests…</Button>
+        </div>
+      </div>
+    </Section>
+  );
+}

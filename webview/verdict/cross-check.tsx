@@ -1,0 +1,79 @@
+import type { VNode } from 'preact';
+import type { CellView, GateView } from '../../src/views/run-view';
+import { Button, Icon, Line, Section } from '../parts';
+import { counted, duration } from '../wording';
+
+const places = { workspace: 'in your workspace', scratch: 'in the scratch copy' };
+const states = { pending: 'Not run yet', not_needed: 'Not needed', unavailable: 'Unavailable', error: 'Did not run' };
+
+export function CrossCheck({ gate, place }: { gate: GateView; place?: keyof typeof places }): VNode {
+  const { baseline, red_proof, base_tests, current } = gate.cells;
+  const aside = [gate.state !== 'complete' && gate.state, place && places[place]].filter(Boolean).join(' · ');
+  return (
+    <Section title="Cross-check" aside={aside}>
+      <table class="grid">
+        <thead>
+          <tr>
+            <td />
+            <th scope="col">Old tests</th>
+            <th scope="col">New tests</th>
+          </tr>
+        </thead>
+        <tbody>
+          <tr>
+            <th scope="row">Old code</th>
+            <Cell cell={baseline} rule="The baseline" />
+            <Cell cell={red_proof} rule="Must fail, for a fix or feature" />
+          </tr>
+          <tr>
+            <th scope="row">New code</th>
+            <Cell cell={base_tests} rule="Must still pass" />
+            <Cell cell={current} rule="Must pass" />
+          </tr>
+        </tbody>
+      </table>
+      <ul>
+        {gate.commands.map(({ command, exit_code, fault, duration_ms, log }) => (
+          <Line icon={exit_code === 0 && !fault ? 'check' : 'close'} tone={exit_code === 0 && !fault ? 'good' : 'bad'}>
+            <code>{command}</code>{' '}
+            <span class="muted">
+              {exit_code === null ? 'did not finish' : `exit ${exit_code}`} · {duration(duration_ms)} ·{' '}
+            </span>
+            <Button look="link" message={{ type: 'open_log', hash: log }}>
+              Output
+            </Button>
+          </Line>
+        ))}
+      </ul>
+      {gate.red_to_green.length > 0 && (
+        <details class="more">
+          <summary>
+            <Icon name="chevron-right" />
+            {counted(gate.red_to_green.length, 'test')} went from red to green
+          </summary>
+          <ul class="bullets">
+            {gate.red_to_green.slice(0, 50).map((id) => (
+              <li>{id}</li>
+            ))}
+          </ul>
+        </details>
+      )}
+    </Section>
+  );
+}
+
+function Cell({ cell, rule }: { cell: CellView; rule: string }): VNode {
+  const { state, good, log } = cell;
+  const counts = (['failed', 'passed', 'skipped'] as const).filter((kind) => cell[kind] > 0).map((kind) => `${cell[kind]} ${kind}`);
+  const text = state === 'passed' || state === 'failed' ? counts.join(', ') || (state === 'passed' ? 'Passed' : 'Failed') : states[state];
+  const tone = good === null ? 'plain' : good ? 'good' : 'bad';
+  return (
+    <td class={tone}>
+      <strong>
+        {good !== null && <Icon name={good ? 'pass' : 'error'} tone={tone} label={good ? 'As required' : 'Not as required'} />}
+        {log ? <Button look="link" message={{ type: 'open_log', hash: log }}>{text}</Button> : text}
+      </strong>
+      <span class="muted">{rule}</span>
+    </td>
+  );
+}
