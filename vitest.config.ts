@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/{unit,scenarios,hosts}/**/*.test.ts'],
+    globalSetup: ['test/support/build-cli.ts'],
     setupFiles: ['test/support/clean-environment.ts'],
     testTimeout: 120_000,
     hookTimeout: 120_000,

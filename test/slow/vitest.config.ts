@@ -1,0 +1,9 @@
+import path from 'node:path';
+import { defineConfig } from 'vitest/config';
+import quick from '../../vitest.config';
+
+// Needs only Node and git, like `npm test`, but takes too long for it.
+export default defineConfig({
+  root: path.join(import.meta.dirname, '../..'),
+  test: { ...quick.test, include: ['test/slow/**/*.test.ts'], testTimeout: 600_000 },
+});
