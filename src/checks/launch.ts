@@ -16,7 +16,7 @@ export interface Machine {
 
 /** Left by whatever started Panda: they would send results to another runner, or steer the package manager. */
 const inherited =
-  /^(NODE_TEST_\w+|NODE_CHANNEL_\w+|JEST_WORKER_ID|VITEST(_\w+)?|PYTEST_(CURRENT_TEST|XDIST_WORKER\w*)|PANDA_CHECK_REPORTS|ELECTRON_RUN_AS_NODE|FORCE_COLOR|CLICOLOR_FORCE|PY_COLORS|MAKE(FLAGS|LEVEL)|MFLAGS|npm_(package|lifecycle)_\w+|npm_config_(local_prefix|workspaces?))$/;
+  /^(NODE_TEST_\w+|NODE_CHANNEL_\w+|JEST_WORKER_ID|VITEST(_\w+)?|PYTEST_(CURRENT_TEST|XDIST_WORKER\w*)|PANDA_CHECK_REPORTS|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|ELECTRON_RUN_AS_NODE|FORCE_COLOR|CLICOLOR_FORCE|PY_COLORS|MAKE(FLAGS|LEVEL)|MFLAGS|npm_(package|lifecycle)_\w+|npm_config_(local_prefix|workspaces?))$/;
 
 const unattended = {
   CI: '1',
