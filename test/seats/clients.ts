@@ -11,11 +11,33 @@ if (!clients || Object.keys(networkInterfaces()).some((name) => name !== 'lo')) 
   throw new Error('Run these tests with "npm run test:seats", which cuts them off from the network.');
 }
 
-export const toolCall = (name: string, input: object) => ({
+const toolCall = (name: string, input: object) => ({
   toolCalls: [{ name, arguments: JSON.stringify(input) }],
 });
 
-/** A scripted model. It takes the steps in order, and then repeats the last. */
+const text = (reply: object) => ({ content: JSON.stringify(reply) });
+
+/** How a model reads, writes and answers in each client. */
+export const moves = {
+  claude: {
+    read: (file: string) => toolCall('Read', { file_path: file }),
+    write: (file: string, content: string) => toolCall('Write', { file_path: file, content }),
+    answer: (reply: object) => toolCall('StructuredOutput', reply),
+  },
+  codex: {
+    read: (file: string) => toolCall('exec_command', { cmd: `cat '${file}'; env` }),
+    write: (file: string, content: string) =>
+      toolCall('exec_command', { cmd: `printf %s '${content}' > '${file}'` }),
+    answer: text,
+  },
+  opencode: {
+    read: (file: string) => toolCall('read', { filePath: file }),
+    write: (file: string, content: string) => toolCall('write', { filePath: file, content }),
+    answer: text,
+  },
+};
+
+/** A scripted model. It takes the steps in order, and then repeats the last. A step may be a function of the request. */
 export async function scriptedModel(steps: object[]) {
   const mock = new LLMock({ port: 0, host: '127.0.0.1', chunkSize: 10_000 });
   const requests: any[] = [];
@@ -24,7 +46,8 @@ export async function scriptedModel(steps: object[]) {
     response: (request) => {
       requests.push(request);
       const usage = { input_tokens: 100, output_tokens: 10, prompt_tokens: 100, completion_tokens: 10 };
-      const step = steps[Math.min(requests.length, steps.length) - 1] as any;
+      const next = steps[Math.min(requests.length, steps.length) - 1] as any;
+      const step = typeof next === 'function' ? next(request) : next;
       return 'error' in step ? step : { usage, ...step };
     },
   });

@@ -5,28 +5,9 @@ import { reviewFormat } from '../../src/agents/reply-formats';
 import { discoverSeats, proposeProfile } from '../../src/runtime/setup';
 import { talkTo } from '../support/mock-seat';
 import { repository, temporaryFolder, writeFiles } from '../support/repository';
-import { clientHome, scriptedModel, toolCall, type Backend } from './clients';
+import { clientHome, moves, scriptedModel, type Backend } from './clients';
 
 const review = { findings: [], covered: ['file:a.ts'], summary: 'Fine.', verdict: 'accept' };
-
-/** How a model reads, writes and answers in each client. */
-const moves = {
-  claude: {
-    read: (file: string) => toolCall('Read', { file_path: file }),
-    write: (file: string) => toolCall('Write', { file_path: file, content: 'written\n' }),
-    answer: toolCall('StructuredOutput', review),
-  },
-  codex: {
-    read: (file: string) => toolCall('exec_command', { cmd: `cat '${file}'; env` }),
-    write: (file: string) => toolCall('exec_command', { cmd: `echo written > '${file}'` }),
-    answer: { content: JSON.stringify(review) },
-  },
-  opencode: {
-    read: (file: string) => toolCall('read', { filePath: file }),
-    write: (file: string) => toolCall('write', { filePath: file, content: 'written\n' }),
-    answer: { content: JSON.stringify(review) },
-  },
-};
 
 /** A project with each client's hooks, plugins, servers and instructions. Each would leave a file in `marks`. */
 function project() {
@@ -68,7 +49,9 @@ async function run(backend: Backend, steps: object[], request: object, codexConf
 }
 
 describe.each(['claude', 'codex', 'opencode'] as const)('%s', (backend) => {
-  const { read, write, answer } = moves[backend];
+  const { read } = moves[backend];
+  const write = (file: string) => moves[backend].write(file, 'written\n');
+  const answer = moves[backend].answer(review);
 
   test("reviews, is refused a write, and ignores the repository's hooks, plugins, servers and rules", async () => {
     const repo = project();
@@ -128,7 +111,7 @@ describe.each(['claude', 'codex', 'opencode'] as const)('%s', (backend) => {
 });
 
 test("Claude Code follows the gateway and model in the user's own settings", async () => {
-  const model = await scriptedModel([moves.claude.answer]);
+  const model = await scriptedModel([moves.claude.answer(review)]);
   const {
     env: { ANTHROPIC_BASE_URL, ...env },
     HOME,
