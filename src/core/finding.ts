@@ -56,6 +56,8 @@ export const dismissalSchema = z.object({
   title: z.string(),
   detail: z.string(),
   anchor: anchorSchema,
+  /** What the user thought they were dismissing. */
+  severity: severitySchema.optional(),
   reason: z.string(),
 });
 export type Dismissal = z.infer<typeof dismissalSchema>;

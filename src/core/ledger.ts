@@ -18,7 +18,7 @@ export function ledger(state: RunState, subjects: TreeId[]): Finding[] {
     }
     for (const finding of findings) settle(finding, reviews, subject, state);
   }
-  return findings.map((finding) => withDismissal(finding, state.dismissals)).sort(byWeight);
+  return findings.map((finding) => withDismissal(finding, state)).sort(byWeight);
 }
 
 /** In an order that does not depend on who answered first. */
@@ -122,9 +122,12 @@ export function isRefuted({ claim_check }: Finding): boolean {
   return claim_check?.outcome === 'contradicted' || claim_check?.outcome === 'not_found';
 }
 
-function withDismissal(finding: Finding, dismissals: Dismissal[]): Finding {
-  const dismissal = dismissals.find(({ id }) => id === finding.id);
-  return dismissal && finding.state === 'open'
+function withDismissal(finding: Finding, { dismissals, contract }: RunState): Finding {
+  const { blocking } = contract.review;
+  const dismissal = dismissals.findLast(({ id }) => id === finding.id);
+  // Waving a note away is no decision about a blocker.
+  const outgrown = dismissal?.severity && !blocking.includes(dismissal.severity) && blocking.includes(finding.severity);
+  return dismissal && !outgrown && finding.state === 'open'
     ? { ...finding, state: 'dismissed', dismissal_reason: dismissal.reason }
     : finding;
 }

@@ -109,9 +109,9 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
       await remember(() => ({ weak_evidence: true }));
       return [{ type: 'weak_evidence_waived' }];
     case 'dismiss': {
-      const { id, title, detail, anchor } = requireFinding(action.finding, view);
+      const { id, title, detail, anchor, severity } = requireFinding(action.finding, view);
       if (!action.reason.trim()) throw new InputError('empty_note', 'Give a reason for the dismissal.');
-      const dismissal = { id, title, detail, anchor, reason: action.reason };
+      const dismissal = { id, title, detail, anchor, severity, reason: action.reason };
       await remember(({ dismissals }) => ({
         dismissals: [...dismissals.filter((old) => old.id !== id), dismissal],
       }));
