@@ -9,7 +9,7 @@ import { isPlain, runnerOf } from './commands/programs';
 import { projectInTree, type TreeProject } from './commands/projects';
 import { joinPath, reachOf } from './commands/reach';
 
-export interface DetectedCommands {
+interface DetectedCommands {
   commands: string[];
   build_commands: string[];
   setup_commands: string[];

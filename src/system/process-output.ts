@@ -1,4 +1,4 @@
-export interface BoundedText {
+interface BoundedText {
   add(text: string): void;
   text(): string;
   truncated(): boolean;

@@ -1,12 +1,14 @@
 import path from 'node:path';
 import { defineConfig } from 'vitest/config';
 
+const here = (file: string) => path.resolve(import.meta.dirname, file);
+
 export default defineConfig({
   test: {
-    root: path.resolve(import.meta.dirname, '../..'),
+    root: here('../..'),
     include: ['test/runners/**/*.test.ts'],
-    globalSetup: ['test/runners/support/find-toolchains.ts'],
-    setupFiles: ['test/support/clean-environment.ts', 'test/runners/support/use-toolchains.ts'],
+    globalSetup: [here('support/find-toolchains.ts')],
+    setupFiles: [here('../support/clean-environment.ts'), here('support/use-toolchains.ts')],
     testTimeout: 300_000,
     hookTimeout: 300_000,
     maxWorkers: 2,

@@ -63,7 +63,7 @@ function constantReturn({ text }: AddedLine): string[] {
 }
 
 /** The values of a test file, line by line. */
-export interface TestValues {
+interface TestValues {
   path: string;
   lines: { text: string; values: string[] }[];
 }

@@ -10,7 +10,7 @@ import { quoteForShell, routeThroughShims, shimFiles } from './shims';
 import { toolchainShim } from './toolchain-shim';
 import { vitestReporter } from './vitest-hook';
 
-export interface HookRequest {
+interface HookRequest {
   /** An empty temporary folder. */
   folder: string;
   command: string;
@@ -21,7 +21,7 @@ export interface HookRequest {
   ownReports: boolean;
 }
 
-export interface Hooks {
+interface Hooks {
   command: string;
   env: Record<string, string>;
   /** Where the hooks leave their records. */

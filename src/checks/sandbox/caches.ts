@@ -4,7 +4,7 @@ import { lstat, mkdir, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
-export interface CacheAccess {
+interface CacheAccess {
   overlaid: string[];
   writable: string[];
   env: Record<string, string>;

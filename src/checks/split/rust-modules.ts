@@ -3,7 +3,7 @@ import type { TreeProject } from '../commands/projects';
 import { joinPath } from '../commands/reach';
 import { rustItems, type RustItem } from './rust-items';
 
-export interface Declaration {
+interface Declaration {
   /** The file that says `mod name;`. */
   parent: string;
   name: string;
