@@ -3,7 +3,7 @@ import type { WrittenFile } from '../core/events';
 import type { Journal } from './ports/journal';
 import type { FileState } from './ports/workspace';
 
-export type FileSide = WrittenFile['before'];
+type FileSide = WrittenFile['before'];
 
 /** The raw bytes are on disk in the journal when this resolves. */
 export async function saveSide(journal: Pick<Journal, 'putBlob'>, file: FileState | null): Promise<FileSide> {

@@ -17,7 +17,7 @@ import { matchesEntry, planWrites } from './planned-writes';
 import { byProductMatcher } from './snapshots/by-products';
 import { hiddenFiles } from './snapshots/hidden';
 import { expandTree } from './snapshots/nested';
-import { surveyWorkspace } from './snapshots/snapshot';
+import { surveyWorkspace, type Survey } from './snapshots/snapshot';
 import { readText } from './trees/content';
 import { diffTrees, measureChanges } from './trees/diff';
 import { composeTree, editTree } from './trees/edit';
@@ -39,8 +39,12 @@ export interface WorkspaceOptions {
   onProgress?: (message: string) => void;
 }
 
-/** For this long, a snapshot's list of ignored files saves each of its users one walk of the workspace. */
-const REUSE_MS = 2000;
+/**
+ * The ignored files that the last snapshot saw. They are as fresh as the tree under judgement, so each of their
+ * users may take them once in place of another walk, even through a workspace that was opened since.
+ */
+let latest: { key: string; outside: string[]; at: number; usedBy: Set<string> } | undefined;
+const REUSE_MS = 10_000;
 
 export async function openWorkspace(
   location: WorkspaceLocation,
@@ -61,16 +65,21 @@ export async function openWorkspace(
     const isByProduct = await byProductMatcher(home, root);
     return (file) => isDeclared(file) || isByProduct(file);
   };
-  let latest: { outside: string[]; at: number; usedBy: Set<string> } | undefined;
+  const key = JSON.stringify([root, home, ignore]);
+  const survey = async (usedBy: string[]): Promise<Survey> => {
+    const found = await surveyWorkspace(store, await leftOut());
+    latest = { key, outside: found.outside, at: performance.now(), usedBy: new Set(usedBy) };
+    return found;
+  };
   const snapshot = async (): Promise<Snapshot> => {
-    const { tree, uncovered, outside } = await surveyWorkspace(store, await leftOut());
-    latest = { outside, at: performance.now(), usedBy: new Set() };
+    const { tree, uncovered } = await survey([]);
     return { tree, uncovered };
   };
   const outsideFor = async (user: string): Promise<string[]> => {
-    if (!latest || latest.usedBy.has(user) || performance.now() - latest.at > REUSE_MS) await snapshot();
-    latest?.usedBy.add(user);
-    const outside = latest?.outside ?? [];
+    const recent = latest?.key === key && performance.now() - latest.at < REUSE_MS ? latest : undefined;
+    const reusable = recent?.usedBy.has(user) ? undefined : recent;
+    reusable?.usedBy.add(user);
+    const { outside } = reusable ?? (await survey([user]));
     const isLeftOut = await leftOut();
     return outside.filter((file) => !isLeftOut(file.replace(/\/$/, '')));
   };
@@ -117,7 +126,8 @@ export async function openWorkspace(
       }
     },
     async checkCopy(tree, rules) {
-      latest = undefined;
+      // Dependencies may have been installed a moment ago, and a copy without them is of no use.
+      latest?.usedBy.add('copy');
       const surroundings = await surroundingsFor('copy', tree, rules);
       return prepareCheckCopy(store, {
         tree,

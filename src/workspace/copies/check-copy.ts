@@ -21,7 +21,7 @@ import { copyVariables } from './copy-variables';
 import { linkNeighbours, MANIFEST } from './neighbours';
 import { installedAmong, stampOf, stampsOf, type Surroundings } from './surroundings';
 
-export interface CheckCopyRequest {
+interface CheckCopyRequest {
   tree: TreeId;
   rules: CheckRules;
   folder: string;

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { gitArguments, GitError, type GitPlace } from './command';
 
-export interface GitObject {
+interface GitObject {
   id: string;
   type: string;
   size: number;

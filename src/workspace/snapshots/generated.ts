@@ -3,7 +3,7 @@ import path from 'node:path';
 import { ancestorsOf } from '../files';
 
 /** Installed dependencies are cloned into check copies. Caches are left behind. */
-export interface Generated {
+interface Generated {
   path: string;
   kind: 'dependency' | 'cache';
 }

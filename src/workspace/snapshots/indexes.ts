@@ -14,7 +14,7 @@ const KEPT_FILES = 64;
 const submodulesSchema = z.array(z.object({ path: z.string(), id: z.string() }));
 
 /** What one use of a private index knows about the index that it started from. */
-export interface StartingIndex {
+interface StartingIndex {
   /** Changes whenever the original does. */
   key: string;
   submodules: z.infer<typeof submodulesSchema>;

@@ -27,7 +27,7 @@ export async function rememberOpaque(store: Store, paths: string[]): Promise<voi
   );
 }
 
-export interface Expansion {
+interface Expansion {
   /** With nested repositories as folders, and without the entries that have nothing behind them. */
   tree: TreeId;
   /** The paths that were opened or dropped. */

@@ -3,7 +3,7 @@ import type { TreeId } from '../../core/snapshot';
 import type { Store } from '../git/store';
 import { LINK, OPAQUE } from './entries';
 
-export interface Listing {
+interface Listing {
   /** Files and links, in git's order. */
   paths: string[];
   links: { path: string; id: string }[];

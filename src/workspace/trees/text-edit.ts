@@ -1,6 +1,6 @@
 import { clipped, listed } from '../../core/wording';
 
-export type Edited = { text: string } | { problem: string };
+type Edited = { text: string } | { problem: string };
 
 interface Match {
   start: number;
