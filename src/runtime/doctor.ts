@@ -33,7 +33,7 @@ export interface Diagnosis {
   detail: string;
 }
 
-export interface DoctorOptions {
+interface DoctorOptions {
   callSeats: boolean;
   runTests: boolean;
   checks?: Pick<RunOptions, 'testCommands' | 'junitXml'>;

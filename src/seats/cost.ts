@@ -15,6 +15,23 @@ export const amount = z.number().nonnegative().catch(0).default(0);
 
 export const noTokens: Tokens = { input: 0, cached: 0, cacheWrite: 0, output: 0 };
 
+/** Anthropic counts cached tokens apart from the rest of the input, in its API and in Claude Code. */
+export const anthropicTokensSchema = z
+  .object({
+    input_tokens: amount,
+    output_tokens: amount,
+    cache_read_input_tokens: amount,
+    cache_creation_input_tokens: amount,
+  })
+  .transform((usage): Tokens => ({
+    input: usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens,
+    cached: usage.cache_read_input_tokens,
+    cacheWrite: usage.cache_creation_input_tokens,
+    output: usage.output_tokens,
+  }))
+  .catch(noTokens)
+  .default(noTokens);
+
 export function addTokens(a: Tokens, b: Tokens): Tokens {
   return {
     input: a.input + b.input,

@@ -7,7 +7,7 @@ import type { ProgramSources } from './program';
 import { identify, tierEfforts, timeoutOf, type SeatSettings, type Tier } from './settings';
 import { unavailableSeat } from './turn';
 
-export { standInIdentity, standInSeat } from './stand-in';
+export { standInSeat } from './stand-in';
 
 export interface SeatOptions extends KeySources, ProgramSources {
   editorModels?: EditorModels;

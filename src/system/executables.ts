@@ -38,7 +38,7 @@ const systemFolders = [
   '/snap/bin',
 ];
 
-export interface Lookup {
+interface Lookup {
   path: string | null;
   /** The folders searched, in order. */
   tried: string[];

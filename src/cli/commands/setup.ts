@@ -48,7 +48,9 @@ async function setUp(flags: SetupFlags, terminal: Terminal): Promise<number> {
   const [show, style] = asks
     ? [terminal.say.bind(terminal), terminal.sayStyle]
     : [terminal.print.bind(terminal), terminal.style];
-  const tell = (text: string): void => void (flags.json ?? show(text));
+  const tell = (text: string): void => {
+    if (!flags.json) show(text);
+  };
 
   let chosen: Profile | null = flags.yes ? proposal : null;
   if (flags.seat) {

@@ -1,7 +1,7 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { jsonSchemaOutputFormat } from '@anthropic-ai/sdk/helpers/json-schema';
 import { z } from 'zod';
-import { amount } from '../cost';
+import { anthropicTokensSchema } from '../cost';
 import { promptWithSchema } from '../schema';
 import { claudeEffort } from '../settings';
 import { clientOptions } from './http';
@@ -13,14 +13,7 @@ const replySchema = z.object({
   model: z.string().nullish(),
   stop_reason: z.string().nullish(),
   content: z.array(z.looseObject({ type: z.string(), text: z.string().optional() })),
-  usage: z
-    .object({
-      input_tokens: amount,
-      output_tokens: amount,
-      cache_read_input_tokens: amount,
-      cache_creation_input_tokens: amount,
-    })
-    .nullish(),
+  usage: anthropicTokensSchema,
 });
 const callSchema = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
 
@@ -100,15 +93,12 @@ function requestBody(connection: Connection, { request, history, mayCall, uses }
 }
 
 function readReply({ model, stop_reason, content, usage }: z.infer<typeof replySchema>): WireReply {
-  const cached = usage?.cache_read_input_tokens ?? 0;
-  const cacheWrite = usage?.cache_creation_input_tokens ?? 0;
-  const input = (usage?.input_tokens ?? 0) + cached + cacheWrite;
   return {
     model: model ?? null,
     text: content.flatMap(({ type, text }) => (type === 'text' ? (text ?? []) : [])).join(''),
     calls: content.filter(({ type }) => type === 'tool_use').map((block) => callSchema.parse(block)),
     ending: endings[stop_reason ?? ''] ?? 'cut_off',
     said: content.filter(({ type, text }) => type !== 'text' || text?.trim()),
-    tokens: { input, cached, cacheWrite, output: usage?.output_tokens ?? 0 },
+    tokens: usage,
   };
 }

@@ -6,7 +6,7 @@ import { errorFailure, refusalOf, replyFailure } from './failures';
 import { refusedFeature, type Feature } from './features';
 import type { Connection, Exchange, Wire, WireReply, WireRequest } from './wire';
 
-export interface Server {
+interface Server {
   connection: Connection;
   wire: Wire;
   refused: Set<Feature>;

@@ -10,7 +10,7 @@ const propsSchema = z.object({ default_generation_settings: z.object({ n_ctx: z.
 
 const notForChat = /embed|rerank|whisper|tts|audio|realtime|transcribe|image|dall-e|moderation|guard/i;
 
-export interface Catalogue {
+interface Catalogue {
   models: string[];
   /** Who the server says owns its first model, which tells the local servers apart. */
   owner: string | undefined;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { homeFolder } from '../../system/executables';
-import { amount, noTokens } from '../cost';
+import { anthropicTokensSchema, noTokens } from '../cost';
 import { readKey, seatEnvironment } from '../environment';
 import { withoutDialect } from '../schema';
 import { claudeEffort } from '../settings';
@@ -96,14 +96,7 @@ const resultSchema = z.object({
   stop_reason: z.string().nullish(),
   api_error_status: z.number().nullish(),
   total_cost_usd: z.number().nullish(),
-  usage: z
-    .object({
-      input_tokens: amount,
-      output_tokens: amount,
-      cache_read_input_tokens: amount,
-      cache_creation_input_tokens: amount,
-    })
-    .nullish(),
+  usage: anthropicTokensSchema,
 });
 const initSchema = z.object({ type: z.literal('system'), apiKeySource: z.string() });
 const assistantSchema = z.object({
@@ -115,21 +108,13 @@ const readSchema = z.object({ tool_use_result: z.object({ file: z.object({ fileP
 
 function readEvents(events: unknown[], metered: boolean): Transcript {
   const result = eventsOf(events, resultSchema).at(-1);
-  const usage = result?.usage;
   const keyed = metered || eventsOf(events, initSchema).some(({ apiKeySource }) => apiKeySource !== 'none');
   // Claude Code works the figure out from list prices.
   const listPrice = result?.total_cost_usd ?? null;
   return {
     ending: result ? endingOf(result) : null,
     model: eventsOf(events, assistantSchema).at(-1)?.message.model ?? null,
-    tokens: usage
-      ? {
-          input: usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens,
-          cached: usage.cache_read_input_tokens,
-          cacheWrite: usage.cache_creation_input_tokens,
-          output: usage.output_tokens,
-        }
-      : noTokens,
+    tokens: result?.usage ?? noTokens,
     cost: !keyed
       ? { cost_usd: null, billing: 'subscription' }
       : listPrice === null

@@ -14,10 +14,10 @@ import { codexClient } from './codex';
 import { opencodeClient } from './opencode';
 
 const clientMakers = { claude: claudeClient, codex: codexClient, opencode: opencodeClient };
-export type CliBackend = keyof typeof clientMakers;
+type CliBackend = keyof typeof clientMakers;
 
 /** Real runs, set-up and the doctor all start a client through this, so what works in one works in all. */
-export interface Launcher {
+interface Launcher {
   client: Client;
   /** Runs the client's status command, away from any repository. */
   status(signal: AbortSignal): Promise<ProcessResult | null>;
