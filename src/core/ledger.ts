@@ -126,7 +126,8 @@ function withDismissal(finding: Finding, { dismissals, contract }: RunState): Fi
   const { blocking } = contract.review;
   const dismissal = dismissals.findLast(({ id }) => id === finding.id);
   // Waving a note away is no decision about a blocker.
-  const outgrown = dismissal?.severity && !blocking.includes(dismissal.severity) && blocking.includes(finding.severity);
+  const outgrown =
+    dismissal?.severity && !blocking.includes(dismissal.severity) && blocking.includes(finding.severity);
   return dismissal && !outgrown && finding.state === 'open'
     ? { ...finding, state: 'dismissed', dismissal_reason: dismissal.reason }
     : finding;
