@@ -1,4 +1,4 @@
-import type { SeatCall } from '../core/review';
+import { type SeatCall, tokensUsed } from '../core/review';
 import type { StepContext } from '../engine/ports/step-context';
 
 type Spending = Pick<SeatCall, 'input_tokens' | 'output_tokens' | 'cost_usd' | 'billing'>;
@@ -7,7 +7,7 @@ type Spending = Pick<SeatCall, 'input_tokens' | 'output_tokens' | 'cost_usd' | '
 export function exhaustedLimit(context: StepContext, unrecorded: Spending[]): string | null {
   const { limits } = context.state.contract;
   const spent = [...context.state.calls, ...unrecorded];
-  const tokens = spent.reduce((sum, call) => sum + call.input_tokens + call.output_tokens, 0);
+  const tokens = tokensUsed(spent);
   const cost = spent.reduce((sum, call) => sum + (call.cost_usd ?? 0), 0);
   if (limits.tokens !== null && tokens >= limits.tokens) {
     return `the run has used ${tokens} of its ${limits.tokens} tokens. Raise stop_when.max_tokens`;

@@ -1,3 +1,4 @@
+import { sha256 } from '../core/digest';
 import type { Role, SeatCall } from '../core/review';
 import type { TreeId } from '../core/snapshot';
 import { listed } from '../core/wording';
@@ -25,6 +26,8 @@ export interface Answered {
   model: string | null;
 }
 
+const charactersPerToken = 4;
+
 /** The only way to a seat. Whatever leaves here has passed the privacy filter, and is recorded. */
 export async function callSeat(
   context: StepContext,
@@ -34,11 +37,12 @@ export async function callSeat(
   const { seat, role } = call;
   const { name } = seat.identity;
   context.signal.throwIfAborted();
-  const limit = exhaustedLimit(context, []);
-  if (limit) return { failure: { kind: 'budget', message: `${name} was not asked: ${limit}.` } };
-
   const shared = await context.redact(call.prompt.shared);
   const prompt = `${shared}\n\n${await context.redact(call.prompt.own)}`;
+  const earlier = await earlierAnswer(context, name, prompt);
+  if (earlier) return earlier;
+  const limit = exhaustedLimit(context, []);
+  if (limit) return { failure: { kind: 'budget', message: `${name} was not asked: ${limit}.` } };
   if (prompt.length > seat.promptLimit) {
     const message = `The prompt has ${prompt.length} characters and ${name} takes ${seat.promptLimit}. Use a seat with a larger context, or a shorter task or plan.`;
     return { failure: { kind: 'fatal', message } };
@@ -80,12 +84,21 @@ export async function callSeat(
   const excluded = exclusionOf(context);
   const read = exchange.turns.flatMap((turn) => turn.read_paths ?? []).filter((path) => !excluded(path));
   const sent_paths = [...new Set([...call.prompt.paths, ...exchange.paths, ...read])].sort();
+  const voided = !writes && tree !== null && after !== null && after !== tree;
+  const text = 'text' in exchange.outcome ? exchange.outcome.text : null;
+  // An answer that holds a secret is not stored, and a filtered one would no longer be the answer.
+  const keeps = text !== null && !voided && (await context.redact(text)) === text;
+  const unreported = text !== null && usage.input_tokens + usage.output_tokens === 0;
   await context.record({
     type: 'seat_called',
-    call: { seat: name, role, ...usage, duration_ms, sent_paths, prompt: promptBlob },
+    call: {
+      ...{ seat: name, role, ...usage, duration_ms, sent_paths, prompt: promptBlob },
+      ...(keeps && { reply: { blob: await context.journal.putBlob(text), after } }),
+      ...(unreported && { estimated_tokens: Math.ceil((prompt.length + text.length) / charactersPerToken) }),
+    },
   });
 
-  if (!writes && tree !== null && after !== null && after !== tree) {
+  if (voided) {
     const changed = (await context.workspace.changes(tree, after)).map(({ path }) => path);
     const message = `${name} changed its read-only copy (${listed(changed)}), so its answer is void. Your files are untouched. Check the seat's command and permissions.`;
     return { failure: { kind: 'void', message } };
@@ -93,6 +106,21 @@ export async function callSeat(
   if ('text' in exchange.outcome) return { text: exchange.outcome.text, after, model: usage.model };
   const { kind, message } = exchange.outcome.failure;
   return { failure: { kind, message: await context.redact(message) } };
+}
+
+/** What the seat said to this very prompt before a stop or a crash cut the step off. */
+async function earlierAnswer(
+  { paidFor = [], journal }: StepContext,
+  name: string,
+  prompt: string,
+): Promise<Answered | null> {
+  const index = paidFor.findIndex(
+    (call) => call.reply && call.seat === name && call.prompt === sha256(prompt),
+  );
+  const [call] = index < 0 ? [] : paidFor.splice(index, 1);
+  if (!call?.reply) return null;
+  const text = Buffer.from(await journal.getBlob(call.reply.blob)).toString();
+  return { text, after: call.reply.after, model: call.model };
 }
 
 /** Agents name files by where they found them. */

@@ -113,6 +113,7 @@ export function runOptions(flags: Flags): RunOptions {
   const options: RunOptions = {
     ...{ junitXml, privacyMode, policy, threshold, instructions, tier, kind, maxIterations, offline, fresh },
     ...{ acceptTestChanges, allowBaselineFailures, allowWeakEvidence, runReproductions, probe },
+    approvedBy: flags.yes ? '--yes' : undefined,
     testCommands: flags.testCommand,
     timeoutSeconds: flags.timeout,
     axes: flags.axis,

@@ -1,7 +1,7 @@
 import { mkdir, stat } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { InputError, messageOf } from '../core/errors';
+import { writeWhole } from '../system/write-whole';
 import { markdownReport } from '../views/markdown-report';
 import { exitCode, jsonResult, trace } from '../views/result';
 import type { RunView } from '../views/run-view';
@@ -25,13 +25,13 @@ export async function prepareOutput({ report, trace: traceFile }: Flags): Promis
 export async function finish(view: RunView, flags: Flags, terminal: Terminal): Promise<number> {
   if (flags.report !== undefined) {
     const markdown = /\.(md|markdown)$/i.test(flags.report);
-    await writeFileAtomic(
+    await writeWhole(
       flags.report,
       markdown ? markdownReport(view) : `${JSON.stringify(jsonResult(view), null, 2)}\n`,
     );
   }
   if (flags.trace !== undefined)
-    await writeFileAtomic(
+    await writeWhole(
       flags.trace,
       trace(view)
         .map((line) => `${JSON.stringify(line)}\n`)

@@ -10,7 +10,7 @@ import { remedies } from './reasons';
 import { staleReason } from './staleness';
 import type { Round, RunState } from './state';
 import type { Decision, Step } from './step';
-import { maySendBack, stopReason } from './stop-rules';
+import { maySendBack, stopReasons, timeUsed } from './stop-rules';
 import { listed } from './wording';
 
 const run = (...steps: Step[]): Decision => ({ type: 'run', steps });
@@ -21,18 +21,29 @@ export function decideLoop(state: RunState): Decision {
   const interrupted = unfinishedBusiness(state);
   if (interrupted) return interrupted;
 
-  const round = state.rounds.at(-1);
+  const round = currentRound(state);
   if (!round) return firstDraft(state);
 
   const judgement = judge(state, round);
   if (state.write_failure) return finish('escalate', ...judgement.reasons, state.write_failure);
-  const sent = state.sent_back.findLast(({ cycle }) => cycle > round.cycle);
+  const sent = state.sent_back.findLast(({ cycle }) => cycle > (state.rounds.at(-1)?.cycle ?? 0));
   const returned =
     sent && round.place === 'scratch' && state.rounds.find(({ snapshot }) => snapshot === sent.candidate);
   if (returned) return run(repair(state, returned, judge(state, returned), [sent.note]));
   if (judgement.steps.length > 0) return run(...judgement.steps);
   if (judgement.reasons.length > 0) return repairOrStop(state, round, judgement);
   return round.place === 'scratch' ? offer(state, round) : deliver(state, round);
+}
+
+/**
+ * The last round, unless it is a repair that changed nothing and the user has since accepted what was sent back:
+ * the round before it then stands.
+ */
+export function currentRound(state: RunState): Round | undefined {
+  const [last, previous] = [state.rounds.at(-1), state.rounds.at(-2)];
+  if (last?.origin !== 'written' || last.snapshot !== previous?.snapshot) return last;
+  const askedFor = state.sent_back.some(({ cycle }) => cycle === last.cycle);
+  return !askedFor && judge(state, previous).reasons.length === 0 ? previous : last;
 }
 
 function unfinishedBusiness(state: RunState): Decision | null {
@@ -42,7 +53,7 @@ function unfinishedBusiness(state: RunState): Decision | null {
   if (apply_failure) return finish('escalate', apply_failure);
   const request = apply_request ?? (applying && { candidate: applying.candidate, kept: applying.candidate });
   if (request) return run({ type: 'apply', ...request, from: landed(state) });
-  if (repair_command === null || state.rounds.at(-1)?.origin === 'applied') return null;
+  if (repair_command === null) return null;
   const message = `"${repair_command}" was interrupted, and Panda cannot know what it had done. Your files are untouched. Start a new run.`;
   return finish('escalate', { code: 'interrupted_repair', message });
 }
@@ -71,8 +82,10 @@ function repairOrStop(state: RunState, round: Round, judgement: RoundJudgement):
   const mayWrite =
     round.origin === 'applied' ? !isTried(state, { ...round, place: 'scratch' }) : round.origin !== 'recheck';
   if (mayWrite && reasons.every((reason) => maySendBack(state, round, reason))) {
-    const stop = stopReason(state, round);
-    return stop ? finish('escalate', ...reasons, stop) : run(repair(state, round, judgement, []));
+    const stops = stopReasons(state, round);
+    return stops.length > 0
+      ? finish('escalate', ...reasons, ...stops)
+      : run(repair(state, round, judgement, []));
   }
   return finish(
     reasons.every(({ code }) => remedies[code] === 'repair') ? 'repair_required' : 'escalate',
@@ -118,6 +131,9 @@ function offer(state: RunState, round: Round): Decision {
   }
   if (!state.approval?.apply || !isTried(state, round) || reasons.length > 0)
     return { type: 'wait', on: 'apply', reasons };
+  // With no time left to check it, the change stays on offer.
+  const late = timeUsed(state);
+  if (late) return finish('escalate', late);
   return run({ type: 'apply', candidate: round.snapshot, kept: round.snapshot, from: landed(state) });
 }
 

@@ -7,7 +7,7 @@ import { gatherReviews } from './panel';
 import type { Reason, Status } from './reasons';
 import type { RunState } from './state';
 import type { Decision } from './step';
-import { budgetReason } from './stop-rules';
+import { budgetReason, limitBehind } from './stop-rules';
 import { judgeQuorum, tally } from './tally';
 
 /** Code decides, models advise: the one function from recorded evidence to what happens next. */
@@ -21,6 +21,8 @@ export function decide(state: RunState): Decision {
     state.contract.goal === 'advice'
       ? conclude(consult(state), 'advised', 'incomplete')
       : decideContract(state);
+  if (decision.type === 'finish')
+    return { ...decision, reasons: [...decision.reasons, ...limitBehind(state, decision.reasons)] };
   const exhausted = decision.type === 'run' && budgetReason(state, decision.steps);
   if (!exhausted) return decision;
   const unfinished = { advice: 'incomplete', contract: 'revise_required', verdict: 'escalate' } as const;
@@ -69,7 +71,10 @@ function decideContract(state: RunState): Decision {
 
   const checked = conclude(preflight(state), 'approvable', 'revise_required');
   if (checked.type !== 'finish' || checked.status !== 'approvable') return checked;
-  return isApproved(state) ? decideLoop(state) : { type: 'wait', on: 'approval', reasons: [] };
+  if (isApproved(state)) return decideLoop(state);
+  return state.advance_approval === null
+    ? { type: 'wait', on: 'approval', reasons: [] }
+    : { type: 'run', steps: [{ type: 'approve', by: state.advance_approval }] };
 }
 
 function preflight(state: RunState): Judgement {

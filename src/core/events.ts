@@ -65,6 +65,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('contract_edited', { contract: contractSchema }),
   /** The workspace changed before approval, and the contract now starts from there. */
   event('start_moved', { snapshot: snapshotSchema }),
+  /** The user approves whatever contract is drafted, if the guardrails let it through. */
+  event('approved_in_advance', { by: z.string() }),
   event('contract_approved', {
     contract_hash: z.string(),
     snapshot: z.string(),
@@ -88,7 +90,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('run_aborted', { reason: z.string() }),
 
   // Evidence.
-  event('seat_called', { call: seatCallSchema }),
+  event('seat_called', { call: seatCallSchema, step: z.string().optional() }),
   /** Files and symbols that a plan takes for granted and the snapshot lacks, found by code. */
   event('plan_checked', { claims: z.array(claimSchema) }),
   event('research_finished', { brief: briefSchema }),

@@ -36,6 +36,7 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     brief: null,
     drafted: false,
     preview: null,
+    advance_approval: null,
     approval: null,
     copy_proof: null,
     repair_command: null,
@@ -58,12 +59,16 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     undone: null,
     delivery: null,
     calls: [],
+    open_calls: {},
     steps: [],
     spent_ms: 0,
     aborted: null,
     rest: null,
   };
 }
+
+/** Once the user has chosen a way on, a write that failed earlier no longer ends the run. */
+const noFailure = { write_failure: null, apply_failure: null, repair_command: null };
 
 function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunState> {
   const { accepted, requested } = state;
@@ -87,7 +92,10 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
       return { steps: [...endSteps(state, key, true, at), record], rest: null };
     }
     case 'step_finished':
-      return { steps: endSteps(state, event.key, false, at) };
+      return {
+        steps: endSteps(state, event.key, false, at),
+        open_calls: { ...state.open_calls, [event.key]: undefined },
+      };
     case 'time_spent':
       return { spent_ms: state.spent_ms + event.ms };
     case 'run_waiting':
@@ -106,24 +114,36 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
 
     case 'consent_given':
       return { consented: true };
-    case 'contract_edited':
-      return { ...withContract(event.contract), preview: null };
+    case 'contract_edited': {
+      const edited = withContract(event.contract);
+      const same = edited.contract_hash === state.contract_hash;
+      return { ...edited, preview: null, advance_approval: same ? state.advance_approval : null };
+    }
     case 'start_moved':
       return {
         ...startingFrom(event.snapshot, state.contract),
         base: state.contract.write.first_draft ? { ...state.base, tree: event.snapshot.tree } : state.base,
       };
+    case 'approved_in_advance':
+      return { advance_approval: event.by };
     case 'contract_approved':
-      return { approval: event };
+      return { approval: event, rest: null };
     case 'apply_approved':
-      return { apply_request: { candidate: event.candidate, kept: event.kept }, apply_failure: null };
+      return {
+        apply_request: { candidate: event.candidate, kept: event.kept },
+        apply_failure: null,
+        undone: null,
+        // What is written must be checked, even if writing it took all of the run's time.
+        spent_ms: 0,
+        rest: null,
+      };
     case 'sent_back': {
       const note = {
         candidate: event.candidate,
         note: event.note,
         cycle: (state.rounds.at(-1)?.cycle ?? 0) + 1,
       };
-      return { sent_back: [...state.sent_back, note], write_failure: null, apply_failure: null };
+      return { sent_back: [...state.sent_back, note], ...noFailure, undone: null, rest: null };
     }
     case 'tests_accepted':
       return { accepted: { ...accepted, test_digests: [...accepted.test_digests, event.digest] } };
@@ -146,6 +166,7 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     case 'recheck_requested':
       return {
         rounds: withRound(state, { snapshot: event.snapshot, origin: 'recheck' }),
+        ...noFailure,
         undone: null,
         copy_proof: null,
         spent_ms: 0,
@@ -154,8 +175,13 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     case 'run_aborted':
       return { aborted: event.reason, rest: null };
 
-    case 'seat_called':
-      return { calls: [...state.calls, event.call] };
+    case 'seat_called': {
+      const { call, step = '' } = event;
+      return {
+        calls: [...state.calls, call],
+        open_calls: { ...state.open_calls, [step]: [...(state.open_calls[step] ?? []), call] },
+      };
+    }
     case 'plan_checked':
       return { plan_claims: event.claims };
     case 'research_finished':
@@ -198,7 +224,7 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
         applied: [...state.applied, event.files],
         applying: null,
         apply_request: null,
-        write_failure: null,
+        ...noFailure,
       };
     }
     case 'apply_failed':

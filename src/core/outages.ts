@@ -20,7 +20,7 @@ export function forgetOutages(state: RunState): Partial<RunState> {
     checks: filtered(
       state.checks,
       (run) =>
-        run.moved.length === 0 &&
+        (run.moved.length === 0 || !latest.includes(run.tree)) &&
         run.results.every(({ fault }) => fault === null) &&
         !(copyFailed && run.place === 'scratch'),
     ),

@@ -59,5 +59,19 @@ export const seatCallSchema = z.object({
   sent_paths: texts,
   /** The blob that holds the prompt as it was sent. */
   prompt: z.string(),
+  /** The blob that holds the answer, and what the seat's copy became. */
+  reply: z.object({ blob: z.string(), after: z.string().nullable() }).optional(),
+  /** From the length of the exchange, for a seat that reports no tokens. */
+  estimated_tokens: z.number().optional(),
 });
 export type SeatCall = z.infer<typeof seatCallSchema>;
+
+/** What counts against the limit on tokens. */
+export function tokensUsed(
+  calls: Pick<SeatCall, 'input_tokens' | 'output_tokens' | 'estimated_tokens'>[],
+): number {
+  return calls.reduce(
+    (sum, call) => sum + (call.estimated_tokens ?? call.input_tokens + call.output_tokens),
+    0,
+  );
+}

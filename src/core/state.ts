@@ -60,6 +60,8 @@ export interface RunState {
   /** Stays true when an edit clears the preview. */
   drafted: boolean;
   preview: Preview | null;
+  /** Who approved the contract before it was drafted. */
+  advance_approval: string | null;
   approval: EventOf<'contract_approved'> | null;
   copy_proof: { fault: string | null } | null;
 
@@ -101,6 +103,8 @@ export interface RunState {
   delivery: EventOf<'branch_committed' | 'branch_failed'> | null;
 
   calls: SeatCall[];
+  /** The calls of steps that have not finished, by the step's key. Another attempt need not pay for them again. */
+  open_calls: Keyed<SeatCall[]>;
   steps: StepRecord[];
   spent_ms: number;
   aborted: string | null;

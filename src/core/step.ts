@@ -15,6 +15,8 @@ export type Step =
   | { type: 'draft' }
   /** `review_finished`, about the contract's hash */
   | { type: 'review_contract'; reviewer: Reviewer }
+  /** `contract_approved` */
+  | { type: 'approve'; by: string }
   /** `copy_proved` */
   | { type: 'prove_copy' }
   /** `write_finished` or `write_failed` */

@@ -2,8 +2,9 @@ import type { Finding } from './finding';
 import { judge } from './judge';
 import { isReproduced } from './ledger';
 import { findingsAfter } from './panel';
-import type { Reason } from './reasons';
+import type { Reason, ReasonCode } from './reasons';
 import { remedies } from './reasons';
+import { tokensUsed } from './review';
 import type { Round, RunState } from './state';
 import type { Step } from './step';
 import { blockers } from './tally';
@@ -22,7 +23,7 @@ export function maySendBack(state: RunState, round: Round, { code }: Reason): bo
       );
     case 'repair_once':
       return (
-        round.origin === 'written' &&
+        (round.origin === 'written' || round.origin === 'applied') &&
         !earlierRounds(state, round).some((earlier) =>
           judge(state, earlier).reasons.some((reason) => reason.code === code),
         )
@@ -33,8 +34,12 @@ export function maySendBack(state: RunState, round: Round, { code }: Reason): bo
 }
 
 /** Why another cycle would be wasted or is not allowed. */
-export function stopReason(state: RunState, round: Round): Reason | null {
-  const { limits, review } = state.contract;
+export function stopReasons(state: RunState, round: Round): Reason[] {
+  return [lackOfProgress(state, round), lastCycle(state, round)].filter((reason) => reason !== null);
+}
+
+function lackOfProgress(state: RunState, round: Round): Reason | null {
+  const { review } = state.contract;
   const reviewed = [...earlierRounds(state, round), round].filter(
     (candidate) => state.reviews[candidate.snapshot] && candidate.origin !== 'applied',
   );
@@ -46,17 +51,15 @@ export function stopReason(state: RunState, round: Round): Reason | null {
       message: `The open blockers did not fall over two rounds (${counts.join(', ')}).`,
     };
   }
-  if (review.adversarial && reviewed.includes(round)) {
-    const stop = repeatedConcern(state, round, reviewed.at(-2)) ?? growingScope(state, round);
-    if (stop) return stop;
-  }
+  if (!review.adversarial || !reviewed.includes(round)) return null;
+  return repeatedConcern(state, round, reviewed.at(-2)) ?? growingScope(state, round);
+}
+
+function lastCycle(state: RunState, round: Round): Reason | null {
   // Each note from the user buys the cycle that answers it.
-  const cycles = limits.cycles + state.sent_back.length;
+  const cycles = state.contract.limits.cycles + state.sent_back.length;
   return round.cycle >= cycles
-    ? {
-        code: 'budget_exhausted',
-        message: `The contract allows ${count(cycles, 'cycle')}, and all are used.`,
-      }
+    ? exhausted(`The contract allows ${count(cycles, 'cycle')}, and none is left.`)
     : null;
 }
 
@@ -64,14 +67,34 @@ const paidSteps: Step['type'][] = ['research', 'review_contract', 'write', 'revi
 const timedSteps: Step['type'][] = [...paidSteps, 'prove_copy', 'check', 'probe', 'reproduce'];
 
 /** Budgets are checked before the work that would spend them. */
-export function budgetReason({ contract, spent_ms, calls }: RunState, steps: Step[]): Reason | null {
-  const { wall_seconds, tokens, cost_usd } = contract.limits;
+export function budgetReason(state: RunState, steps: Step[]): Reason | null {
   const includes = (types: Step['type'][]): boolean => steps.some(({ type }) => types.includes(type));
-  const exhausted = (message: string): Reason => ({ code: 'budget_exhausted', message });
-  if (includes(timedSteps) && spent_ms >= wall_seconds * 1000)
-    return exhausted(`The run's ${wall_seconds} s of wall time are used.`);
-  if (!includes(paidSteps)) return null;
-  const used = calls.reduce((sum, call) => sum + call.input_tokens + call.output_tokens, 0);
+  return (includes(timedSteps) ? timeUsed(state) : null) ?? (includes(paidSteps) ? moneyUsed(state) : null);
+}
+
+/** A check or a seat that a limit cut off has failed because of that limit, so the verdict names it. */
+export function limitBehind(state: RunState, reasons: Reason[]): Reason[] {
+  const has = (...codes: ReasonCode[]): boolean => reasons.some(({ code }) => codes.includes(code));
+  if (has('budget_exhausted')) return [];
+  const seatFailed = has('review_incomplete', 'research_failed', 'write_failed');
+  const limit =
+    (seatFailed || has('check_timeout', 'weak_evidence') ? timeUsed(state) : null) ??
+    (seatFailed ? moneyUsed(state) : null);
+  return limit ? [limit] : [];
+}
+
+const exhausted = (message: string): Reason => ({ code: 'budget_exhausted', message });
+
+export function timeUsed({ contract, spent_ms }: RunState): Reason | null {
+  const { wall_seconds } = contract.limits;
+  return spent_ms >= wall_seconds * 1000
+    ? exhausted(`The run's ${wall_seconds} s of wall time are used.`)
+    : null;
+}
+
+function moneyUsed({ contract, calls }: RunState): Reason | null {
+  const { tokens, cost_usd } = contract.limits;
+  const used = tokensUsed(calls);
   if (tokens !== null && used >= tokens)
     return exhausted(`The run has used ${used} tokens, and the contract allows ${tokens}.`);
   const cost = calls.reduce((sum, call) => sum + (call.cost_usd ?? 0), 0);

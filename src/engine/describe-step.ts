@@ -23,6 +23,8 @@ export function describeStep(step: Step, state: RunState): Description {
       return own('contract', 'Drafting the contract');
     case 'review_contract':
       return by(step.reviewer.seat, 'contract', 'Reviewing the contract');
+    case 'approve':
+      return own('contract', `Approving the contract (${step.by})`);
     case 'prove_copy':
       return own('checks', 'Proving the scratch copy');
     case 'write':

@@ -31,26 +31,38 @@ export function recorderOf(journal: Journal, onState?: (state: RunState) => void
   };
 }
 
-/** Fold, decide, perform, append, until the run waits, finishes or is stopped. */
-export async function drive(ports: Ports, recorder: Recorder): Promise<RunState> {
+/**
+ * Fold, decide, perform, append, until the run waits, finishes or is stopped. The ports are opened only when there
+ * is a step to perform, so a run can be brought to rest without a workspace or a profile.
+ */
+export async function drive(
+  openPorts: () => Promise<Ports>,
+  recorder: Recorder,
+  signal: AbortSignal,
+): Promise<void> {
   try {
-    await recorder.record(await work(ports, recorder));
+    await recorder.record(await work(openPorts, recorder, signal));
   } catch (error) {
     // If the journal itself has failed, the first error is the one to report.
     await recorder.record({ type: 'run_stopped' }).catch(() => undefined);
-    if (!ports.signal.aborted) throw error;
+    if (!signal.aborted) throw error;
   }
-  return recorder.state;
 }
 
-async function work(ports: Ports, recorder: Recorder): Promise<RunEvent> {
+async function work(
+  openPorts: () => Promise<Ports>,
+  recorder: Recorder,
+  signal: AbortSignal,
+): Promise<RunEvent> {
+  let opened: Ports | undefined;
   let previous = '';
   for (;;) {
     const decision = decide(recorder.state);
     if (decision.type === 'wait') return { type: 'run_waiting', on: decision.on };
     if (decision.type === 'finish')
       return { type: 'run_finished', status: decision.status, reasons: decision.reasons };
-    ports.signal.throwIfAborted();
+    signal.throwIfAborted();
+    const ports = (opened ??= await openPorts());
 
     const batch = digest(decision.steps);
     if (batch === previous)
@@ -75,7 +87,12 @@ async function performStep(step: Step, ports: Ports, recorder: Recorder, deadlin
   const key = `${step.type}:${input_digest.slice(0, 16)}`;
   const attempt = recorder.state.steps.filter((earlier) => earlier.key === key).length + 1;
   const record = (event: RunEvent): Promise<void> =>
-    recorder.record(event, { phase, attempt, input_digest, idempotency_key: key });
+    recorder.record(event.type === 'seat_called' ? { ...event, step: key } : event, {
+      phase,
+      attempt,
+      input_digest,
+      idempotency_key: key,
+    });
 
   await record({ type: 'step_started', key, phase, label, seat });
   await perform(step, {
@@ -84,6 +101,7 @@ async function performStep(step: Step, ports: Ports, recorder: Recorder, deadlin
       return recorder.state;
     },
     deadline,
+    paidFor: [...(recorder.state.open_calls[key] ?? [])],
     record,
   });
   await record({ type: 'step_finished', key });

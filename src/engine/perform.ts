@@ -1,6 +1,7 @@
 import type { Step, StepOf } from '../core/step';
 import type { StepContext } from './ports/step-context';
 import { apply } from './steps/apply';
+import { approve } from './steps/approve';
 import { check } from './steps/check';
 import { checkPlan } from './steps/check-plan';
 import { commit } from './steps/commit';
@@ -21,6 +22,7 @@ const performers: { [Type in Step['type']]: (step: StepOf<Type>, context: StepCo
   research,
   draft,
   review_contract: reviewContract,
+  approve,
   prove_copy: proveCopy,
   write,
   measure,

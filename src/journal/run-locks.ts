@@ -4,18 +4,30 @@ import path from 'node:path';
 import { InputError } from '../core/errors';
 import { ifPresent, privateFile, writingIn } from './disk';
 import { lockFolder } from './layout';
-import { describeHolder, holdersOf, stopFile, takeLock, type Lock } from './lock';
+import { describeHolder, holdersOf, stopFile, takeLock, type Holder, type Lock } from './lock';
 
 const stopPollMs = 100;
 
+const workspaceLock = (home: string): string => path.join(home, 'locks', 'workspace');
+
 /** One writer for each workspace. Returns the release. */
 export async function lockWorkspace(home: string, runId: string): Promise<() => Promise<void>> {
-  const lock = await takeLock(path.join(home, 'locks', 'workspace'), runId);
+  const lock = await takeLock(workspaceLock(home), runId);
   if (!('holder' in lock)) return lock.release;
-  const { label } = lock.holder;
-  throw new InputError(
+  throw workspaceBusy(lock.holder);
+}
+
+/** Refuses early what `lockWorkspace` would refuse later, before anything is recorded. */
+export async function requireFreeWorkspace(home: string): Promise<void> {
+  const holder = (await holdersOf(workspaceLock(home))).find(({ label }) => label !== '');
+  if (holder) throw workspaceBusy(holder);
+}
+
+function workspaceBusy(holder: Holder): InputError {
+  const { label } = holder;
+  return new InputError(
     'busy',
-    `${label ? `Run ${label}` : 'Another run'} is working in this workspace (${describeHolder(lock.holder)}). ` +
+    `${label ? `Run ${label}` : 'Another run'} is working in this workspace (${describeHolder(holder)}). ` +
       `Wait for it, or end it with "${`panda abort ${label}`.trim()}".`,
   );
 }

@@ -1,6 +1,7 @@
 import { bestCandidate } from '../core/candidate';
 import { editContract } from '../core/contract-edit';
 import { decide, isApproved } from '../core/decide';
+import { currentRound } from '../core/decide-loop';
 import { InputError } from '../core/errors';
 import type { RunEvent } from '../core/events';
 import type { Finding } from '../core/finding';
@@ -10,7 +11,7 @@ import type { RunState } from '../core/state';
 import { listed } from '../core/wording';
 import type { Workspace } from '../engine/ports/workspace';
 import type { Memory } from '../journal';
-import { updateMemory } from '../journal';
+import { requireFreeWorkspace, updateMemory } from '../journal';
 import { buildView } from '../views/build-view';
 import type { RunView } from '../views/run-view';
 import type { RunRef, UserAction } from './api';
@@ -30,6 +31,9 @@ interface Scene {
 
 const keptAcceptances = 50;
 
+/** Refused while another run works, so that no later resume acts on a request that seemed to have failed. */
+const startsWork: UserAction['type'][] = ['approve', 'apply', 'send_back', 'resume'];
+
 /** Records the user's word, after checking that it is about what the run now holds. */
 export function act(outer: Site, ref: RunRef, action: UserAction): Promise<RunView> {
   return holdRun(outer, ref, async ({ site, directory, recorder }) => {
@@ -37,6 +41,8 @@ export function act(outer: Site, ref: RunRef, action: UserAction): Promise<RunVi
     const aboutFinding = action.type === 'dismiss' || action.type === 'reopen';
     if (state.aborted !== null && !aboutFinding)
       throw new InputError('aborted', `Run ${state.id} was aborted. Start a new run.`);
+    if (state.contract.goal === 'verdict' && startsWork.includes(action.type))
+      await requireFreeWorkspace(site.home);
     const view = buildView(state, { directory, live: false });
     const scene = { site, state, view, workspace: () => workspaceAt(site, state.contract.by_products) };
     for (const event of await eventsFor(action, scene)) await recorder.record(event);
@@ -181,7 +187,7 @@ async function recheck(scene: Scene): Promise<RunEvent[]> {
   const { state, view } = scene;
   if (state.contract.goal !== 'verdict' || state.applying) return [];
   if (state.contract.needs_approval && !isApproved(state)) return refreshed(scene);
-  const round = state.rounds.at(-1);
+  const round = currentRound(state);
   if (round?.place !== 'workspace' || state.rest?.type !== 'finished') return [];
   const { snapshot, changed } = await (await scene.workspace()).drift(round.snapshot);
   return changed.length > 0 || view.status === 'stale'

@@ -1,23 +1,22 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { decide } from '../core/decide';
 import { InputError } from '../core/errors';
+import type { Status } from '../core/reasons';
 import type { RunState } from '../core/state';
 import { drive } from '../engine/driver';
 import { undo as undoWrites } from '../engine/undo';
-import { lockWorkspace, requestStop } from '../journal';
+import { abortRequest, explained, lockWorkspace, requestAbort, withdrawAbort } from '../journal';
 import { buildView } from '../views/build-view';
 import type { RunView } from '../views/run-view';
 import { diskWriter } from '../workspace/disk-writer';
 import type { AdvanceOptions, RunRef } from './api';
 import type { HeldRun } from './hold-run';
-import { holdRun } from './hold-run';
+import { holdRun, stopHolder } from './hold-run';
 import { prune } from './prune';
 import { readDirectory, readRun } from './read-run';
 import { writeReports } from './reports';
 import type { Site } from './site';
-import { portsFor, workspaceAt } from './site';
+import { portsFor, redactorFor, workspaceAt } from './site';
 
-const stopWaitMs = 30_000;
+const goodEnds: Status[] = ['ready', 'checks_passed', 'advised', 'approvable'];
 
 export async function advance(
   site: Site,
@@ -41,62 +40,85 @@ async function asOnlyWriter<Result>(
   const release = state.contract.goal === 'verdict' ? await lockWorkspace(site.home, state.id) : null;
   try {
     return await work();
+  } catch (error) {
+    throw explained(error, site.home);
   } finally {
     await release?.();
   }
 }
 
-async function driveRun(
-  { site, directory, journal, recorder }: HeldRun,
-  signal?: AbortSignal,
-): Promise<RunView> {
+async function driveRun(run: HeldRun, signal?: AbortSignal): Promise<RunView> {
+  const { journal, recorder } = run;
   const stopping = new AbortController();
   journal.stopRequests(() => stopping.abort());
   const stop = signal ? AbortSignal.any([signal, stopping.signal]) : stopping.signal;
-  // Opening the workspace runs git, so a stop that has already come must not keep the run from recording it.
-  const ports = await portsFor(site, recorder.state, journal, stop).catch(async (error: unknown) => {
-    if (!stop.aborted) throw error;
-    return { ...(await portsFor(site, recorder.state, journal, new AbortController().signal)), signal: stop };
-  });
   // A look at the workspace that was recorded before a stop or a crash is no look at it now.
   if (Object.keys(recorder.state.observed).length > 0) await recorder.record({ type: 'run_resumed' });
 
-  const state = await drive(ports, recorder);
+  try {
+    if (!(await heedAbort(run))) {
+      await bringToRest(run, stop);
+      await heedAbort(run);
+    }
+  } catch (error) {
+    // The reports of an earlier verdict must not outlive it.
+    await report(run).catch(() => undefined);
+    throw error;
+  }
+  return report(run);
+}
+
+function bringToRest(
+  { site, journal, recorder }: HeldRun,
+  signal = new AbortController().signal,
+): Promise<void> {
+  return drive(() => portsFor(site, recorder.state, journal, signal), recorder, signal);
+}
+
+async function report({ site, directory, recorder: { state } }: HeldRun): Promise<RunView> {
   const view = buildView(state, { directory, live: false });
-  if (!stop.aborted) await writeReports(state, view, (text) => ports.redact(text));
-  else
-    await writeReports(
-      state,
-      view,
-      (await portsFor(site, state, journal, new AbortController().signal)).redact,
-    );
+  await writeReports(state, view, await redactorFor(site, state.contract));
   return view;
 }
 
+/** Ends the run if anyone has asked for that, unless it has ended well first. Says whether the run is aborted. */
+async function heedAbort(run: HeldRun): Promise<boolean> {
+  const { recorder, directory } = run;
+  const location = { id: recorder.state.id, directory };
+  const reason = await abortRequest(location);
+  if (reason !== null && recorder.state.aborted === null && !goodEnd(recorder.state))
+    await recorder.record({ type: 'run_aborted', reason });
+  const aborted = recorder.state.aborted !== null;
+  if (aborted && recorder.state.rest?.type !== 'finished') await bringToRest(run);
+  return aborted;
+}
+
+function goodEnd({ rest }: RunState): Status | null {
+  return rest?.type === 'finished' && goodEnds.includes(rest.status) ? rest.status : null;
+}
+
 export async function stop(site: Site, ref: RunRef): Promise<RunView> {
-  let run = await readRun(site, ref);
-  const deadline = Date.now() + stopWaitMs;
-  while (await requestStop(run.directory)) {
-    if (Date.now() > deadline)
-      throw new InputError(
-        'busy',
-        `Run ${run.state.id} has not answered the request to stop. End its process, then try again.`,
-      );
-    await sleep(100);
-  }
-  run = await readDirectory(run.directory);
+  const { state, directory } = await readRun(site, ref);
+  await stopHolder({ id: state.id, directory });
+  const run = await readDirectory(directory);
   return buildView(run.state, run);
 }
 
+/** The request is left first, so the process that works on the run ends it too, and none can take it up again. */
 export async function abort(site: Site, ref: RunRef, reason: string): Promise<RunView> {
-  const { id, directory, status, applied } = await stop(site, ref);
-  if (['ready', 'checks_passed', 'advised', 'approvable'].includes(status)) {
-    const remedy = applied.length > 0 ? ` To take its change back, run "panda undo ${id}".` : '';
-    throw new InputError('already_ended', `Run ${id} has already ended as ${status}.${remedy}`);
-  }
+  const { state, directory } = await readRun(site, ref);
+  const location = { id: state.id, directory };
+  await requestAbort(location, reason);
   return holdRun(site, { directory }, async (run) => {
-    if (run.recorder.state.aborted === null) await run.recorder.record({ type: 'run_aborted', reason });
-    return driveRun(run);
+    // The request stays with an aborted run, so that a process that has just created it waits for its turn.
+    if (await heedAbort(run)) return report(run);
+    await withdrawAbort(location);
+    const now = run.recorder.state;
+    const remedy = now.applied.length > 0 ? ` To take its change back, run "panda undo ${now.id}".` : '';
+    throw new InputError(
+      'already_ended',
+      `Run ${now.id} has already ended as ${goodEnd(now) ?? ''}.${remedy}`,
+    );
   });
 }
 
@@ -112,7 +134,8 @@ export function undo(site: Site, ref: RunRef): Promise<{ restored: string[]; lef
       const workspace = await workspaceAt(run.site, state.contract.by_products);
       const undone = await undoWrites(state, { workspace, writer: site.host.writer ?? diskWriter, journal });
       await recorder.record(undone);
-      if (decide(recorder.state).type === 'finish') await driveRun(run);
+      await bringToRest(run);
+      await report(run);
       return { restored: undone.restored, left: undone.left };
     }),
   );

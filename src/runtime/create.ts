@@ -9,7 +9,7 @@ import type { RunEvent } from '../core/events';
 import { fold } from '../core/fold';
 import { findingsAfter } from '../core/panel';
 import type { Memory } from '../journal';
-import { createRun, openJournal, readMemory, updateMemory } from '../journal';
+import { createRun, openJournal, readMemory, requireFreeWorkspace, updateMemory } from '../journal';
 import { buildView } from '../views/build-view';
 import type { RunView } from '../views/run-view';
 import type { RunRef } from './api';
@@ -56,6 +56,7 @@ export async function create(
   request: RunRequest,
   askConsent?: (seats: SeatIdentity[]) => Promise<void>,
 ): Promise<RunView> {
+  if (request.workflow === 'check' || request.workflow === 'run') await requireFreeWorkspace(site.home);
   const { contract, base, snapshot, notes, seed } = await prepare(site, request);
   const memory = await readMemory(site.home);
   const lacking = unconsented(contract, memory);
@@ -68,7 +69,7 @@ export async function create(
 
   const run_id = randomBytes(4).toString('hex');
   const { root, folder } = site.location;
-  const fresh = request.options.fresh ?? false;
+  const { fresh = false, approvedBy } = request.options;
   const events: RunEvent[] = [
     {
       type: 'run_started',
@@ -84,6 +85,7 @@ export async function create(
       notes,
     },
     ...(consented && sendsCode(contract) ? [{ type: 'consent_given' as const }] : []),
+    ...(approvedBy === undefined ? [] : [{ type: 'approved_in_advance' as const, by: approvedBy }]),
     ...remembered(memory),
     ...seed,
   ];

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type { RunState } from '../core/state';
+import { writeWhole } from '../system/write-whole';
 import { markdownReport } from '../views/markdown-report';
 import { jsonResult, reviewGates, trace } from '../views/result';
 import type { RunView } from '../views/run-view';
@@ -42,7 +42,7 @@ export async function writeReports(
     [...files].map(async ([name, content]) => {
       const file = path.join(view.directory, name);
       await mkdir(path.dirname(file), { recursive: true });
-      await writeFileAtomic(file, content, { fsync: false });
+      await writeWhole(file, content, { fsync: false });
     }),
   );
 }

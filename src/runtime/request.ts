@@ -26,6 +26,8 @@ export interface RunOptions {
   branch?: string | boolean;
   offline?: boolean;
   fresh?: boolean;
+  /** Approves the contract unseen, and applying a change that passes. Says who or what did, for the record. */
+  approvedBy?: string;
   /** Holds the run's journal and reports in place of the state directory. Absolute. */
   outputDir?: string;
   /** Files that the host will write the result to, which are no part of the change. Absolute. */

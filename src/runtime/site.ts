@@ -59,16 +59,13 @@ export async function portsFor(
   journal: Journal,
   signal: AbortSignal,
 ): Promise<Ports> {
-  const { host, home, location } = site;
+  const { host, home } = site;
   const { contract } = state;
   // A run with no seat needs the profile only to know which variables hold keys.
-  const profile = await loadProfile(host.env).catch((error: unknown): Profile => {
-    if (contract.seats.length > 0 && !contract.review.stand_in && state.aborted === null) throw error;
-    return { agents: [] };
-  });
+  const profile = await (contract.seats.length > 0 && !contract.review.stand_in
+    ? loadProfile(host.env)
+    : anyProfile(host));
   const keys = keyVariables(profile);
-  const stored = await Promise.all(contract.seats.map(async ({ name }) => host.secret?.(name)));
-  const secrets = [...keys.map((name) => host.env[name]), ...stored].filter((secret) => secret !== undefined);
   const cache = createCache(home);
 
   const seats = new Map<string, Promise<Seat>>();
@@ -91,10 +88,21 @@ export async function portsFor(
       seats.set(name, seat);
       return seat;
     },
-    redact: createRedactor({ root: location.root, secrets, env: host.env }),
+    redact: await redactorFor(site, contract),
     now: Date.now,
     signal,
   };
+}
+
+export async function redactorFor({ host, location }: Site, { seats }: Contract): Promise<Ports['redact']> {
+  const keys = keyVariables(await anyProfile(host));
+  const stored = await Promise.all(seats.map(async ({ name }) => host.secret?.(name)));
+  const secrets = [...keys.map((name) => host.env[name]), ...stored].filter((secret) => secret !== undefined);
+  return createRedactor({ root: location.root, secrets, env: host.env });
+}
+
+function anyProfile(host: Host): Promise<Profile> {
+  return loadProfile(host.env).catch(() => ({ agents: [] }));
 }
 
 /** A seat may be mended between two drives of a run, but not turned into another model or destination. */

@@ -1,4 +1,5 @@
 import type { RunEvent } from '../../core/events';
+import type { SeatCall } from '../../core/review';
 import type { RunState } from '../../core/state';
 import type { Ports } from './index';
 
@@ -7,6 +8,8 @@ export interface StepContext extends Ports {
   readonly state: RunState;
   /** When the run's wall time ends, in milliseconds since the epoch. */
   deadline: number;
+  /** Calls that an interrupted attempt at this step has paid for. Whoever uses one takes it out. */
+  paidFor?: SeatCall[];
   /** On disk when it resolves. */
   record(event: RunEvent): Promise<void>;
 }
