@@ -3,8 +3,9 @@ import { execSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { checkRules } from '../support/checks';
 import { repository, temporaryFolder, writeFiles, type Files } from '../support/repository';
-import { checkCopyOf, copyRules, withTexts, workspaceAt } from '../support/workspace';
+import { checkCopyOf, withTexts, workspaceAt } from '../support/workspace';
 import { pom, tools } from './support/toolchains';
 
 const sh = (command: string, cwd: string, env = {}) =>
@@ -17,7 +18,7 @@ async function expectOwnSource(repo, source: string, command: string, env = {}) 
   const home = path.join(temporaryFolder(), 'Application Support');
   const workspace = await workspaceAt(repo.root, { home, env: { ...process.env, ...env } });
   const { tree } = await workspace.snapshot();
-  const environment = await workspace.environment(tree, copyRules());
+  const environment = await workspace.environment(tree, checkRules());
   let copy;
   for (const word of ['second', 'thirds']) {
     copy = await checkCopyOf(
@@ -31,7 +32,7 @@ async function expectOwnSource(repo, source: string, command: string, env = {}) 
   }
   expect(inWorkspace()).toContain('origin');
   expect((await workspace.drift(tree)).changed).toEqual([]);
-  expect(await workspace.environment(tree, copyRules())).toBe(environment);
+  expect(await workspace.environment(tree, checkRules())).toBe(environment);
   return { workspace, tree, copy };
 }
 

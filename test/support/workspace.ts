@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { CheckRules } from '../../src/core/contract';
 import type { Workspace } from '../../src/engine/ports/workspace';
 import { locateWorkspace, openWorkspace, type WorkspaceOptions } from '../../src/workspace';
+import { checkRules } from './checks';
 import { repository, temporaryFolder, type Files } from './repository';
 
 export async function workspaceAt(directory: string, options: Partial<WorkspaceOptions> = {}) {
@@ -30,20 +31,8 @@ export const withTexts = (workspace: Workspace, tree: string, texts: Record<stri
   );
 
 export function checkCopyOf(workspace: Workspace, tree: string, rules: Partial<CheckRules> = {}) {
-  return workspace.exclusively(() => workspace.checkCopy(tree, copyRules(rules)));
+  return workspace.exclusively(() => workspace.checkCopy(tree, checkRules(rules)));
 }
-
-export const copyRules = (rules: Partial<CheckRules> = {}): CheckRules => ({
-  commands: [],
-  setup_commands: [],
-  build_commands: [],
-  carry_files: [],
-  junit_xml: [],
-  test_paths: [],
-  no_check_paths: [],
-  timeout_seconds: null,
-  ...rules,
-});
 
 /** Every file below the folder with its bytes, to show that nothing there has changed. */
 export function contentsOf(folder: string) {

@@ -2,8 +2,9 @@ import { appendFileSync, renameSync, symlinkSync, truncateSync, utimesSync, writ
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { locateWorkspace, pruneWorkspace } from '../../../src/workspace';
+import { checkRules } from '../../support/checks';
 import { repository, temporaryFolder, writeFiles } from '../../support/repository';
-import { checkCopyOf, contentsOf, copyRules, project, withTexts, workspaceAt } from '../../support/workspace';
+import { checkCopyOf, contentsOf, project, withTexts, workspaceAt } from '../../support/workspace';
 
 describe('locating', () => {
   it('finds the root from a subfolder, whatever repository a hook has named', async () => {
@@ -236,7 +237,7 @@ describe('what lies outside a snapshot', () => {
       '.gitignore': ignored,
       'node_modules/x/lib/i.js': '1',
     });
-    const environment = (tree = base) => workspace.environment(tree, copyRules({ carry_files: ['*.db'] }));
+    const environment = (tree = base) => workspace.environment(tree, checkRules({ carry_files: ['*.db'] }));
     const keys = [await environment()];
     write({ 'a.log': '1', 'node_modules/.cache/x': '1', 'node_modules/.vite/r.json': '1', 'dist/a.js': '1' });
     expect(await environment(await withTexts(workspace, base, { 'a.js': '1' }))).toBe(keys[0]);
