@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { defineConfig } from 'vitest/config';
-import quick from '../../vitest.config';
+import quick from '../../vitest.config.ts';
 
 // Needs only Node and git, like `npm test`, but takes too long for it.
 export default defineConfig({
