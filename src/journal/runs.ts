@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { cp, readFile, rename, rm, stat, utimes } from 'node:fs/promises';
+import { cp, readFile, rename, rm, rmdir, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../core/errors';
@@ -34,7 +34,8 @@ const labelSchema = z.object({ id: z.string().regex(idPattern), created: z.numbe
 type Label = z.infer<typeof labelSchema>;
 
 /** What a run leaves for people. The preflight file stays, since the next run may be the one that it approves. */
-const reportPattern = /^(loop_\w+\.(md|jsonl?)|panda_(?!preflight\b)[\w.]+\.jsonl?|reviews|gates)$/;
+const reports = ['loop_summary.md', 'loop_report.json', 'loop_trace.jsonl'];
+const gateOf = (reviewer: string): string => `gates/${reviewer}/panda_review_gate.v1.json`;
 
 let lastCreated = 0;
 
@@ -71,8 +72,12 @@ async function setAside(directory: string): Promise<void> {
   for (const part of [blobFolder, labelFile]) {
     await ifPresent(cp(part(directory), part(target), { recursive: true, mode: constants.COPYFILE_FICLONE }));
   }
-  for (const name of await namesIn(directory)) {
-    if (reportPattern.test(name)) await rename(path.join(directory, name), path.join(target, name));
+  for (const name of [...reports, ...(await namesIn(path.join(directory, 'gates'))).map(gateOf)]) {
+    if (!(await ifPresent(stat(path.join(directory, name))))) continue;
+    await makeFolder(path.dirname(path.join(target, name)));
+    await rename(path.join(directory, name), path.join(target, name));
+    // A reviewer's folder goes with its gate, unless it holds something of the user's.
+    if (name.includes('/')) await rmdir(path.dirname(path.join(directory, name))).catch(() => undefined);
   }
   await rename(journalFile(directory), journalFile(target));
   await rm(blobFolder(directory), { recursive: true, force: true });

@@ -97,6 +97,7 @@ function syntaxProblem(text: string, { error, offset }: ParseError): Problem {
   if (/[\u00a0\u2000-\u200b\u3000\ufeff]/.test(first)) {
     return { offset, message: 'This line holds an invisible or non-breaking space. Use plain spaces.' };
   }
+  if (first === '`') return { offset, message: 'Remove the Markdown fence (```) around the JSON.' };
   if (first === '#') return { offset, message: 'Start a comment with //, not with #.' };
   return {
     offset,

@@ -29,7 +29,7 @@ export function nearest(word: string, known: readonly string[]): string | null {
 
 const typeNames: Partial<Record<string, string>> = {
   string: 'text in double quotes',
-  number: 'a number',
+  number: 'a number, without quotes',
   int: 'a whole number',
   boolean: 'true or false, without quotes',
   array: 'a list in square brackets',

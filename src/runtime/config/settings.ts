@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { fromRoot, patternFromRoot, type Location } from './location';
 import type { ProjectFile, TaskFile } from './task-file';
 
@@ -23,7 +24,8 @@ export function normalised(file: Settings, location: Location): Settings {
     junit_xml: patterns(file.junit_xml),
     test_paths: patterns(file.test_paths),
     no_check_paths: patterns(file.no_check_paths),
-    excluded_paths: patterns(file.excluded_paths),
+    // People write "/secrets" as in .gitignore. Taken as absolute, it would silently exclude nothing.
+    excluded_paths: patterns(file.excluded_paths)?.map((pattern) => patternStart(location.folder, pattern)),
     accept: {
       ...accept,
       test_changes: accept?.test_changes?.map((given) =>
@@ -43,6 +45,10 @@ export function normalised(file: Settings, location: Location): Settings {
       ...(commands ?? []).map((command) => ({ command })),
     ],
   };
+}
+
+function patternStart(folder: string, pattern: string): string {
+  return pattern.startsWith('/') ? path.posix.join(folder, pattern.slice(1)) : pattern;
 }
 
 /** Later layers win, key by key. A list replaces the list below it. */
