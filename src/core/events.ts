@@ -110,6 +110,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     review: reviewSchema,
     /** Earlier findings that the reviewer covered and whose quoted code is no longer there. */
     rewritten: texts,
+    /** Where the quoted code of earlier findings stands in this snapshot, by id. */
+    lines: z.record(z.string(), z.object({ line_start: z.number(), line_end: z.number() })).optional(),
   }),
   event('claim_checked', { snapshot: z.string(), finding: z.string(), check: claimCheckSchema }),
   event('reproduction_finished', {

@@ -208,8 +208,8 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     case 'probe_finished':
       return { probes: { ...state.probes, [event.snapshot]: event.probes } };
     case 'review_finished': {
-      const { subject, review, rewritten } = event;
-      return { reviews: nest(state.reviews, subject, review.reviewer, { ...review, rewritten }) };
+      const { subject, review, rewritten, lines } = event;
+      return { reviews: nest(state.reviews, subject, review.reviewer, { ...review, rewritten, lines }) };
     }
     case 'claim_checked':
       return { claim_checks: nest(state.claim_checks, event.snapshot, event.finding, event.check) };

@@ -99,6 +99,8 @@ function newId({ anchor, title }: Claim, taken: Finding[]): string {
 function settle(finding: Finding, reviews: ReviewRecord[], subject: TreeId, state: RunState): void {
   if (finding.state !== 'open') return;
   const raisedHere = finding.raised_on.includes(subject);
+  const lines = reviews.map((review) => review.lines?.[finding.id]).find(Boolean);
+  if (lines && !raisedHere) finding.anchor = { ...finding.anchor, ...lines };
   const result = state.reproductions[subject]?.[finding.id];
   const wasReproduced = isReproduced(finding);
   if (result && !(wasReproduced && result.outcome === 'inconclusive')) finding.reproduction_result = result;

@@ -32,9 +32,7 @@ export interface StepRecord {
   interrupted: boolean;
 }
 
-export interface ReviewRecord extends Review {
-  rewritten: string[];
-}
+export type ReviewRecord = Review & Pick<EventOf<'review_finished'>, 'rewritten' | 'lines'>;
 
 type Keyed<Value> = Partial<Record<string, Value>>;
 

@@ -1,5 +1,5 @@
-import { quoteStands } from '../../core/anchors';
-import type { Finding } from '../../core/finding';
+import { locateQuote, quoteStands } from '../../core/anchors';
+import type { Anchor, Finding } from '../../core/finding';
 import type { TreeId } from '../../core/snapshot';
 import type { StepContext } from '../../engine/ports/step-context';
 import { records, section } from '../prompts/fence';
@@ -63,4 +63,21 @@ export async function rewrittenFindings(
     if (!found) rewritten.push(id);
   }
   return rewritten;
+}
+
+type Lines = Pick<Anchor, 'line_start' | 'line_end'>;
+
+/** A finding that outlives a repair follows its code. */
+export async function presentLines(
+  { workspace }: StepContext,
+  snapshot: TreeId,
+  findings: Finding[],
+): Promise<Record<string, Lines>> {
+  const lines: Record<string, Lines> = {};
+  for (const { id, anchor } of findings) {
+    if (!anchor.verified || anchor.side !== 'new') continue;
+    const place = locateQuote((await workspace.read(snapshot, anchor.path)) ?? '', anchor.quote, anchor);
+    if (place.found) lines[id] = { line_start: place.line_start, line_end: place.line_end };
+  }
+  return lines;
 }

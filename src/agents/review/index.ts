@@ -10,7 +10,7 @@ import { criticiseContract } from './contract';
 import { failedReview } from './outcome';
 import { reviewSummary } from './summary';
 
-export { rewrittenFindings } from './history';
+export { presentLines, rewrittenFindings } from './history';
 
 export async function reviewSubject(context: StepContext, step: StepOf<'review'>): Promise<Review> {
   const { contract, base } = context.state;

@@ -1,4 +1,4 @@
-import { reviewSubject, rewrittenFindings } from '../../agents/review';
+import { presentLines, reviewSubject, rewrittenFindings } from '../../agents/review';
 import type { StepOf } from '../../core/step';
 import type { StepContext } from '../ports/step-context';
 
@@ -6,5 +6,6 @@ export async function review(step: StepOf<'review'>, context: StepContext): Prom
   const result = await reviewSubject(context, step);
   const covered = result.outcome === 'accept' || result.outcome === 'revise' ? step.open : [];
   const rewritten = await rewrittenFindings(context, step.snapshot, covered);
-  await context.record({ type: 'review_finished', subject: step.snapshot, review: result, rewritten });
+  const lines = await presentLines(context, step.snapshot, step.open);
+  await context.record({ type: 'review_finished', subject: step.snapshot, review: result, rewritten, lines });
 }
