@@ -1,6 +1,7 @@
 import type OpenAI from 'openai';
 import { z } from 'zod';
 import { amount } from '../cost';
+import { servesLocalModel } from '../endpoint';
 import { strictSchema, promptWithSchema } from '../schema';
 import { callInput, readBody, type Connection, type Wire, type WireReply, type WireRequest } from './wire';
 
@@ -68,7 +69,9 @@ function requestBody(connection: Connection, { request, history, mayCall, uses }
     if (!mayCall) body.tool_choice = 'none';
   }
   if (shaped && uses('json_schema')) {
-    const json_schema = { name: request.role, strict: true, schema: strictSchema(request.schema) };
+    // A local grammar can leave a field out, and a small model that is made to fill every one rambles.
+    const schema = servesLocalModel(connection.endpoint) ? request.schema : strictSchema(request.schema);
+    const json_schema = { name: request.role, strict: true, schema };
     body.response_format = { type: 'json_schema', json_schema };
   } else if (!withTools && uses('json_object')) {
     body.response_format = { type: 'json_object' };

@@ -77,6 +77,7 @@ describe('a compatible server', () => {
       [true, false],
       [false, true],
     ]);
+    expect(requests[1]?.body.response_format.json_schema.schema.required).toEqual(['verdict']);
     expect(turn).toMatchObject({
       text: accepted,
       usage: { input_tokens: 200, cost_usd: 0, billing: 'known' },
