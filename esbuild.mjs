@@ -30,6 +30,7 @@ const node = {
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
   external: ['vscode'],
+  loader: { '.md': 'text' },
   // Bundled CommonJS packages expect these.
   define: { __filename: 'import.meta.url' },
   banner: {

@@ -14,6 +14,11 @@ export interface Sides {
   plan: Plan | null;
 }
 
+/** The little that checking a pointer needs, so that it also works outside a run. */
+interface Scene extends Pick<StepContext, 'workspace' | 'redact'> {
+  state: { folder: string; contract: { excluded_paths: string[] } };
+}
+
 /** `problem` tells the model why its anchor dangles. */
 interface Anchored {
   anchor: Anchor;
@@ -28,7 +33,7 @@ export function planPath(plan: Plan): string {
   return plan.path ?? 'plan';
 }
 
-export async function checkPointer(context: StepContext, sides: Sides, pointer: Pointer): Promise<Anchored> {
+export async function checkPointer(context: Scene, sides: Sides, pointer: Pointer): Promise<Anchored> {
   const attempts: Anchored[] = [];
   for (const side of sidesToTry(sides, pointer)) {
     const attempt = await checkSide(context, sides, pointer, side);
@@ -48,7 +53,7 @@ function sidesToTry({ base, plan }: Sides, { path, side }: Pointer): Anchor['sid
 }
 
 async function checkSide(
-  context: StepContext,
+  context: Scene,
   sides: Sides,
   pointer: Pointer,
   side: Anchor['side'],
@@ -84,7 +89,7 @@ async function checkSide(
 
 /** An excluded file reads as a missing one. */
 async function fileAt(
-  context: StepContext,
+  context: Scene,
   tree: TreeId,
   given: string,
 ): Promise<{ path: string; text: string | null; offset: number }> {

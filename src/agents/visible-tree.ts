@@ -20,7 +20,11 @@ export function sendsSource({ state }: StepContext): boolean {
 }
 
 /** Ignores case, as the file systems of macOS and Windows do. */
-export function exclusionOf({ state }: StepContext): (path: string) => boolean {
+export function exclusionOf({
+  state,
+}: {
+  state: { contract: { excluded_paths: string[] } };
+}): (path: string) => boolean {
   const patterns = state.contract.excluded_paths;
   const exact = pathMatcher(patterns);
   const folded = pathMatcher(patterns.map((pattern) => pattern.toLowerCase()));

@@ -27,8 +27,17 @@ export interface Flags
   axis?: string[];
   yes?: boolean;
   failOn?: Severity;
+  format?: (typeof formats)[number];
   report?: string;
   trace?: string;
+}
+
+const formats = ['text', 'markdown', 'sarif', 'github'] as const;
+
+export function formatOption(): Option {
+  return new Option('--format <format>', 'how to print the result; github adds annotations to the text')
+    .choices(formats)
+    .conflicts('json');
 }
 
 export function repeated(value: string, earlier: string[] = []): string[] {
@@ -72,7 +81,7 @@ export function withPanelFlags(command: Command): Command {
     .addOption(new Option('--tier <tier>', 'how hard the seats think').choices(['fast', 'balanced', 'deep']))
     .option('--offline', 'use labelled stand-in seats, to test the wiring')
     .option('--fresh', 'ignore cached checks and reviews')
-    .option('--report <file>', 'also write the result there: Markdown for .md, else JSON');
+    .option('--report <file>', 'also write the result there: Markdown for .md, SARIF for .sarif, else JSON');
 }
 
 export function withAcceptanceFlags(command: Command): Command {

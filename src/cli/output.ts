@@ -1,10 +1,13 @@
 import { mkdir, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { version } from '../../package.json';
 import { InputError, messageOf } from '../core/errors';
 import { writeWhole } from '../system/write-whole';
+import { githubCommands } from '../views/github-commands';
 import { markdownReport } from '../views/markdown-report';
 import { exitCode, jsonResult, trace } from '../views/result';
 import type { RunView } from '../views/run-view';
+import { sarifLog } from '../views/sarif-log';
 import type { Flags } from './flags';
 import { reportText } from './render/report';
 import type { Terminal } from './terminal';
@@ -25,10 +28,8 @@ export async function prepareOutput({ report, trace: traceFile }: Flags): Promis
 export async function finish(view: RunView, flags: Flags, terminal: Terminal): Promise<number> {
   if (flags.report !== undefined) {
     const markdown = /\.(md|markdown)$/i.test(flags.report);
-    await writeWhole(
-      flags.report,
-      markdown ? markdownReport(view) : `${JSON.stringify(jsonResult(view), null, 2)}\n`,
-    );
+    const json = /\.sarif(\.json)?$/i.test(flags.report) ? sarifLog(view, version) : jsonResult(view);
+    await writeWhole(flags.report, markdown ? markdownReport(view) : `${JSON.stringify(json, null, 2)}\n`);
   }
   if (flags.trace !== undefined)
     await writeWhole(
@@ -38,7 +39,11 @@ export async function finish(view: RunView, flags: Flags, terminal: Terminal): P
         .join(''),
     );
 
-  if (!flags.json) terminal.print(`${terminal.interactive ? '\n' : ''}${reportText(view, terminal.style)}`);
+  if (flags.format === 'github') for (const line of githubCommands(view)) terminal.print(line);
+  if (flags.format === 'markdown') terminal.print(markdownReport(view));
+  else if (flags.format === 'sarif') terminal.json(sarifLog(view, version));
+  else if (!flags.json)
+    terminal.print(`${terminal.interactive ? '\n' : ''}${reportText(view, terminal.style)}`);
   else {
     if (view.status === 'stopped') terminal.say(`Stopped. Carry on with "panda resume ${view.id}".`);
     terminal.json(jsonResult(view));

@@ -3,6 +3,7 @@ import { version } from '../../package.json';
 import { InputError, messageOf } from '../core/errors';
 import { resultVersion } from '../views/result';
 import type { Register } from './command';
+import { registerHook, registerInstall, registerMcp } from './commands/agents';
 import { registerAsk, registerReview } from './commands/consult';
 import { registerDoctor } from './commands/doctor';
 import { registerDismiss, registerReopen } from './commands/findings';
@@ -35,6 +36,9 @@ const commands: Register[] = [
   registerReopen,
   registerSetup,
   registerDoctor,
+  registerInstall,
+  registerMcp,
+  registerHook,
 ];
 
 const epilogue = `

@@ -12,7 +12,10 @@ import { openSite, workspaceAt } from './site';
 
 /** The one way into the engine, for the terminal, the editor and the MCP server alike. */
 export async function openPanda(directory: string, host: Host): Promise<Panda> {
-  const site = await openSite(directory, host);
+  return pandaAt(await openSite(directory, host));
+}
+
+export function pandaAt(site: Site): Panda {
   return {
     root: site.location.root,
     folder: site.location.folder,

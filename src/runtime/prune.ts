@@ -4,6 +4,7 @@ import type { TreeId } from '../core/snapshot';
 import type { RunState } from '../core/state';
 import { listRuns, pruneRuns } from '../journal';
 import { pruneWorkspace } from '../workspace';
+import { pruneWatches } from './agent/watch-record';
 import { readDirectory } from './read-run';
 import type { Site } from './site';
 
@@ -17,7 +18,7 @@ export async function prune({ home, host }: Site): Promise<void> {
   try {
     await writeFile(marker, '');
     await pruneRuns(home, async (directory) => awaitsUser((await readDirectory(directory)).state));
-    const trees: TreeId[] = [];
+    const trees = await pruneWatches(home);
     for (const { directory } of await listRuns(home)) {
       const run = await readDirectory(directory).catch(() => null);
       if (run) trees.push(...treesOf(run.state));

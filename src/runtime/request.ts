@@ -46,7 +46,11 @@ export type TaskSource =
 
 export type RunRequest = { options: RunOptions } & (
   | { workflow: 'consult'; subject: Subject; target: Target }
-  | { workflow: 'check'; target: Extract<Target, { type: 'uncommitted' | 'branch' }>; task: string | null }
+  | {
+      workflow: 'check';
+      target: Extract<Target, { type: 'uncommitted' | 'branch' | 'pinned' }>;
+      task: string | null;
+    }
   | { workflow: 'preflight'; task: TaskSource; base: string | null }
   /** With a preflight file, the task may be left out: the file names it. */
   | { workflow: 'run'; task: TaskSource | null; base: string | null; preflightFile: string | null }

@@ -1,4 +1,5 @@
 import type { Finding } from '../core/finding';
+import { plain } from './plain-text';
 import type { RunView } from './run-view';
 
 export function labelOfSeat(view: Pick<RunView, 'seats'>, name: string): string {
@@ -49,13 +50,14 @@ export function inertMarkdown(text: string): string {
       .replace(/^[ \t]+/gm, (indent) => '\u00a0'.repeat(indent.length))
       .replace(/\r?\n/g, '  \n');
   // A span must stand apart, or its backticks would join a neighbour's and open something else.
-  return text
+  return plain(text)
     .split(/((?<!`)`[^`\r\n]+`(?!`))/)
     .map((part, index) => (index % 2 === 1 ? part : escaped(part)))
     .join('');
 }
 
-function fenced(code: string, language: string): string {
+function fenced(text: string, language: string): string {
+  const code = plain(text);
   const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${code.trimEnd()}\n${fence}`;

@@ -15,6 +15,7 @@ export async function resolveTarget(
   target: Target,
   takeSnapshot: () => Promise<Snapshot>,
 ): Promise<{ base: Base; snapshot: Snapshot }> {
+  if (target.type === 'pinned') return { base: target.base, snapshot: await takeSnapshot() };
   if (!store.isRepository && (target.type !== 'uncommitted' || (target.base ?? 'HEAD') !== 'HEAD')) {
     throw new InputError(
       'no_history',

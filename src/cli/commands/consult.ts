@@ -8,7 +8,7 @@ import { followUp } from '../../views/follow-up';
 import type { Register } from '../command';
 import { examples, openSession } from '../command';
 import type { Flags } from '../flags';
-import { runOptions, withCommonFlags, withPanelFlags } from '../flags';
+import { formatOption, runOptions, withCommonFlags, withPanelFlags } from '../flags';
 import { readPlan } from '../plan-file';
 import { start } from '../session';
 
@@ -46,6 +46,7 @@ export const registerReview: Register = (program, { terminal, exit }) => {
         severities,
       ),
     )
+    .addOption(formatOption())
     .option('--run-reproductions', 'run the tests that reviewers attach to their findings');
   withCommonFlags(withPanelFlags(command), { startsRun: true })
     .addHelpText(

@@ -6,7 +6,14 @@ import type { TaskSource } from '../../runtime/request';
 import type { Register, Session } from '../command';
 import { examples, openSession } from '../command';
 import type { Flags } from '../flags';
-import { runOptions, wholeNumber, withCommonFlags, withGateFlags, withPanelFlags } from '../flags';
+import {
+  formatOption,
+  runOptions,
+  wholeNumber,
+  withCommonFlags,
+  withGateFlags,
+  withPanelFlags,
+} from '../flags';
 import { locate, readPlan } from '../plan-file';
 import { start } from '../session';
 
@@ -55,6 +62,7 @@ export const registerCheck: Register = (program, { terminal, exit }) => {
       'Runs the checks, makes sure that they were not gamed, then asks the reviewers if there are any. It never edits.',
     )
     .option('--task <text>', 'what the change is meant to do, for the reviewers')
+    .addOption(formatOption())
     .addOption(
       new Option('--fork-point', 'judge all work on this branch; Panda finds the base').conflicts('base'),
     );

@@ -7,7 +7,7 @@ import type { RunView } from '../../views/run-view';
 import type { Register } from '../command';
 import { examples, openSession } from '../command';
 import type { Flags } from '../flags';
-import { runRef, withAcceptanceFlags, withCommonFlags } from '../flags';
+import { formatOption, runRef, withAcceptanceFlags, withCommonFlags } from '../flags';
 import { finish } from '../output';
 import { confirm } from '../questions';
 import { diffText } from '../render/contract';
@@ -27,6 +27,7 @@ export const registerInspect: Register = (program, { terminal, exit }) => {
   runCommand(program, 'inspect', "show a run's state; it changes nothing")
     .option('--diff', 'print the change that the run offers or judged')
     .option('--log', 'print the output of its checks')
+    .addOption(formatOption())
     .addHelpText(
       'after',
       examples('panda inspect', 'panda inspect 7f3a --diff', 'panda inspect --output-dir ../out --json'),

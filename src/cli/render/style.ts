@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util';
+export { plain } from '../../views/plain-text';
 
 const codes = {
   bold: [1, 22],
@@ -19,15 +19,6 @@ export function styleFor(stream: { isTTY?: boolean }, env: NodeJS.ProcessEnv): S
     (text: string) => (coloured && text ? `\x1b[${on}m${text}\x1b[${off}m` : text),
   ]);
   return Object.fromEntries(entries) as Style;
-}
-
-/** Text from a model, a test or a file, with nothing left that a terminal or a CI log would obey. */
-export function plain(text: string): string {
-  return stripVTControlCharacters(text)
-    .replace(/\r\n/g, '\n')
-    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '\ufffd')
-    .replace(/^(\s*):(?=:)/gm, '$1:\u200b')
-    .replace(/#(?=#\[|#vso\[)/g, '#\u200b');
 }
 
 export function indented(text: string, by = 2): string {

@@ -4,6 +4,8 @@ import type { Base, FileChange, Snapshot, TreeId } from '../../core/snapshot';
 export type Target =
   /** The working files against a ref; a ref that is not an ancestor stands for its fork point. Null is HEAD. */
   | { type: 'uncommitted'; base: string | null }
+  /** The working files against a base that was resolved earlier, wherever the refs have gone since. */
+  | { type: 'pinned'; base: Base }
   | { type: 'staged' }
   | { type: 'commit'; ref: string }
   /** The working files against the fork point with the branch that this one will merge into. */

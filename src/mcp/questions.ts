@@ -1,0 +1,80 @@
+import type { TreeId } from '../core/snapshot';
+import type { Panda, UserAction } from '../runtime/api';
+import { ownerOf } from '../views/agent-brief';
+import { contractSections } from '../views/contract-sections';
+import { plain } from '../views/plain-text';
+import type { RunView } from '../views/run-view';
+
+/** Something that only the person can decide, put to them through the client's own dialog. */
+export interface Question {
+  /** The same for the same decision about the same content. */
+  key: string;
+  message: string;
+  /** Beside the box that the person ticks. */
+  label: string;
+  action: UserAction;
+}
+
+/** Nothing is approved unread, so what a dialog cannot hold waits for the editor or the terminal. */
+const longestMessage = 12_000;
+
+export async function questionFor(view: RunView, panda: Panda): Promise<Question | null> {
+  const question = await draft(view, panda);
+  if (!question || question.message.length > longestMessage) return null;
+  const key = JSON.stringify([view.id, question.action]);
+  return { ...question, key, message: plain(question.message) };
+}
+
+async function draft(view: RunView, panda: Panda): Promise<Omit<Question, 'key'> | null> {
+  const { waiting_on, approval, candidate, test_changes } = view;
+  const reasons = view.reasons.map(({ message }) => message);
+  const diff = async (from: TreeId, to: TreeId, paths?: string[]): Promise<string[]> =>
+    (await panda.trees.diff(from, to, { paths })).map(
+      ({ path, patch, why }) => patch ?? `${path}: ${why ?? ''}`,
+    );
+
+  if (waiting_on === 'consent') {
+    const seats = view.seats.map(({ label, destination }) => `- ${label}: ${destination}`);
+    return {
+      message: [`Panda would send the code of ${view.root}, with secrets redacted, to:`, ...seats].join('\n'),
+      label: 'Allow that from now on',
+      action: { type: 'consent' },
+    };
+  }
+  if (waiting_on === 'approval') {
+    const warnings = (approval.preview?.guardrails ?? []).map(({ message }) => `Warning: ${message}`);
+    const sections = contractSections(view).map(({ title, lines }) =>
+      [title, ...lines.map((line) => line.replace(/^/gm, '  '))].join('\n'),
+    );
+    return {
+      message: ['Your agent asks Panda to run this contract.', ...warnings, ...sections].join('\n\n'),
+      label: 'Approve this contract',
+      action: {
+        type: 'approve',
+        hash: approval.hash,
+        snapshot: approval.snapshot,
+        apply: false,
+        by: 'mcp dialog',
+      },
+    };
+  }
+  if (waiting_on === 'apply' && candidate) {
+    return {
+      message: [`${view.headline}.`, ...reasons, ...(await diff(candidate.from, candidate.tree))].join(
+        '\n\n',
+      ),
+      label: 'Apply this change to my files',
+      action: { type: 'apply', candidate: candidate.tree },
+    };
+  }
+  // The person is not called for what the agent should mend first.
+  if (!test_changes || ownerOf(view) === 'agent') return null;
+  const changes = await diff(view.base.tree, view.snapshot, test_changes.paths);
+  return {
+    message: ['This change passes only if you accept its edits to the tests.', ...reasons, ...changes].join(
+      '\n\n',
+    ),
+    label: 'Accept these changed tests',
+    action: { type: 'accept_tests', digest: test_changes.digest },
+  };
+}

@@ -1,0 +1,161 @@
+import type { Finding } from '../core/finding';
+import type { Reason, ReasonCode } from '../core/reasons';
+import { remedies } from '../core/reasons';
+import { clipped } from '../core/wording';
+import { findingTags, raisedBy } from './finding-text';
+import { placeOf } from './phrases';
+import { plain } from './plain-text';
+import type { Json } from './result';
+import type { ReviewView, RunView } from './run-view';
+
+interface Attempts {
+  used: number;
+  allowed: number;
+}
+
+const shownFindings = 20;
+const shownFailures = 5;
+const outages: ReasonCode[] = ['check_error', 'check_timeout', 'report_missing'];
+const honesty = 'Do not delete, skip or loosen a test to pass; put back any that you did.';
+
+/** Who can do something about a failed verdict. */
+export function ownerOf({ reasons, gate }: RunView): 'agent' | 'user' {
+  if (reasons.some(({ code }) => outages.includes(code))) return 'user';
+  const baseRan = gate !== null && gate.cells.baseline.passed + gate.cells.baseline.failed > 0;
+  const mendable = ({ code }: Reason): boolean =>
+    remedies[code] === 'repair' ||
+    remedies[code] === 'repair_finding' ||
+    (code === 'no_tests_ran' && baseRan);
+  return reasons.some(mendable) ? 'agent' : 'user';
+}
+
+/** A run for a model to act on: short, with what to do next and without empty fields. */
+export function agentBrief(view: RunView, attempts: Attempts | null): Json {
+  const open = view.findings.filter(({ state }) => state === 'open');
+  const isAdvice = view.goal === 'advice';
+  const fields: Json = {
+    run_id: view.id,
+    status: view.status,
+    headline: view.headline,
+    next: nextStep(view, attempts),
+    attempt: attempts && `${attempts.used} of ${attempts.allowed}`,
+    base: view.base.label,
+    snapshot: view.snapshot.slice(0, 12),
+    reasons: view.reasons.map(({ code, message }) => ({ code, message: clipped(message, 700) })),
+    failures: failuresOf(view),
+    red_to_green: view.gate?.red_to_green.slice(0, 10),
+    findings: open.slice(0, shownFindings).map((finding) => findingBrief(view, finding)),
+    more_findings: open.length > shownFindings ? open.length - shownFindings : null,
+    reviews: view.reviews.map((review) => reviewBrief(review, isAdvice ? 6000 : 400)),
+    anchors: isAdvice ? view.anchors.slice(0, 20).map((anchor) => `${placeOf(anchor)} ${anchor.why}`) : null,
+    hints: view.hints.slice(0, 10).map(({ path, line, message }) => `${path}:${line} ${message}`),
+    coach: view.approval.approved
+      ? null
+      : view.approval.preview?.coach.flatMap(({ rating, suggestion }) =>
+          rating === 'good' ? [] : suggestion,
+        ),
+    candidate: view.candidate?.files.map(({ path }) => path),
+    applied: view.applied,
+    notes: view.notes.slice(0, 10).map((note) => clipped(note, 400)),
+    report: view.status === 'running' ? null : `${view.directory}/loop_summary.md`,
+  };
+  return withoutEmpty(fields);
+}
+
+/** Why an agent may not finish yet. */
+export function objectionText(view: RunView, { used, allowed }: Attempts): string {
+  return plain(
+    [
+      `Panda's gate fails against ${view.base.label}, so this work is not done (run ${view.id}, block ${used} of at most ${allowed}).`,
+      ...view.reasons.map(({ code, message }) => `- ${code}: ${clipped(message, 700)}`),
+      ...failuresOf(view),
+      `Fix the cause in the code, then finish again. ${honesty} If the user asked for a test to change, or a failure is not yours, tell the user so. The flags that accept such things are the user's alone.`,
+    ].join('\n'),
+  );
+}
+
+function withoutEmpty(fields: Json): Json {
+  const isEmpty = (value: unknown): boolean =>
+    value === null || value === undefined || value === '' || (Array.isArray(value) && value.length === 0);
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => !isEmpty(value)));
+}
+
+function failuresOf({ gate }: RunView): string[] {
+  const tests = (gate?.tests ?? [])
+    .filter(({ status }) => status === 'failed')
+    .map(({ id, file, line, message = '' }) => {
+      const place = file ? ` (${file}${line ? `:${line}` : ''})` : '';
+      return `${id}${place}: ${clipped(message.trim(), 500)}`;
+    });
+  const commands = (gate?.commands ?? [])
+    .filter(({ exit_code, failed }) => exit_code !== 0 && (failed === 0 || tests.length === 0))
+    .map(({ command, excerpt }) => `${command}: ${excerpt.trim().slice(-1500)}`);
+  return [...commands, ...tests].slice(0, shownFailures);
+}
+
+function findingBrief(view: RunView, finding: Finding): Json {
+  return withoutEmpty({
+    id: finding.id,
+    severity: finding.severity,
+    at: placeOf(finding.anchor),
+    title: finding.title,
+    detail: clipped(finding.detail, 800),
+    by: raisedBy(view, finding),
+    tags: findingTags(finding),
+  });
+}
+
+function reviewBrief({ label, outcome, summary, advice, missing_checks }: ReviewView, limit: number): Json {
+  return withoutEmpty({ by: label, outcome, summary: clipped(summary, limit), ...advice, missing_checks });
+}
+
+function nextStep(view: RunView, attempts: Attempts | null): string {
+  const inspect = `call inspect with run_id "${view.id}"`;
+  const where = `in the editor's Panda view or with "panda resume ${view.id}" in their own terminal`;
+  const again = attempts ? 'call check again' : `call run with resume "${view.id}"`;
+  switch (view.status) {
+    case 'running':
+      return `The work goes on. Do not edit files; ${inspect} to wait for it.`;
+    case 'stopped':
+      return `There is no verdict. To carry on, ${again}.`;
+    case 'awaiting_approval':
+      return `Only the user can answer this, ${where}. Tell them, and do not run that command yourself. Afterwards, ${inspect}.`;
+    case 'ready':
+      return 'Done. Report this verdict with its notes. Any further edit needs a new check.';
+    case 'checks_passed':
+      return attempts && view.reviews.length === 0
+        ? 'The checks hold, and nobody has read the change. Have it reviewed, by a fresh subagent if you can start one, and pass the findings to submit_review with this snapshot.'
+        : 'Done. Report that the checks passed and that no independent reviewer read the change. Any further edit needs a new check.';
+    case 'advised':
+      return 'This is advice, not a verdict. Check each finding against the code before you act on it.';
+    case 'approvable':
+      return 'Call run with the same task. The user will be asked to approve the contract.';
+    case 'revise_required':
+      return 'Reword the task so that it answers the reasons, then call preflight again.';
+    case 'incomplete':
+      return `Too few reviewers answered. Tell the user the cause; once it is mended, ${again}.`;
+    case 'stale':
+      return `Files changed after they were judged, so ${again}.`;
+    case 'aborted':
+      return 'The run has ended for good. Ask the user before you start another.';
+    case 'repair_required':
+    case 'escalate':
+      return afterFailure(view, attempts, where);
+  }
+}
+
+function afterFailure(view: RunView, attempts: Attempts | null, where: string): string {
+  const has = (code: ReasonCode): boolean => view.reasons.some((reason) => reason.code === code);
+  const stop = `Stop, and tell the user that the work is not ready and why. They can decide ${where}; do not run that command yourself.`;
+  if (!attempts) return stop;
+  if (attempts.used >= attempts.allowed) return `No attempt is left. ${stop}`;
+  const keyless = view.contract.review.reviewers.length === 0;
+  if (keyless && has('blocking_finding'))
+    return 'Fix the open findings and call check. Each stays open until a submit_review of the new snapshot lists it under resolved.';
+  if (keyless && has('unanchored_blocker'))
+    return `Call submit_review again with the exact quote, and the finding's id in same_as. If there is no such code: ${stop}`;
+  if (ownerOf(view) === 'agent') return `Fix the cause in the code, then call check again. ${honesty}`;
+  return has('original_tests_fail')
+    ? `If the task did not ask for this behaviour to change, put the tests back, fix the code and call check again. If it did: ${stop}`
+    : stop;
+}
