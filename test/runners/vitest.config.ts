@@ -7,7 +7,7 @@ export default defineConfig({
   test: {
     root: here('../..'),
     include: ['test/runners/**/*.test.ts'],
-    globalSetup: [here('support/find-toolchains.ts')],
+    globalSetup: [here('support/find-toolchains.ts'), here('../support/build-cli.ts')],
     setupFiles: [here('../support/clean-environment.ts'), here('support/use-toolchains.ts')],
     testTimeout: 300_000,
     hookTimeout: 300_000,
