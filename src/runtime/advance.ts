@@ -6,7 +6,7 @@ import { undo as undoWrites } from '../engine/undo';
 import { abortRequest, explained, lockWorkspace, requestAbort, withdrawAbort } from '../journal';
 import { buildView } from '../views/build-view';
 import type { RunView } from '../views/run-view';
-import { diskWriter } from '../workspace/disk-writer';
+import { diskWriter, removeStrays } from '../workspace/disk-writer';
 import type { AdvanceOptions, RunRef } from './api';
 import type { HeldRun } from './hold-run';
 import { holdRun, stopHolder } from './hold-run';
@@ -39,6 +39,7 @@ async function asOnlyWriter<Result>(
 ): Promise<Result> {
   const release = state.contract.goal === 'verdict' ? await lockWorkspace(site.home, state.id) : null;
   try {
+    for (const { path } of state.applying?.files ?? []) await removeStrays(state.root, path);
     return await work();
   } catch (error) {
     throw explained(error, site.home);

@@ -78,11 +78,9 @@ async function put(root: string, file: string, state: FileState | null): Promise
   }
   const folder = path.dirname(target);
   await mkdir(folder, { recursive: true });
-  // A name that snapshots leave out, and that the next write sweeps up if a kill leaves it behind. Written in
-  // place, it would also follow a link instead of replacing it.
-  const name = `.panda-write-${sha256(file).slice(0, 12)}`;
-  for (const stray of await namesIn(folder)) if (stray.startsWith(name)) await rm(path.join(folder, stray));
-  const temporary = path.join(folder, name);
+  await removeStrays(root, file);
+  // Written in place, the file would follow a link instead of replacing it.
+  const temporary = path.join(folder, temporaryName(file));
   const bytes = Buffer.from(state.bytes);
   const old = await statOf(target);
   try {
@@ -97,6 +95,19 @@ async function put(root: string, file: string, state: FileState | null): Promise
   } finally {
     await rm(temporary, { force: true });
   }
+}
+
+/** A name that snapshots leave out. */
+function temporaryName(file: string): string {
+  return `.panda-write-${sha256(file).slice(0, 12)}`;
+}
+
+/** Sweeps up what a kill left behind while this file was being written. */
+export async function removeStrays(root: string, file: string): Promise<void> {
+  if ((await diskPathFault(root, file)) !== null) return;
+  const folder = path.dirname(path.join(root, file));
+  for (const name of await namesIn(folder))
+    if (name.startsWith(temporaryName(file))) await rm(path.join(folder, name));
 }
 
 async function removeEmptyFolders(root: string, file: string): Promise<void> {
