@@ -1,5 +1,5 @@
 import { mkdir, open, readdir } from 'node:fs/promises';
-import { InputError } from '../core/errors';
+import { InputError, messageOf } from '../core/errors';
 
 /** Journals hold source code and prompts, so only their owner may read them. */
 export const privateFile = 0o600;
@@ -36,7 +36,11 @@ export async function syncFolder(folder: string): Promise<void> {
 
 /** Turns the failures that a user can mend into a message that says how. */
 export function explained(error: unknown, folder: string): unknown {
-  switch (errorCode(error)) {
+  // Git and other programs give no code, only the system's words.
+  const saysFull =
+    !(error instanceof InputError) &&
+    /No space left on device|Disk quota exceeded|Out of diskspace/i.test(messageOf(error));
+  switch (saysFull ? 'ENOSPC' : errorCode(error)) {
     case 'ENOSPC':
     case 'EDQUOT':
     case 'EFBIG':

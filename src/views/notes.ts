@@ -21,6 +21,7 @@ export function notesOf(
   const scripted = contract.seats.filter((seat) => seat.scripted).map(seatLabel);
   const unsent = reviews.flatMap(({ not_sent }) => not_sent.map(({ path, why }) => `${path} (${why})`));
   const dismissed = findings.filter((finding) => finding.state === 'dismissed');
+  const unpriced = [...new Set(state.calls.filter((call) => call.cost_usd === null).map(({ seat }) => seat))];
   const notes = [
     damage,
     ...(judgement?.notes ?? (advice ? judgeQuorum(contract.review, reviews).notes : [])),
@@ -39,6 +40,9 @@ export function notesOf(
     contract.seats.length > 0 &&
       contract.privacy_mode === 'advisory-summary' &&
       'The reviewers saw a summary, not the code.',
+    contract.limits.cost_usd !== null &&
+      unpriced.length > 0 &&
+      `max_cost_usd could not count ${listed(unpriced)}, whose cost is unknown. Set prices in the profile, or limit max_tokens.`,
     scripted.length > 0 && `No model sat in these seats: ${listed(scripted, 10)}.`,
     delivery?.type === 'branch_committed' &&
       `Committed to the branch ${delivery.branch} (${delivery.commit.slice(0, 7)}). Nothing was pushed.`,
