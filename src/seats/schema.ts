@@ -22,11 +22,14 @@ export function strictSchema(schema: JsonSchema): JsonSchema {
   return { ...strict, properties, required: Object.keys(properties), additionalProperties: false };
 }
 
-/** For a seat that cannot be given the schema in any other way. It goes last, after what the panel shares. */
-export function promptWithSchema({ prompt, schema }: SeatRequest): string {
-  const text = JSON.stringify(schema);
-  if (prompt.includes(text)) return prompt;
-  return `${prompt}\n\nYour final reply must be one JSON object that fits this JSON Schema:\n${text}`;
+/**
+ * For a seat that cannot be shown the schema in any other way. It follows what the panel shares, which stays
+ * cacheable, and comes before the task: a small model that reads it last forgets what it was asked.
+ */
+export function promptWithSchema({ prompt, sharedLength, schema }: SeatRequest): string {
+  const format = `Your final reply must be one JSON object that fits this JSON Schema:\n${JSON.stringify(schema)}`;
+  const parts = [prompt.slice(0, sharedLength), format, prompt.slice(sharedLength).trimStart()];
+  return parts.filter(Boolean).join('\n\n');
 }
 
 /** Claude Code's validator knows only an older dialect by name, and the name constrains nothing. */
