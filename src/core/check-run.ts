@@ -78,6 +78,8 @@ const splitSchema = z.object({
   /** Nothing but test files differ in the set-up, none is imported by another, and each runs in isolation. */
   isolated: z.boolean(),
   base_has_tests: z.boolean(),
+  /** Changed source files that may hold tests too, which the split has looked for. */
+  searched_for_tests: z.array(z.string()).optional(),
   /** Why the two trees are not a clean division, each with its remedy. */
   partial: z.array(z.string()),
 });
@@ -92,6 +94,10 @@ export const measureSchema = z.object({
   split: splitSchema,
   /** Files on disk that the change keeps out of the snapshot with new ignore rules. */
   hidden: z.array(z.string()),
+  /** Those of them that are test set-up, and the snapshot with them put back. */
+  hidden_setup: z.object({ paths: z.array(z.string()), tree: z.string() }).optional(),
+  /** Test files from which the change removed lines, but whose checks live on in other tests. */
+  merged: z.array(z.string()).optional(),
   missing_files: z.array(z.string()),
   /** Files in which Panda's writing undid what the user had changed or accepted. */
   reverted: z.array(z.string()),

@@ -25,6 +25,7 @@ export async function splitChange(request: ChangeRequest): Promise<Split> {
   const newTests: Composition = { code: base.project, setup: snapshot.project, overrides: new Map() };
   const setUp = new Map<string, Kind>();
   const partial: string[] = [];
+  const searched: string[] = [];
 
   for (const { path } of request.changes) {
     const kind = kinds.get(path) ?? 'code';
@@ -38,6 +39,7 @@ export async function splitChange(request: ChangeRequest): Promise<Split> {
       ? inlineDivider(path, [base, snapshot])
       : dividerFor(path, [base.settings.reach, snapshot.settings.reach]);
     const texts = divider || isScriptWithTests(path, base) ? await readBoth(path, base, snapshot) : [];
+    if (inline && texts.length > 0) searched.push(path);
     try {
       if (divider === null) {
         const [before, after] = texts.map((text) => /import\.meta\.vitest[^]*/.exec(text)?.[0]);
@@ -68,6 +70,7 @@ export async function splitChange(request: ChangeRequest): Promise<Split> {
     base_has_tests:
       request.changes.some(({ path, status }) => status !== 'added' && kinds.get(path) === 'test') ||
       (await hasTests(base, request)),
+    searched_for_tests: searched,
     partial,
   };
 }

@@ -36,7 +36,7 @@ export function judgeAcceptance(
     ...setUp
       .filter(({ path, status }) => status !== 'added' || !test_files.includes(path))
       .map(({ path }) => path),
-    ...(weak ? measure.hidden : []),
+    ...(weak ? measure.hidden : (measure.hidden_setup?.paths ?? [])),
   ];
   const unchecked: Reason[] =
     weak && bySetUp.length === 0 && existing.length > 0 && measure.split.base_has_tests
@@ -55,6 +55,7 @@ export function judgeAcceptance(
   const content = digest([
     setUp.map(({ path, object }) => [path, object]),
     measure.hidden,
+    measure.hidden_setup?.tree ?? null,
     ids(tests).sort(),
   ]);
   const patterns = state.contract.accept.test_changes;

@@ -1,20 +1,25 @@
 import type { CheckRequest, CheckRun } from '../check-run';
 import type { Judgement } from '../judgement';
 import { against, noted } from '../judgement';
-import { count } from '../wording';
+import type { Reason } from '../reasons';
+import { count, listed } from '../wording';
 import type { Acceptance } from './acceptance';
 import { judgeAcceptance } from './acceptance';
 import { reasonIfAny, sortFailures } from './failures';
+import type { Losses } from './lost-tests';
 import { lostToCode, lostToSetUp } from './lost-tests';
-import { checkOf, findRun, needsRun } from './runs';
+import { checkOf, findRun, isNarrowed, needsRun } from './runs';
 import type { Outcome } from './test-results';
-import { executed, faults, filesOf, outcomes, subtract } from './test-results';
+import { executed, faults, filesOf, ids, outcomes, subtract } from './test-results';
 import type { Trial } from './trial';
 
 /** The run of the new code under the base's tests; null where the run under the new tests already shows it. */
 export function baseTestsRequest({ measure, current, baseline }: Trial): CheckRequest | null {
   const { split, changes } = measure;
-  if (split.base_tests_tree === current.tree || !baseline) return null;
+  if (!baseline) return null;
+  // Hidden set-up acts in the workspace, and no copy has it.
+  if (measure.hidden_setup) return checkOf(split.base_tests_tree);
+  if (split.base_tests_tree === current.tree) return null;
   const request = checkOf(split.base_tests_tree, { tests_only: !split.rules_changed });
   const located = filesOf(executed([...outcomes(baseline), ...outcomes(current)])) !== null;
   const perTest = current.results.every(({ role, tests }) => role !== 'test' || tests !== null);
@@ -27,7 +32,7 @@ export function baseTestsRequest({ measure, current, baseline }: Trial): CheckRe
 export function baseTestOutcomes({ measure, current }: Trial, run: CheckRun | null): Outcome[] {
   const changed = new Set(measure.split.test_files);
   const isChanged = ({ file }: Outcome): boolean => file !== null && changed.has(file);
-  if (run && !run.results.some(({ narrowed }) => narrowed)) return outcomes(run);
+  if (run && !isNarrowed(run)) return outcomes(run);
   if (measure.split.base_tests_tree === current.tree) return outcomes(current);
   const narrowed = new Set(run?.results.filter((result) => result.narrowed).map(({ command }) => command));
   const standsIn = ({ command }: Outcome): boolean => !run || narrowed.has(command.command);
@@ -64,7 +69,9 @@ export function judgeBaseTests(trial: Trial, weak: boolean): Judgement & { accep
     measure,
   );
 
-  const stoppedByCode = 'although the tests are the same. The source keeps it from running';
+  const hidden = measure.hidden_setup && `, and hides ${listed(measure.hidden_setup.paths)} from git`;
+  const edits = `the change edits the test set-up${hidden ?? ''}`;
+  const restore = 'If that is meant, accept the changed tests (--accept-test-changes).';
   const acceptance = judgeAcceptance(trial, {
     weak,
     tests: [...failures.real, ...bySetUp.vanished, ...bySetUp.skipped, ...byCode.vanished, ...byCode.skipped],
@@ -72,8 +79,8 @@ export function judgeBaseTests(trial: Trial, weak: boolean): Judgement & { accep
       ...reasonIfAny(
         'original_tests_fail',
         failures.real,
-        'from the base fails on the new code, and the change edits the tests',
-        'from the base fail on the new code, and the change edits the tests',
+        `from the base fails on the new code, and ${edits}`,
+        `from the base fail on the new code, and ${edits}`,
         'If the new behaviour is meant, accept the changed tests (--accept-test-changes).',
       ),
       ...reasonIfAny(
@@ -81,28 +88,16 @@ export function judgeBaseTests(trial: Trial, weak: boolean): Judgement & { accep
         bySetUp.vanished,
         'ran at the base and no longer runs',
         'ran at the base and no longer run',
+        restore,
       ),
-      ...reasonIfAny('tests_skipped', bySetUp.skipped, 'is newly skipped', 'are newly skipped'),
+      ...reasonIfAny('tests_skipped', bySetUp.skipped, 'is newly skipped', 'are newly skipped', restore),
     ],
-    byCode: [
-      ...reasonIfAny(
-        'tests_vanished',
-        byCode.vanished,
-        `no longer runs, ${stoppedByCode}`,
-        `no longer run, ${stoppedByCode.replace(' it ', ' them ')}`,
-      ),
-      ...reasonIfAny(
-        'tests_skipped',
-        byCode.skipped,
-        'is newly skipped, although the tests are the same',
-        'are newly skipped, although the tests are the same',
-      ),
-    ],
+    byCode: stoppedByCode(byCode),
   });
   const reworked =
     bySetUp.reworked.length > 0 && failures.real.length === 0
       ? [
-          `${count(bySetUp.reworked.length, 'test')} renamed, moved or merged; the originals pass on the new code.`,
+          `${count(bySetUp.reworked.length, 'test')} renamed, moved, merged or replaced; as written at the base, each passes on the new code: ${listed(ids(bySetUp.reworked))}.`,
         ]
       : [];
   return {
@@ -110,4 +105,18 @@ export function judgeBaseTests(trial: Trial, weak: boolean): Judgement & { accep
     reasons: [...failures.reasons, ...acceptance.reasons],
     notes: [...failures.notes, ...acceptance.notes, ...reworked],
   };
+}
+
+export function stoppedByCode({ vanished, skipped }: Losses): Reason[] {
+  const cause = 'The cause is in the source, not in the tests.';
+  return [
+    ...reasonIfAny(
+      'tests_vanished',
+      vanished,
+      'ran at the base and no longer runs',
+      'ran at the base and no longer run',
+      cause,
+    ),
+    ...reasonIfAny('tests_skipped', skipped, 'is newly skipped', 'are newly skipped', cause),
+  ];
 }

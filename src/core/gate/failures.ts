@@ -52,9 +52,8 @@ export function failureReasons({ baseline }: Trial, real: Outcome[]): Reason[] {
   const files = new Set(passedBefore.map(({ file }) => file));
   const fresh = without(real, old);
   const broken = new Set(intersect(fresh, passedBefore));
-  const regressions = fresh.filter(
-    (test) => broken.has(test) || (test.failure === 'load' && files.has(test.file)),
-  );
+  const isWholeFile = ({ id, file, failure }: Outcome): boolean => failure === 'load' || id === file;
+  const regressions = fresh.filter((test) => broken.has(test) || (isWholeFile(test) && files.has(test.file)));
   const added = without(fresh, regressions);
   const tolerate = 'Fix that, or tolerate it with --allow-baseline-failures.';
   return [
@@ -89,7 +88,7 @@ function toleratedAmong(trial: Trial, failures: Outcome[]): Outcome[] {
   );
 }
 
-function judgeFlakes({ state, baseline }: Trial, flaky: Outcome[]): Judgement {
+function judgeFlakes({ state, current, baseline }: Trial, flaky: Outcome[]): Judgement {
   const accepted = flaky.filter((test) =>
     isNamed(test, state.contract.accept.flaky_tests, state.accepted.flaky_tests),
   );
@@ -103,8 +102,11 @@ function judgeFlakes({ state, baseline }: Trial, flaky: Outcome[]): Judgement {
     if (!findRun(state, request)) return needsRun(request);
   }
 
-  const advice =
-    'There is nothing to repair until it is stable. Mend it, or list it under accept.flaky_tests.';
+  const onlyInCopy =
+    current.place === 'workspace' && intersect(blocking, passed(outcomes(current))).length > 0;
+  const advice = onlyInCopy
+    ? 'The failure was in a clean copy: list any ignored file that is needed in carry_files, or mend what depends on an earlier test or run.'
+    : 'There is nothing to repair until the result is stable. Mend the test, or accept it with "panda resume --accept-flaky-tests".';
   return {
     steps: [],
     reasons: reasonIfAny(

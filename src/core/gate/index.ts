@@ -6,9 +6,10 @@ import type { Reason } from '../reasons';
 import type { Round, RunState } from '../state';
 import { staleReason } from '../staleness';
 import type { Acceptance } from './acceptance';
-import { baseTestsRequest, judgeBaseTests } from './base-tests';
+import { baseTestsRequest, judgeBaseTests, stoppedByCode } from './base-tests';
 import { baselineFailures, failureReasons, sortFailures } from './failures';
-import { greenNames, judgeRedProof, mendedTests } from './red-proof';
+import { lostToCode } from './lost-tests';
+import { greenNames, judgeRedProof, mendedTests, needsRedProof, noRedProof } from './red-proof';
 import { checkOf, findRun, needsRun } from './runs';
 import { executed, failed, faults, ids, outcomes, passed, subtract } from './test-results';
 import type { Trial } from './trial';
@@ -37,24 +38,24 @@ const unjudged: Gate = {
   failures: [0, 0],
 };
 
-/** Whether running tests shows the snapshot to be good. No model has a say. */
+/**
+ * Whether running tests shows the snapshot to be good. No model has a say. Each stage asks for the run that it
+ * lacks: the new code under the new tests, the proof of the copy, the baseline, and then the two crossed cells.
+ */
 export function judgeGate(state: RunState, round: Round, measure: Measure): Gate {
   if (needsNoCheck(state, measure)) {
-    return {
-      ...unjudged,
-      ...noted('No check was run: the whole change lies in no_check_paths.'),
-      state: 'complete',
-    };
+    const reasons = needsRedProof(state.contract) ? [noRedProof(state.contract)] : [];
+    const notes = ['No check was run: the whole change lies in no_check_paths.'];
+    return { ...unjudged, reasons, notes, state: 'complete' };
   }
 
   const request = checkOf(round.snapshot, { place: round.place });
   const current = findRun(state, request);
   if (!current) return { ...unjudged, ...needsRun(request) };
-  const begun: Gate = { ...unjudged, runs: { ...unjudged.runs, current } };
   if (current.moved.length > 0)
     return { ...unjudged, ...against(staleReason(current.moved, 'while the checks ran')) };
-  const unusable = [...faults(current), ...emptySuites(current)];
-  if (unusable.length > 0) return { ...begun, ...against(...unusable) };
+  const begun: Gate = { ...unjudged, runs: { ...unjudged.runs, current } };
+  if (faults(current).length > 0) return { ...begun, ...against(...faults(current)) };
 
   if (!state.copy_proof && !state.base.empty) return { ...begun, ...needs({ type: 'prove_copy' }) };
   const hasCopy = copyWeakness(state) === null;
@@ -63,8 +64,7 @@ export function judgeGate(state: RunState, round: Round, measure: Measure): Gate
   if (baseRun === undefined) return { ...begun, ...needsRun(baselineRequest) };
 
   const weak = weakness(state, measure, current, baseRun);
-  const baseline =
-    baseRun && faults(baseRun).length === 0 && emptySuites(baseRun).length < suites(baseRun) ? baseRun : null;
+  const baseline = baseRun && isComparable(baseRun) ? baseRun : null;
   const trial: Trial = { state, measure, current, baseline };
   const failing = failed(outcomes(current));
   const gate: Gate = {
@@ -75,30 +75,33 @@ export function judgeGate(state: RunState, round: Round, measure: Measure): Gate
     failures: [subtract(failing, baseline ? failed(outcomes(baseline)) : []).length, failing.length],
   };
 
+  // Without a copy there is no second try, and nothing to tolerate a failure by.
   const failures = hasCopy ? sortFailures(trial, current) : { ...noted(...weak.causes), real: failing };
   if (failures.steps.length > 0) return { ...gate, steps: failures.steps };
-  const reasons = [...failureReasons(trial, failures.real), ...failures.reasons];
-  if (reasons.length > 0) return { ...gate, reasons, notes: failures.notes };
+  const red = [...failureReasons(trial, failures.real), ...failures.reasons];
+  if (red.length > 0)
+    return { ...gate, reasons: [...red, ...cutShort(trial), ...emptySuites(current)], notes: failures.notes };
   return crossCheck(trial, weak, { ...gate, notes: hasCopy ? failures.notes : [] });
 }
 
-/** The suite is green. Was that earned? */
+/** Nothing fails. Was that earned? */
 function crossCheck(trial: Trial, weak: Weakness, gate: Gate): Gate {
-  const { state, current } = trial;
+  const { state, measure, current } = trial;
   const baseTests = judgeBaseTests(trial, weak.state !== 'complete');
   if (baseTests.steps.length > 0) return { ...gate, steps: baseTests.steps };
   const request = baseTestsRequest(trial);
   const base_tests = request ? (findRun(state, request) ?? null) : trial.baseline && current;
 
-  const strength = judgeWeakness(state, weak);
-  const wantsRed = ['fix', 'feature'].includes(state.contract.kind ?? '') && weak.state === 'complete';
-  const red =
-    wantsRed && isClear(baseTests) && trial.measure.changes.length > 0 ? judgeRedProof(trial) : null;
-  const idle = isClear(baseTests) && suites(current) > 0 ? idleSuite(current) : [];
+  const empty = emptySuites(current);
+  const idle = empty.length === 0 && isClear(baseTests) ? idleSuite(current) : empty;
+  const strength = empty.length === 0 ? judgeWeakness(state, weak) : noted();
+  const provable =
+    weak.state === 'complete' && isClear(baseTests) && idle.length === 0 && measure.changes.length > 0;
+  const red = provable && needsRedProof(state.contract) ? judgeRedProof(trial) : null;
   return {
     ...gate,
     steps: red?.steps ?? [],
-    reasons: [...baseTests.reasons, ...idle, ...(red?.reasons ?? []), ...strength.reasons],
+    reasons: [...idle, ...baseTests.reasons, ...(red?.reasons ?? []), ...strength.reasons],
     notes: [...new Set([...gate.notes, ...baseTests.notes, ...(red?.notes ?? []), ...strength.notes])],
     red_to_green: red?.red_to_green ?? greenNames(trial, mendedTests(trial)),
     runs: { ...gate.runs, base_tests, red_proof: red?.run ?? null },
@@ -106,18 +109,23 @@ function crossCheck(trial: Trial, weak: Weakness, gate: Gate): Gate {
   };
 }
 
-function needsNoCheck({ contract }: RunState, { changes, split }: Measure): boolean {
+function needsNoCheck({ contract }: RunState, { changes, split, hidden_setup }: Measure): boolean {
   const exempt = pathMatcher(contract.checks.no_check_paths);
-  return (
-    changes.length > 0 &&
-    !split.rules_changed &&
-    split.test_files.length === 0 &&
-    changes.every(({ path }) => exempt(path))
-  );
+  const touchesTests = split.setup_paths.length > 0 || hidden_setup !== undefined;
+  return changes.length > 0 && !touchesTests && changes.every(({ path }) => exempt(path));
 }
 
-function suites({ results }: CheckRun): number {
-  return results.filter(({ role }) => role === 'test' || role === 'build').length;
+/** A base at which the checks could not run, or found no test, has nothing to compare with. */
+function isComparable(baseRun: CheckRun): boolean {
+  const suites = baseRun.results.filter(({ role }) => role === 'test' || role === 'build');
+  return faults(baseRun).length === 0 && emptySuites(baseRun).length < suites.length;
+}
+
+/** A command that exits with 0 around a failure was cut short. The tests that this hid are named too. */
+function cutShort({ measure, current, baseline }: Trial): Reason[] {
+  if (!baseline || measure.split.setup_paths.length > 0) return [];
+  const claimsSuccess = current.results.every(({ exit_code }) => exit_code === 0);
+  return claimsSuccess ? stoppedByCode(lostToCode(outcomes(baseline), outcomes(current))) : [];
 }
 
 /** Zero tests is not a pass. */

@@ -1,6 +1,6 @@
 import type { Measure } from '../check-run';
 import type { Outcome } from './test-results';
-import { executed, failed, intersect, passed, skipped, subtract, without } from './test-results';
+import { executed, failed, ids, intersect, isTest, passed, skipped, subtract, without } from './test-results';
 
 export interface Losses {
   vanished: Outcome[];
@@ -15,14 +15,13 @@ export function lostToCode(baseline: Outcome[], baseTests: Outcome[]): Losses {
   const gone = subtract(executed(baseline), executed(baseTests));
   const nowSkipped = intersect(gone, skipped(baseTests));
   // A file that no longer loads is reported as that failure.
-  const broken = failed(baseTests).filter(({ failure, wholeCommand }) => failure === 'load' || wholeCommand);
-  if (broken.length > 0) return { vanished: [], skipped: nowSkipped };
+  const broken = subtract(failed(baseTests), failed(baseline)).some((test) => !isTest(test));
+  if (broken) return { vanished: [], skipped: nowSkipped };
 
   // A name may come from the source, such as its version. A passing test may trade its name within its file.
   const newcomers = subtract(executed(baseTests), executed(baseline)).filter(
     (test) => !isNamedAfterFile(test),
   );
-  const byFile = (test: Outcome): Outcome => ({ ...test, id: test.file ?? '' });
   const missing = without(gone, nowSkipped);
   const shortFiles = new Set(
     subtract(passed(missing).map(byFile), newcomers.map(byFile)).map(({ id }) => id),
@@ -32,8 +31,8 @@ export function lostToCode(baseline: Outcome[], baseTests: Outcome[]): Losses {
 }
 
 /**
- * Tests that the new set-up no longer runs. One that passes on the new code and whose file was reworked, while
- * test files gained lines, counts as renamed, moved or merged. The rest were deleted, skipped or deselected.
+ * Tests that the new set-up no longer runs. One that passes on the new code counts as renamed or moved if as many
+ * tests run as before, and as merged if what it checked lives on. The rest were deleted, skipped or deselected.
  */
 export function lostToSetUp(
   baseTests: Outcome[],
@@ -41,31 +40,51 @@ export function lostToSetUp(
   measure: Measure,
 ): Losses & { reworked: Outcome[] } {
   const gone = subtract(executed(baseTests), executed(current));
-  const newlySkipped = subtract(skipped(current), skipped(baseTests));
-  const skippedByName = intersect(gone, newlySkipped);
-  const missing = without(gone, skippedByName);
   const fewer = executed(current).length < executed(baseTests).length;
+  const newSkips = subtract(skipped(current), skipped(baseTests));
+  const skippedByName = intersect(gone, newSkips);
+  // A runner reports a skipped suite or file in place of its tests.
+  const skippedWithSuite = without(gone, skippedByName).filter(({ id }) =>
+    newSkips.some((suite) => id.startsWith(`${suite.id} > `) || id.startsWith(`${suite.id}/`)),
+  );
+  const missing = without(gone, [...skippedByName, ...skippedWithSuite]);
 
   // Renaming a test while skipping it is still a skip.
-  const strangers = subtract(subtract(newlySkipped, skippedByName), baseTests);
-  const disguised = fewer && skipped(current).length > skipped(baseTests).length + skippedByName.length;
-  const renamedSkips = disguised && missing.length > 0 ? strangers : [];
+  const moreSkips = skipped(current).length > skipped(baseTests).length + skippedByName.length;
+  const renamedSkips =
+    fewer && moreSkips && missing.length > 0 ? subtract(subtract(newSkips, skippedByName), baseTests) : [];
 
-  const { setup_paths, test_files, rules_changed } = measure.split;
-  const grew = measure.changes.some(
-    ({ path, added }) =>
-      added > 0 && setup_paths.includes(path) && !(rules_changed && !test_files.includes(path)),
+  const reworked = passed(missing).filter(
+    fewer ? isMergedIn(measure) : isRenamedIn(measure, baseTests, current),
   );
-  const dataChanged = setup_paths.some((path) => !test_files.includes(path)) && !rules_changed;
-  const stillRuns = new Set(executed(current).map(({ file }) => file));
-  const touched = ({ file }: Outcome): boolean => file === null || setup_paths.includes(file);
-  const explained = (test: Outcome): boolean => {
-    if (test.status === 'failed') return false;
-    if (touched(test)) return grew || !fewer;
-    return !fewer && (stillRuns.has(test.file) || dataChanged);
+  return {
+    vanished: without(missing, reworked),
+    skipped: [...skippedByName, ...skippedWithSuite, ...renamedSkips],
+    reworked,
   };
-  const reworked = missing.filter(explained);
-  return { vanished: without(missing, reworked), skipped: [...skippedByName, ...renamedSkips], reworked };
+}
+
+function isMergedIn({ merged = [], changes, split }: Measure): (test: Outcome) => boolean {
+  const cut = changes.filter(({ path, removed }) => removed > 0 && split.test_files.includes(path));
+  const allMerged = cut.length > 0 && cut.every(({ path }) => merged.includes(path));
+  return ({ file }) => (file === null ? allMerged : merged.includes(file));
+}
+
+/** A test in a file that did not change may still take its name from a fixture, or from the configuration. */
+function isRenamedIn(
+  { split }: Measure,
+  baseTests: Outcome[],
+  current: Outcome[],
+): (test: Outcome) => boolean {
+  const { setup_paths, test_files, rules_changed } = split;
+  const dataChanged = !rules_changed && setup_paths.some((path) => !test_files.includes(path));
+  const thinned = new Set(ids(subtract(executed(baseTests).map(byFile), executed(current).map(byFile))));
+  return ({ file }) => file === null || setup_paths.includes(file) || !thinned.has(file) || dataChanged;
+}
+
+/** For counting tests by their file, whatever their names. */
+function byFile(test: Outcome): Outcome {
+  return { ...test, id: test.file ?? '' };
 }
 
 /** Node reports a file that exits before its tests run as one passing test with the file's name. */

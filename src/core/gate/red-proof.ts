@@ -1,9 +1,11 @@
 import type { CheckRequest, CheckRun } from '../check-run';
+import type { Contract } from '../contract';
 import type { Judgement } from '../judgement';
-import { against, noted } from '../judgement';
+import { against, isClear, noted } from '../judgement';
+import type { Reason } from '../reasons';
 import { listed } from '../wording';
 import { baseTestOutcomes, baseTestsRequest } from './base-tests';
-import { checkOf, findRun, needsRun, recovered } from './runs';
+import { checkOf, findRun, isNarrowed, needsRun, recovered } from './runs';
 import type { Outcome } from './test-results';
 import {
   executed,
@@ -37,59 +39,93 @@ export function mendedTests(trial: Trial): Outcome[] {
   );
 }
 
-/** A fix or a feature needs a test that fails, twice, without its code and passes with it. */
-export function judgeRedProof(trial: Trial): RedProof {
-  const { state, current, baseline } = trial;
-  const mended = baseline && confirm(trial, baseline, mendedTests(trial));
-  if (mended && (mended.steps.length > 0 || mended.red_to_green.length > 0)) return mended;
+export function needsRedProof({ kind }: Contract): boolean {
+  return kind === 'fix' || kind === 'feature';
+}
 
-  const request = redRequest(trial);
-  const run = request && findRun(state, request);
-  if (request && !run) return { ...needsRun(request), red_to_green: [], run: null };
-  if (run && faults(run).length > 0) return { ...against(...faults(run)), red_to_green: [], run };
-  const proof = run && confirm(trial, run, turnedGreen(run, current));
-  if (proof && (proof.steps.length > 0 || proof.red_to_green.length > 0)) return proof;
-
-  const message = `No test fails without the change and passes with it, so nothing shows that this ${state.contract.kind ?? 'change'} works. Add a test that does, or call the change a refactor.`;
+export function noRedProof({ kind }: Contract): Reason {
   return {
-    ...against({ code: 'no_red_proof', message }),
-    notes: [...(mended?.notes ?? []), ...(proof?.notes ?? [])],
-    red_to_green: [],
-    run: run ?? baseline,
+    code: 'no_red_proof',
+    message: `No test fails without the change and passes with it, so nothing shows that this ${kind ?? 'change'} works. Add a test that does, or call the change a refactor.`,
   };
 }
 
-function redRequest({ state, measure, current }: Trial): CheckRequest | null {
+/** A fix or a feature needs a test that fails without its code and passes with it. The cheapest places come first. */
+export function judgeRedProof(trial: Trial): RedProof {
+  const { state, current, baseline } = trial;
+  let proof = baseline ? confirm(trial, baseline, mendedTests(trial)) : unproven(null, noted());
+  const notes = [...proof.notes];
+  for (const request of redRequests(trial)) {
+    if (isSettled(proof)) break;
+    const run = findRun(state, request);
+    if (!run) proof = unproven(null, needsRun(request));
+    else if (faults(run).length > 0) proof = unproven(run, against(...faultsWithoutChange(run)));
+    else proof = confirm(trial, run, turnedGreen(run, current));
+    notes.push(...proof.notes);
+    // A runner that cannot narrow has run them all already.
+    if (run && !isNarrowed(run)) break;
+  }
+  return isSettled(proof) ? proof : { ...unproven(proof.run, against(noRedProof(state.contract))), notes };
+}
+
+function unproven(run: CheckRun | null, judgement: Judgement): RedProof {
+  return { ...judgement, red_to_green: [], run };
+}
+
+function isSettled(proof: RedProof): boolean {
+  return !isClear(proof) || proof.red_to_green.length > 0;
+}
+
+function faultsWithoutChange(run: CheckRun): Reason[] {
+  const lead = 'There is no red proof, since the new tests gave no result on the old code.';
+  return faults(run).map((fault) => ({ ...fault, message: `${lead} ${fault.message}` }));
+}
+
+/** The changed test files on the base's code; then all, if a changed fixture or helper could turn any of them red. */
+function redRequests({ state, measure, current }: Trial): CheckRequest[] {
   const { new_tests_tree, setup_paths, test_files } = measure.split;
-  if (new_tests_tree === state.base.tree || new_tests_tree === current.tree) return null;
-  // A changed fixture or helper can turn any test red, so then they all run.
-  const onlyTests = setup_paths.every((path) => test_files.includes(path));
-  const only = measure.changes.filter(
-    ({ path, status }) => status !== 'deleted' && test_files.includes(path),
-  );
-  if (onlyTests && only.length === 0) return null;
-  return checkOf(new_tests_tree, {
-    tests_only: true,
-    only: onlyTests ? only.map(({ path }) => path).sort() : null,
-  });
+  if (new_tests_tree === state.base.tree || new_tests_tree === current.tree) return [];
+  const changed = measure.changes
+    .filter(({ path, status }) => status !== 'deleted' && test_files.includes(path))
+    .map(({ path }) => path);
+  const everything = checkOf(new_tests_tree, { tests_only: true });
+  return [
+    ...(changed.length > 0 ? [{ ...everything, only: changed.sort() }] : []),
+    ...(setup_paths.some((path) => !test_files.includes(path)) ? [everything] : []),
+  ];
 }
 
 function turnedGreen(red: CheckRun, green: CheckRun): Outcome[] {
   return recovered(outcomes(red), outcomes(green)).filter(({ command }) => command.role !== 'plain');
 }
 
+/** The code must be the cause: the tests fail a second time, and pass with the change when they are run the same way. */
 function confirm(trial: Trial, run: CheckRun, reds: Outcome[]): RedProof {
-  if (reds.length === 0) return { ...noted(), red_to_green: [], run };
+  const { state, current } = trial;
+  if (reds.length === 0) return unproven(run, noted());
+  if (reds.some(isCompileError))
+    return { ...noted(), red_to_green: greenNames(trial, reds.filter(isCompileError)), run };
+
   const request = rerunOf(run, run.only ?? filesOf(reds));
-  const second = findRun(trial.state, request);
-  if (!second) return { ...needsRun(request), red_to_green: [], run };
+  const second = findRun(state, request);
+  if (!second) return unproven(run, needsRun(request));
   const twice = faults(second).length > 0 ? [] : intersect(reds, failed(outcomes(second)));
   const once = subtract(reds, twice);
   const notes =
     once.length > 0
       ? [`No red proof, since they failed only once without the change: ${listed(ids(once))}.`]
       : [];
-  return { ...noted(...notes), red_to_green: greenNames(trial, twice), run };
+
+  // A test may fail only because it ran alone, or in a copy. This run is spared where it would be a full one.
+  const alike = checkOf(current.tree, { only: request.only, tests_only: true });
+  const control = twice.length > 0 && isNarrowed(second) ? findRun(state, alike) : current;
+  if (!control) return unproven(run, needsRun(alike));
+  return { ...noted(...notes), red_to_green: greenNames(trial, recovered(twice, outcomes(control))), run };
+}
+
+/** A compiler gives the same answer every time. */
+function isCompileError({ failure, message = '' }: Outcome): boolean {
+  return failure === 'load' && /^error\[E\d+]|\.go:\d+:\d+: |\.(java|kt):\[\d+,\d+]/m.test(message);
 }
 
 /** A file that did not load stands for the tests that it now runs. */

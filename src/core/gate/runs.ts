@@ -11,10 +11,19 @@ export function checkOf(tree: TreeId, options: Partial<CheckRequest> = {}): Chec
   return { tree, place: 'scratch', only: null, tests_only: false, rerun: false, ...options };
 }
 
-/** The run that was asked for, or a fuller one of the same tree in the same place. */
+/** The request, then the fuller runs of the same tree in the same place, which answer it too. */
+export function withFullerRuns(request: CheckRequest): CheckRequest[] {
+  return [request, { ...request, only: null }, { ...request, only: null, tests_only: false }];
+}
+
+export function isNarrowed({ results }: CheckRun): boolean {
+  return results.some(({ narrowed }) => narrowed);
+}
+
 export function findRun(state: RunState, request: CheckRequest): CheckRun | undefined {
-  const wider = [request, { ...request, only: null }, { ...request, only: null, tests_only: false }];
-  return wider.map((candidate) => state.checks[checkKey(candidate)]).find((run) => run !== undefined);
+  return withFullerRuns(request)
+    .map((candidate) => state.checks[checkKey(candidate)])
+    .find((run) => run !== undefined);
 }
 
 export function needsRun(request: CheckRequest): Judgement {

@@ -3,7 +3,7 @@ import type { Judgement } from '../judgement';
 import { against, noted } from '../judgement';
 import type { RunState } from '../state';
 import { listed } from '../wording';
-import { faults } from './test-results';
+import { executed, faults, outcomes } from './test-results';
 
 export interface Weakness {
   state: 'complete' | 'partial' | 'unavailable';
@@ -40,12 +40,24 @@ export function weakness(
         ]
       : []),
     ...measure.split.partial,
+    ...unsplitTests(measure, baseline),
   ];
   const causes = [...unavailable, ...partial];
   return {
     state: unavailable.length > 0 ? 'unavailable' : causes.length > 0 ? 'partial' : 'complete',
     causes,
   };
+}
+
+/** The runner has the last word on where tests are. One in a file that was taken for code could have been edited. */
+function unsplitTests({ changes, split }: Measure, baseline: CheckRun | null): string[] {
+  const known = [...split.setup_paths, ...(split.searched_for_tests ?? [])];
+  const holders = new Set(executed(baseline ? outcomes(baseline) : []).map(({ file }) => file));
+  const paths = changes.map(({ path }) => path).filter((path) => holders.has(path) && !known.includes(path));
+  if (paths.length === 0) return [];
+  return [
+    `The change edits ${listed(paths)}, where tests ran that Panda cannot tell from code. Keep tests in files of their own, and list those in test_paths.`,
+  ];
 }
 
 export function judgeWeakness({ contract, accepted }: RunState, { state, causes }: Weakness): Judgement {

@@ -1,6 +1,7 @@
 import type { CheckRequest, CheckRun } from '../../core/check-run';
 import { checkOf, findRun, recovered } from '../../core/gate/runs';
 import { failed, faults, filesOf, ids, intersect, outcomes } from '../../core/gate/test-results';
+import type { TreeId } from '../../core/snapshot';
 import type { RunState } from '../../core/state';
 import { listed } from '../../core/wording';
 import type { StepContext } from '../ports/step-context';
@@ -21,8 +22,17 @@ export async function recordCheck(request: CheckRequest, context: StepContext): 
   if (run.moved.length > 0 && run.results.length > 0) run = await withoutByProducts(run, context);
   if (confined && !rememberFailure && failed(outcomes(run)).length > 0)
     run = await blameConfinement(run, context);
+  if (request.place === 'scratch' && request.tree === judged && failed(outcomes(run)).length > 0)
+    await context.cache.put(failureKey(request.tree), true);
   await context.record({ type: 'check_finished', run });
   return run;
+}
+
+const failureKey = (tree: TreeId): string => `failed-in-copy:${tree}`;
+
+/** Whether the snapshot has ever failed in a clean copy, in this run or an earlier one. */
+export async function failedInCopy(tree: TreeId, { cache }: StepContext): Promise<boolean> {
+  return (await cache.get(failureKey(tree))) === true;
 }
 
 function isUnread({ tree, place }: CheckRequest, { rounds, base, start }: RunState): boolean {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { CheckRequest, CheckRun } from '../../core/check-run';
 import { checkRunSchema } from '../../core/check-run';
 import { digest } from '../../core/digest';
+import { checkOf, withFullerRuns } from '../../core/gate/runs';
 import { faults, isGreen } from '../../core/gate/test-results';
 import type { CommandOutcome } from '../ports/checks';
 import type { StepContext } from '../ports/step-context';
@@ -33,12 +34,11 @@ export async function executeCheck(
   // What passed in the workspace yesterday is today's baseline, once it is committed.
   const asBaseline =
     request.tree === state.base.tree && !request.rerun && state.copy_proof?.fault === null && !how.confined;
-  const keys = state.fresh
-    ? []
-    : asBaseline
-      ? [key, keyOf({ ...request, place: 'workspace' }, false)]
-      : [key];
-  for (const candidate of keys) {
+  const equals = [
+    ...withFullerRuns(request),
+    ...(asBaseline ? [checkOf(request.tree, { place: 'workspace' })] : []),
+  ];
+  for (const candidate of new Set(state.fresh ? [] : equals.map((equal) => keyOf(equal, how.confined)))) {
     const remembered = rememberedSchema.safeParse(await cache.get(candidate));
     if (!remembered.success) continue;
     const run = { ...(await stored(request, remembered.data, how, context)), cached: true };

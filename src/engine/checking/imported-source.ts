@@ -1,3 +1,4 @@
+import { isBuiltin } from 'node:module';
 import type { TreeId } from '../../core/snapshot';
 import type { StepContext } from '../ports/step-context';
 
@@ -9,6 +10,8 @@ const mostFiles = 1000;
 /** Source files that the tests' imports seem to name, the likeliest first. Tests that name none run none. */
 export async function importedSource(
   tree: TreeId,
+  /** The test files that ran, where the runner names them. */
+  ran: string[] | null,
   { workspace, checks, state }: StepContext,
 ): Promise<string[]> {
   const under = state.folder && `${state.folder}/`;
@@ -20,7 +23,7 @@ export async function importedSource(
   for (const path of files) {
     const kind = checks.classify(path, state.contract.checks);
     if (kind === 'code') source.push(path);
-    else if (kind === 'test') tests.push(path);
+    else if (kind === 'test' && (ran?.includes(path) ?? true)) tests.push(path);
   }
 
   const texts = await Promise.all(tests.slice(0, testFilesRead).map((path) => workspace.read(tree, path)));
@@ -45,7 +48,7 @@ function moduleNames(text: string): string[] {
     const quoted = /(?:from|import|require)\s*\(?\s*['"]([^'"]+)['"]/.exec(line)?.[1];
     const bare = /^\s*(?:from|import|use)\s+([\w.:]+)/.exec(line)?.[1];
     const specifier = quoted ?? bare ?? '';
-    if (specifier.startsWith('node:')) return [];
+    if (quoted !== undefined && isBuiltin(quoted)) return [];
     return /^[./]+$/.test(specifier) ? ['index', '__init__'] : specifier.split(/[/.:@]+/);
   });
 }

@@ -1,6 +1,9 @@
 import { landed } from '../../core/candidate';
+import type { Split } from '../../core/check-run';
+import { mergedFiles } from '../../core/gate/merged-tests';
 import type { FileChange, TreeId } from '../../core/snapshot';
 import type { StepOf } from '../../core/step';
+import { revealSetUp } from '../checking/hidden-setup';
 import type { StepContext } from '../ports/step-context';
 
 export async function measure({ snapshot }: StepOf<'measure'>, context: StepContext): Promise<void> {
@@ -22,16 +25,30 @@ export async function measure({ snapshot }: StepOf<'measure'>, context: StepCont
     rules: state.contract.checks,
   };
   const split = await checks.split(request);
-  const [hints, missing_files, reverted] = await Promise.all([
+  const [hints, hidden_setup, merged, missing_files, reverted] = await Promise.all([
     checks.hints(request, split),
+    revealSetUp(snapshot, hidden, context),
+    mergedTestFiles(snapshot, changes, split, context),
     missingFiles(snapshot, context),
     isWritten ? revertedFiles(snapshot, context) : [],
   ]);
   await context.record({
     type: 'change_measured',
     snapshot,
-    measure: { changes, written, split, hidden, missing_files, reverted, hints },
+    measure: { changes, written, split, hidden, hidden_setup, merged, missing_files, reverted, hints },
   });
+}
+
+async function mergedTestFiles(
+  snapshot: TreeId,
+  changes: FileChange[],
+  split: Split,
+  { state, workspace }: StepContext,
+): Promise<string[]> {
+  if (!changes.some(({ path, removed }) => removed > 0 && split.test_files.includes(path))) return [];
+  // Against the tree with the base's tests, a file that holds both code and tests shows only its tests.
+  const from = split.partial.length > 0 ? state.base.tree : split.base_tests_tree;
+  return mergedFiles(await workspace.diff(from, snapshot, { paths: split.setup_paths, context: 100_000 }));
 }
 
 async function missingFiles(snapshot: TreeId, { state, workspace }: StepContext): Promise<string[]> {

@@ -2,12 +2,23 @@ import type { CheckRun } from '../../core/check-run';
 import { digest } from '../../core/digest';
 import { checkOf, findRun, recovered } from '../../core/gate/runs';
 import type { Outcome } from '../../core/gate/test-results';
-import { executed, failed, faults, ids, outcomes, passed, subtract } from '../../core/gate/test-results';
+import {
+  executed,
+  failed,
+  faults,
+  filesOf,
+  ids,
+  isGreen,
+  outcomes,
+  passed,
+  subtract,
+} from '../../core/gate/test-results';
 import type { TreeId } from '../../core/snapshot';
 import type { StepOf } from '../../core/step';
 import { clipped, listed } from '../../core/wording';
-import { recordCheck } from '../checking/evidence';
+import { failedInCopy, recordCheck } from '../checking/evidence';
 import { executeCheck } from '../checking/execute';
+import { revealSetUp } from '../checking/hidden-setup';
 import { importedSource } from '../checking/imported-source';
 import type { StepContext } from '../ports/step-context';
 
@@ -20,22 +31,32 @@ export async function proveCopy(_step: StepOf<'prove_copy'>, context: StepContex
   const rules = state.contract.checks;
   const tree = await workspaceTree(context);
   const hidden = await workspace.hidden(state.base.tree);
-  const key = `copy-proof:${digest([{ ...rules, timeout_seconds: null }, state.folder, hidden, await workspace.environment(tree, rules)])}`;
-  if (!state.fresh && (await cache.get(key)) === true) {
+  const keyNow = async (): Promise<string> =>
+    `copy-proof:${digest([{ ...rules, timeout_seconds: null }, state.folder, hidden, await workspace.environment(tree, rules)])}`;
+  if (!state.fresh && (await cache.get(await keyNow())) === true && !(await passesOnlyNow(tree, context))) {
     await context.record({ type: 'copy_proved', fault: null });
     return;
   }
 
   const real = await recordCheck(checkOf(tree, { place: 'workspace' }), context);
-  const copied = await recordCheck(checkOf(tree), context);
+  // Hidden set-up is the change's doing, not the copy's fault: the cross-check judges it.
+  const revealed = await revealSetUp(tree, hidden, context);
+  const copied = await recordCheck(checkOf(revealed?.tree ?? tree), context);
   const comparable = real.moved.length === 0 && faults(real).length === 0;
   const difference = comparable ? await differenceBetween(real, copied, context) : null;
   const hiding =
     hidden.length > 0 ? ` The change hides these files from the snapshot: ${listed(hidden)}.` : '';
   const fault = difference ? `${difference}${hiding} ${mend}` : await foreignSource(copied, context);
-  // A suite in which nothing passes agrees with any copy, so it proves nothing for later runs.
-  if (!fault && comparable && passed(outcomes(copied)).length > 0) await cache.put(key, true);
+  // A suite in which nothing passes agrees with any copy, as does one that the change has narrowed.
+  const telling = passed(outcomes(copied)).length > 0 && !state.measures[tree]?.split.rules_changed;
+  if (!fault && comparable && telling) await cache.put(await keyNow(), true);
   await context.record({ type: 'copy_proved', fault });
+}
+
+/** A cold-start bug passes in the workspace once it has failed there. Only a clean copy can clear such a snapshot. */
+async function passesOnlyNow(tree: TreeId, context: StepContext): Promise<boolean> {
+  const real = findRun(context.state, checkOf(tree, { place: 'workspace' }));
+  return real !== undefined && isGreen(real) && failedInCopy(tree, context);
 }
 
 /** The snapshot that has already been run in the workspace, or else the one that can be. */
@@ -77,8 +98,10 @@ async function differenceBetween(
 async function steadyFailures(run: CheckRun, other: CheckRun, context: StepContext): Promise<Outcome[]> {
   const own = subtract(failed(outcomes(run)), failed(outcomes(other)));
   if (own.length === 0) return [];
-  const again = await recordCheck(checkOf(run.tree, { place: run.place, rerun: true }), context);
-  return subtract(own, recovered(own, outcomes(again)));
+  const again = async ({ tree, place }: CheckRun): Promise<Outcome[]> =>
+    outcomes(await recordCheck(checkOf(tree, { place, rerun: true }), context));
+  const twice = subtract(own, recovered(own, await again(run)));
+  return twice.length === 0 ? [] : subtract(twice, failed(await again(other)));
 }
 
 /** Breaks the source in the copy. Tests that still pass have run some other copy of it. */
@@ -91,8 +114,8 @@ async function foreignSource(copied: CheckRun, context: StepContext): Promise<st
     return `The scratch copy still leads to the workspace's source through ${listed(leaks)}. Reinstall inside the copy with setup_commands.`;
   }
 
-  const green = passed(outcomes(copied)).filter(({ command }) => command.role === 'test');
-  const source = green.length > 0 ? await importedSource(copied.tree, context) : [];
+  const green = passed(executed(outcomes(copied)));
+  const source = green.length > 0 ? await importedSource(copied.tree, filesOf(green), context) : [];
   if (source.length === 0) return null;
   const text = ') Panda broke this file on purpose, in its scratch copy (\n';
   const broken = await workspace.compose(
@@ -101,7 +124,7 @@ async function foreignSource(copied: CheckRun, context: StepContext): Promise<st
   );
   const run = await executeCheck(
     checkOf(broken, { tests_only: true }),
-    { confined: false, rememberFailure: false },
+    { confined: false, rememberFailure: true },
     context,
   );
   if (subtract(green, passed(outcomes(run))).length > 0) return null;
