@@ -1,6 +1,7 @@
 // Activation only registers stubs. The rest of the extension and the engine load on first use.
 import * as vscode from 'vscode';
 import type { Session } from './session';
+import { offerMcpServers } from './mcp-server';
 import { lastRunKey, panelType, snapshotScheme, treeIds } from './names';
 import { readOnlyFiles } from './surfaces/read-only-files';
 import { RowTree } from './surfaces/row-tree';
@@ -26,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     ...Object.values(trees),
+    offerMcpServers(context),
     ...[...contributes.commands.map(({ command }) => command), ...rowCommands].map((command) =>
       vscode.commands.registerCommand(command, async (...args: unknown[]) => (await load()).run(command, args)),
     ),

@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
 import type { ContractEdit } from '../../core/preview';
 import type { FindingCommand, PageCommand } from '../../views/messages';
+import { installAgentPlugin } from '../mcp-server';
 import type { Workbench } from '../workbench';
 import { accept, toggle } from './accept';
 import * as decisions from './decisions';
@@ -70,6 +71,7 @@ export function commandTable(workbench: Workbench): Record<PageCommand | Finding
     setUpSeats: async () => (await seats()).setUpSeats(workbench),
     setKey: async () => (await seats()).setKey(workbench),
     openProfile: async () => (await seats()).openProfile(workbench),
+    installAgentPlugin: () => installAgentPlugin(workbench),
     openSample: () => openSample(context, projects.environment()),
     showLog: () => log.show(),
   };

@@ -28,6 +28,20 @@ type Lent = (uriOf: Project['uriOf']) => Omit<Host, 'name' | 'env'>;
 
 export const hostName = 'editor';
 
+export function environmentOf(
+  context: vscode.ExtensionContext,
+  folder: vscode.WorkspaceFolder | undefined,
+): NodeJS.ProcessEnv {
+  const env = widenPath(process.env, { systemWide: process.env.PANDA_SYSTEM_PATHS !== 'none' });
+  const name = Object.keys(env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
+  const first = vscode.workspace.getConfiguration('panda').get<string[]>('toolPaths', []);
+  return {
+    ...env,
+    [name]: [...first, env[name]].join(path.delimiter),
+    ...(folder && sampleEnvironment(context, folder.uri)),
+  };
+}
+
 export function openProjects(context: vscode.ExtensionContext, lent: Lent): Projects {
   const opened = new Map<string, Promise<Project>>();
   context.subscriptions.push(
@@ -36,16 +50,8 @@ export function openProjects(context: vscode.ExtensionContext, lent: Lent): Proj
     }),
   );
 
-  const environment = (folder = vscode.workspace.workspaceFolders?.[0]): NodeJS.ProcessEnv => {
-    const env = widenPath(process.env, { systemWide: process.env.PANDA_SYSTEM_PATHS !== 'none' });
-    const name = Object.keys(env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
-    const first = vscode.workspace.getConfiguration('panda').get<string[]>('toolPaths', []);
-    return {
-      ...env,
-      [name]: [...first, env[name]].join(path.delimiter),
-      ...(folder && sampleEnvironment(context, folder.uri)),
-    };
-  };
+  const environment = (folder = vscode.workspace.workspaceFolders?.[0]): NodeJS.ProcessEnv =>
+    environmentOf(context, folder);
 
   const open = async (folder: vscode.WorkspaceFolder): Promise<Project> => {
     requireTrust();
