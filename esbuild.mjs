@@ -1,8 +1,9 @@
 // Bundles the CLI, the extension and the webview. Usage: node esbuild.mjs [--watch] [--debug] [--outdir DIR] [--cli]
-import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
+import { noticesOf } from './scripts/notices.mjs';
 
 const { values } = parseArgs({
   options: { watch: { type: 'boolean' }, debug: { type: 'boolean' }, cli: { type: 'boolean' }, outdir: { type: 'string' } },
@@ -50,6 +51,8 @@ if (existsSync(path.join(outdir, 'chunks'))) rmSync(path.join(outdir, 'chunks'),
 if (values.watch) {
   for (const options of builds) await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
 } else {
-  await Promise.all(builds.map((options) => esbuild.build(options)));
+  const results = await Promise.all(builds.map((options) => esbuild.build({ ...options, metafile: true })));
+  const metafiles = results.map(({ metafile }) => metafile);
+  writeFileSync(path.join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesOf(root, metafiles));
   chmodSync(path.join(outdir, 'panda.js'), 0o755);
 }

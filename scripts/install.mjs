@@ -13,7 +13,9 @@ const outdated = Object.entries(wanted).some(
 
 if (outdated) {
   console.error('Installing dependencies…');
-  const { status } = spawnSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', {
+  // During "npm install --global" from git, this inherits the global mode and its prefix.
+  const here = '--global=false --location=project --prefix=.';
+  const { status } = spawnSync(`npm ci ${here} --include=dev --ignore-scripts --no-audit --no-fund`, {
     cwd: root,
     shell: true,
     stdio: ['ignore', 2, 2],

@@ -19,15 +19,19 @@ export function packFolder(cwd, packagePath) {
 }
 
 /** Builds in a folder of its own, so that a debug build in dist/ is neither packed nor replaced. */
-export async function packExtension(packagePath) {
+export async function withStage(pack) {
   const stage = mkdtempSync(path.join(tmpdir(), 'panda-vsix-'));
   try {
     execFileSync(process.execPath, [path.join(root, 'esbuild.mjs'), '--outdir', path.join(stage, 'dist')], { stdio: 'inherit' });
-    for (const name of ['package.json', '.vscodeignore', 'media', 'README.md', 'CHANGELOG.md', 'LICENSE']) {
+    for (const name of ['package.json', '.vscodeignore', '.npmignore', 'media', 'README.md', 'CHANGELOG.md', 'LICENSE']) {
       if (existsSync(path.join(root, name))) cpSync(path.join(root, name), path.join(stage, name), { recursive: true });
     }
-    await packFolder(stage, packagePath);
+    await pack(stage);
   } finally {
     rmSync(stage, { recursive: true, force: true });
   }
+}
+
+export function packExtension(packagePath) {
+  return withStage((stage) => packFolder(stage, packagePath));
 }
