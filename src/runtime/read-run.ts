@@ -3,6 +3,7 @@ import { isApproved } from '../core/decide';
 import { InputError } from '../core/errors';
 import { fold } from '../core/fold';
 import { pathMatcher } from '../core/paths';
+import type { TreeId } from '../core/snapshot';
 import type { RunState } from '../core/state';
 import { findRun, listRuns, readJournal } from '../journal';
 import type { Surroundings } from '../views/build-view';
@@ -41,12 +42,18 @@ export async function inspect(site: Site, ref: RunRef, fresh: boolean): Promise<
     (view.waiting_on === 'approval' || view.status === 'revise_required');
   if (!fresh || !(passed || open)) return view;
 
-  const workspace = await workspaceAt(await siteOf(site, run.state), contract.by_products);
-  const { changed } = await workspace.drift(view.snapshot);
+  // An output folder can outlive its workspace, or be read on another machine.
+  const changed = await changedSince(site, run.state, view.snapshot).catch(() => null);
+  if (!changed) return buildView(run.state, { ...run, unseen: true });
   return buildView(run.state, {
     ...run,
     ...(passed ? { changed } : { outdated: inScope(contract, changed) }),
   });
+}
+
+async function changedSince(site: Site, state: RunState, snapshot: TreeId): Promise<string[]> {
+  const workspace = await workspaceAt(await siteOf(site, state), state.contract.by_products);
+  return (await workspace.drift(snapshot)).changed;
 }
 
 /** The files whose change voids an approval that is on screen. */

@@ -24,6 +24,8 @@ export interface Surroundings {
   damage?: string | null;
   /** Files that differ from the last judged snapshot, where the workspace was looked at. */
   changed?: string[];
+  /** The workspace, or the judged snapshot, is not here to be compared. */
+  unseen?: boolean;
   /** Files in an unapproved contract's scope that have changed. */
   outdated?: string[];
 }
@@ -121,19 +123,24 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
   };
 }
 
-function statusOf({ rest, contract }: RunState, { live, changed = [], damage }: Surroundings): RunStatus {
+function statusOf(
+  { rest, contract }: RunState,
+  { live, changed = [], unseen, damage }: Surroundings,
+): RunStatus {
   // What followed the damage is unknown, so no verdict before it stands.
   if (damage) return 'stopped';
   if (rest === null) return live ? 'running' : 'stopped';
   if (rest.type !== 'finished') return rest.type === 'waiting' ? 'awaiting_approval' : 'stopped';
   const passed = contract.goal === 'verdict' && (rest.status === 'ready' || rest.status === 'checks_passed');
-  return passed && changed.length > 0 ? 'stale' : rest.status;
+  return passed && (unseen || changed.length > 0) ? 'stale' : rest.status;
 }
 
-function reasonsOf(state: RunState, status: RunStatus, { changed = [] }: Surroundings): Reason[] {
+function reasonsOf(state: RunState, status: RunStatus, { changed = [], unseen }: Surroundings): Reason[] {
   const { rest } = state;
   if (rest?.type === 'finished' && status === rest.status) return rest.reasons;
   if (rest?.type === 'finished' && status === 'stale') {
+    const message = `The run ended as ${rest.status}, but ${state.root} cannot be compared with what passed. Check again there.`;
+    if (unseen) return [{ code: 'stale', message }];
     const time = new Date(rest.at).toLocaleTimeString('en-GB', { hour: '2-digit', minute: '2-digit' });
     return [staleReason(changed, `since it passed at ${time}`)];
   }
