@@ -63,8 +63,9 @@ export function openTerminal(): Terminal {
     interrupt() {
       if (stopping) return stopping.signal;
       const controller = (stopping = new AbortController());
-      // A second Ctrl-C finds no listener, and ends the process at once.
-      for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => controller.abort());
+      // The listener has to stay: libraries end the process on a signal that nobody else listens for.
+      const onSignal = (): void => (controller.signal.aborted ? process.exit(1) : controller.abort());
+      for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, onSignal);
       return controller.signal;
     },
     print: (text) => write(stdout, text),

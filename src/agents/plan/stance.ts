@@ -23,7 +23,9 @@ const glue = oneOf('the our _ and file module function method class helper');
 const hedge =
   /\b(e\.g|for example|such as|something like|maybe|perhaps|possibly|could|might|if (it|there|one|present|any|needed|created)|there is no|no longer|not exist|not yet|optionally)\b/i;
 const fromLibrary =
-  /\b(librar(y|ies)|packages?|built-?in|standard|stdlib|native|framework|sdk|crate|gem|hook|upstream|npm|pip|\w+['’]s)\b/i;
+  /\b(librar(y|ies)|packages?|built-?in|standard|stdlib|native|framework|sdk|crate|gem|hook|upstream|npm|pip)\b/i;
+/** As in "lodash's `debounce`". */
+const someonesOwn = /\w['’]s\s+(\w+\s+)?$/;
 const fromPackage = /^\W*from\s+`?[\w@-]+`?(\s|[,)]|\.?$)/;
 const fromProject = /^\W*(helper\b|(\w+ )?(from|defined in) `?[\w.-]+\/\S+\.\w)/;
 const saidToBeNew =
@@ -59,7 +61,8 @@ export function stanceOf(kind: NameKind, before: string, after: string, heading:
 
   const sentence = `${lead} ${rest}`;
   if (hedge.test(sentence)) return 'named';
-  if (kind === 'symbol' && (fromLibrary.test(sentence) || fromPackage.test(after))) return 'named';
+  if (kind === 'symbol' && (fromLibrary.test(sentence) || someonesOwn.test(lead) || fromPackage.test(after)))
+    return 'named';
   if (addsTo || saidToExist.test(rest)) return 'existing';
   if (at < 0) {
     if (words.at(-1) === 'in' && words.length <= 2 && heading !== 'proposed') return 'existing';

@@ -83,7 +83,9 @@ export function createSandbox(env: Record<string, string>, signal: AbortSignal):
       const scratch = path.join(temporary, 'tmp');
       await mkdir(scratch);
       const caches = await cacheAccess(confinement.env, root, using.overlays);
-      const env = { ...confinement.env, ...caches.env, TMPDIR: scratch, TMP: scratch, TEMP: scratch };
+      // nyc keeps its temporary files in the home folder unless SPAWN_WRAP_SHIM_ROOT names another.
+      const temporaries = { TMPDIR: scratch, TMP: scratch, TEMP: scratch, SPAWN_WRAP_SHIM_ROOT: scratch };
+      const env = { ...confinement.env, ...caches.env, ...temporaries };
       const writable = [root, temporary, ...caches.writable];
       const shell = ['/bin/sh', '-c', confinement.command];
 

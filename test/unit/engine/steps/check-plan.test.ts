@@ -40,6 +40,7 @@ describe('what a plan takes for granted', () => {
     ['Add a `--dry-run` flag to `src/cli.ts`.', ['src/cli.ts']],
     ['In `src/checkout.ts`, validate the code.', ['src/checkout.ts']],
     ['Reuse the existing `applyDiscount()` in `src/cart.ts`.', ['applyDiscount']],
+    ["Round whatever the price's type, using the existing `roundUp` helper.", ['roundUp']],
     ['`formatPrice` already handles currencies.', ['formatPrice']],
     ['Call `validate_token()` before `load_user()`.', ['validate_token']],
     ['Use `roundCents` from `src/money.ts`.', ['roundCents', 'src/money.ts']],

@@ -1,0 +1,36 @@
+import { expect, it } from 'vitest';
+import { calculator, finding, fix } from '../support/calculator';
+import { scenario } from '../support/scenario';
+
+const escape = '\u001b';
+
+it("prints a finding with its place and code, obeys NO_COLOR, and passes on none of a model's escapes", async () => {
+  const hostile = finding({
+    title: `${escape}]0;owned\u0007${escape}[2JJoins text`,
+    detail: 'One.\rReady\n::error::forged\u009b31m',
+  });
+  const run = scenario(calculator, { a: { review: { verdict: 'revise', findings: [hostile] } } });
+  run.write(fix);
+
+  const { stdout, stderr, exitCode } = await run.spawn(
+    'review',
+    '--privacy-mode',
+    'full-context',
+    '--fail-on',
+    'major',
+  );
+  expect(exitCode).toBe(1);
+  expect(stdout).toMatch(/major src\/math\.js:2 +Joins text\n +2 │ return a \+ b;/);
+  expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]|^\s*::/mu);
+  expect(stderr.split('\n')).toContain('Reviewing: a (scripted)');
+
+  Object.assign(run.env, { FORCE_COLOR: '1' });
+  expect((await run.spawn('inspect')).stdout).toContain(`${escape}[31m`);
+  Object.assign(run.env, { NO_COLOR: '1' });
+  expect((await run.spawn('inspect')).stdout).not.toContain(escape);
+});
+
+it('gives examples in the help', async () => {
+  const { stdout, exitCode } = await scenario({}).spawn('check', '--help');
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/Examples:\n +panda check/)]);
+});
