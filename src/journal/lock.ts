@@ -5,8 +5,8 @@ import { randomBytes } from 'node:crypto';
 import { readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { runsHere, thisProcess } from '../system/process-owner';
 import { ifPresent, makeFolder, namesIn, privateFile, writingIn } from './disk';
-import { runsHere, thisProcess } from './owner';
 
 export interface Holder {
   pid: number;

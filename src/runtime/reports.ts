@@ -1,5 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { sha256 } from '../core/digest';
+import { draftSummary } from '../core/implementation-summary';
+import { judge } from '../core/judge';
 import type { RunState } from '../core/state';
 import { writeWhole } from '../system/write-whole';
 import { markdownReport } from '../views/markdown-report';
@@ -9,6 +12,7 @@ import { preflightFile } from './config/preflight-file';
 import { requestOf } from './site';
 
 export const preflightFileName = 'panda_preflight.v2.json';
+const summaryName = 'panda_implementation_summary';
 
 /** What a run leaves beside its journal whenever it comes to rest. All of it can be made again from the journal. */
 export async function writeReports(
@@ -32,6 +36,14 @@ export async function writeReports(
   ]);
   for (const [reviewer, gate] of reviewGates(shown)) {
     files.set(`gates/${reviewer.replace(/[^\p{L}\p{N}_-]+/gu, '-')}/panda_review_gate.v1.json`, json(gate));
+  }
+  const round = state.rounds.at(-1);
+  if (round && view.rounds.length > 0 && state.measures[round.snapshot] && !state.contract.summary) {
+    const summary = json(
+      draftSummary(objective, view.changes, judge(state, round).gate?.runs.current ?? null),
+    );
+    files.set(`${summaryName}.json`, summary);
+    files.set(`${summaryName}.sha256`, `${sha256(summary)}  ${summaryName}.json\n`);
   }
   const request = requestOf(state);
   if (state.contract.goal === 'contract' && request) {

@@ -109,6 +109,7 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
           snapshot: each.snapshot,
           place,
           summary: each.summary,
+          written: state.measures[each.snapshot]?.written.map(({ path }) => path) ?? [],
           reasons: judgement.reasons,
           reviews: reviewViews(state, each.snapshot, known),
         },

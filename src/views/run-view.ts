@@ -95,6 +95,8 @@ export interface RoundView {
   snapshot: TreeId;
   place: 'workspace' | 'scratch';
   summary: string;
+  /** All that Panda has written up to this candidate, from the real diff. */
+  written?: string[];
   reasons: Reason[];
   reviews: ReviewView[];
 }

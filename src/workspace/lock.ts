@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
+import { runsHere } from '../system/process-owner';
 import { codeOf, removeAll, replaceFile, statOf, textOf } from './files';
 
 type Release = () => Promise<void>;
@@ -79,11 +80,5 @@ async function hasDied(target: string): Promise<boolean> {
   if (owner === null)
     return Date.now() - ((await statOf(`${target}.lock`))?.mtimeMs ?? Infinity) > UNSIGNED_MS;
   const [, pid, host] = /^(\d+) (.*)$/.exec(owner) ?? [];
-  if (host !== hostname()) return false;
-  try {
-    process.kill(Number(pid), 0);
-    return false;
-  } catch (error) {
-    return codeOf(error) === 'ESRCH';
-  }
+  return host === hostname() && !(await runsHere({ pid: Number(pid) }));
 }

@@ -13,7 +13,12 @@ export async function commit({ branch, snapshot }: StepOf<'commit'>, context: St
   const message = [subject, ...(subject === objective ? [] : [objective]), `Panda-Run: ${state.id}`].join(
     '\n\n',
   );
-  const outcome = await workspace.commit(await startOfChange(context), snapshot, branch, message);
+  const outcome = await workspace.commit(
+    await startOfChange(context),
+    await endOfChange(snapshot, context),
+    branch,
+    message,
+  );
   await context.record(
     'commit' in outcome
       ? { type: 'branch_committed', branch, commit: outcome.commit }
@@ -26,4 +31,14 @@ async function startOfChange({ state, workspace }: StepContext): Promise<TreeId>
   if (state.base.commit === null) return state.base.tree;
   // The user's change may be partly committed already, between its base and HEAD. The rest starts at HEAD.
   return (await workspace.resolve({ type: 'uncommitted', base: null })).base.tree;
+}
+
+/** A snapshot that was judged anew also holds what the user did meanwhile, which is no part of Panda's change. */
+async function endOfChange(snapshot: TreeId, { state, workspace }: StepContext): Promise<TreeId> {
+  if (!state.contract.write.first_draft || state.applied.length === 0) return snapshot;
+  const own = new Set(state.applied.flat().map(({ path }) => path));
+  return workspace.compose(
+    state.start.tree,
+    [...own].map((path) => ({ path, from: snapshot })),
+  );
 }

@@ -18,10 +18,11 @@ const ownFiles = [
   'journal.{jsonl,run,blobs,lock,earlier}',
   'loop_{summary.md,report.json,trace.jsonl}',
   'panda_preflight.v2.json',
+  'panda_implementation_summary.{json,sha256}',
   'gates/*/panda_review_gate.v1.json',
 ];
 
-const notSource = /\/(\.[^/]*|journal\..*|[^/]*\.(jsonl?|md|txt|xml|log|sarif))$/;
+const notSource = /\/(\.[^/]*|journal\..*|[^/]*\.(jsonl?|md|txt|xml|log|sarif|sha256))$/;
 
 /** Patterns, from the root, of the untracked files that a request brings with it. They are never part of the change. */
 export async function ignoredPaths(request: RunRequest, location: Location): Promise<string[]> {

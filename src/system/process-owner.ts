@@ -3,7 +3,6 @@ import { readFile, readlink } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { promisify } from 'node:util';
 import { sha256 } from '../core/digest';
-import { errorCode } from './disk';
 
 /** A process, told apart from a later one with the same id. */
 export interface Owner {
@@ -28,11 +27,14 @@ export function thisProcess(): Promise<Owner> {
 }
 
 /** In doubt the answer is yes, since a lock must never be taken from a living owner. */
-export async function runsHere({ pid, birth }: Owner): Promise<boolean> {
+export async function runsHere({
+  pid,
+  birth = unknownBirth,
+}: Partial<Owner> & { pid: number }): Promise<boolean> {
   try {
     process.kill(pid, 0);
   } catch (error) {
-    if (errorCode(error) === 'ESRCH') return false;
+    if ((error as NodeJS.ErrnoException).code === 'ESRCH') return false;
   }
   const now = await birthOf(pid);
   return now !== null && (now === birth || now === unknownBirth || birth === unknownBirth);
