@@ -89,12 +89,15 @@ export async function callSeat(
   // An answer that holds a secret is not stored, and a filtered one would no longer be the answer.
   const keeps = text !== null && !voided && (await context.redact(text)) === text;
   const unreported = text !== null && usage.input_tokens + usage.output_tokens === 0;
+  const failure = 'failure' in exchange.outcome ? exchange.outcome.failure : null;
   await context.record({
     type: 'seat_called',
     call: {
       ...{ seat: name, role, ...usage, duration_ms, sent_paths, prompt: promptBlob },
       ...(keeps && { reply: { blob: await context.journal.putBlob(text), after } }),
       ...(unreported && { estimated_tokens: Math.ceil((prompt.length + text.length) / charactersPerToken) }),
+      ...(seat.style === 'tools' && { tool_calls: exchange.toolCalls }),
+      ...(failure?.kind === 'fatal' && { outage: await context.redact(failure.message) }),
     },
   });
 

@@ -18,6 +18,7 @@ export interface Exchange {
   turns: TurnUsage[];
   /** Files whose content went out in tool results. */
   paths: string[];
+  toolCalls: number;
 }
 
 const limits = { turns: 12, calls: 40, result: 24_000, allResults: 240_000, smallestResult: 500 };
@@ -34,6 +35,7 @@ export async function converse(
 ): Promise<Exchange> {
   const turns: TurnUsage[] = [];
   const paths: string[] = [];
+  let toolCalls = 0;
   const { name } = seat.identity;
   const late = AbortSignal.timeout(
     Math.min(2 ** 31 - 1, Math.ceil(Math.max(0, request.deadline - context.now())) + graceMs),
@@ -49,6 +51,7 @@ export async function converse(
     outcome: { failure: { kind, message } },
     turns,
     paths,
+    toolCalls,
   });
 
   async function answerCalls({ calls }: Extract<Turn, { calls: unknown }>): Promise<TurnInput['results']> {
@@ -60,6 +63,7 @@ export async function converse(
         const room = Math.min(limits.result, allowance.characters);
         output = fenced('tool result', clipped(await context.redact(result.output), room));
         paths.push(...result.paths);
+        toolCalls += 1;
         allowance.calls -= 1;
         allowance.characters -= output.length;
       }
@@ -77,7 +81,7 @@ export async function converse(
       if (limit) return failed('budget', `${name} was cut short: ${limit}.`);
       const turn = await conversation(input, signal);
       turns.push(turn.usage);
-      if ('text' in turn) return { outcome: { text: turn.text }, turns, paths };
+      if ('text' in turn) return { outcome: { text: turn.text }, turns, paths, toolCalls };
       if ('calls' in turn) {
         if (input.last) return failed('unusable', `${name} kept calling tools when it had to answer.`);
         input = { results: await answerCalls(turn), last: !mayCall() || turns.length >= limits.turns };

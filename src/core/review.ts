@@ -63,6 +63,10 @@ export const seatCallSchema = z.object({
   reply: z.object({ blob: z.string(), after: z.string().nullable() }).optional(),
   /** From the length of the exchange, for a seat that reports no tokens. */
   estimated_tokens: z.number().optional(),
+  /** Calls of Panda's own tools. What a program does by itself is not known. */
+  tool_calls: z.number().optional(),
+  /** The seat could not be reached, crashed or ran out of time, which says nothing about its model's work. */
+  outage: z.string().optional(),
 });
 export type SeatCall = z.infer<typeof seatCallSchema>;
 
