@@ -6,6 +6,7 @@ import type { Register } from './command';
 import { registerHook, registerInstall, registerMcp } from './commands/agents';
 import { registerAsk, registerReview } from './commands/consult';
 import { registerDoctor } from './commands/doctor';
+import { registerEval } from './commands/eval';
 import { registerDismiss, registerReopen } from './commands/findings';
 import { registerCheck, registerPreflight, registerRun } from './commands/loop';
 import {
@@ -36,6 +37,7 @@ const commands: Register[] = [
   registerReopen,
   registerSetup,
   registerDoctor,
+  registerEval,
   registerInstall,
   registerMcp,
   registerHook,

@@ -1,0 +1,107 @@
+// What a run's recorded state means for an evaluation.
+import { bestCandidate } from '../../core/candidate';
+import { checkOf, findRun } from '../../core/gate/runs';
+import { isGreen } from '../../core/gate/test-results';
+import { judge } from '../../core/judge';
+import { reviewsOf } from '../../core/ledger';
+import { findingsAfter } from '../../core/panel';
+import type { Reason, ReasonCode } from '../../core/reasons';
+import type { SeatCall } from '../../core/review';
+import type { TreeId } from '../../core/snapshot';
+import type { Round, RunState } from '../../core/state';
+import { clipped } from '../../core/wording';
+import type { Arm } from './arms';
+import type { Candidate, Usage } from './record';
+
+const machineFaults: ReasonCode[] = ['guardrail', 'interrupted_apply', 'interrupted_repair', 'aborted'];
+/** Before anything is written, these can only be about the base. */
+const baseFaults: ReasonCode[] = ['check_error', 'check_timeout', 'report_missing'];
+const stalls: ReasonCode[] = ['stalled', 'oscillation', 'no_op_repair'];
+const objections: ReasonCode[] = [
+  'blocking_finding',
+  'below_threshold',
+  'unanchored_blocker',
+  'unconfirmed_blocker',
+  'decision_needed',
+];
+
+export function reasonsOf({ rest }: RunState): Reason[] {
+  return rest?.type === 'finished' ? rest.reasons : [];
+}
+
+export function statusOf({ rest }: RunState): string {
+  if (rest?.type === 'waiting') return `awaiting_${rest.on}`;
+  return rest?.type === 'finished' ? rest.status : 'stopped';
+}
+
+/** Why the run says nothing about its arm. A model's bad answer is no outage: that is a result. */
+export function outageOf(state: RunState): string | null {
+  const faults = state.rounds.length === 0 ? [...machineFaults, ...baseFaults] : machineFaults;
+  return (
+    state.calls.find(({ outage }) => outage !== undefined)?.outage ??
+    state.copy_proof?.fault ??
+    reasonsOf(state).find(({ code }) => faults.includes(code))?.message ??
+    (statusOf(state) === 'stopped' ? 'The run was stopped.' : null)
+  );
+}
+
+export function hasStalled(state: RunState): boolean {
+  return reasonsOf(state).some(({ code }) => stalls.includes(code));
+}
+
+export function adviceOf(consultation: RunState): string[] {
+  const said = reviewsOf(consultation, consultation.start.tree)
+    .filter(({ outcome }) => outcome !== 'failed')
+    .flatMap(({ summary, advice }) => [
+      summary,
+      ...(advice ? [advice.recommendation, ...advice.risks, ...advice.verification] : []),
+    ]);
+  return [...new Set(said.map((text) => clipped(text.trim(), 2000)).filter(Boolean))];
+}
+
+/** Whether the arm said that its work is done, and the change that it ended with. */
+export function claimOf(state: RunState, { claimant }: Arm): { claimed: boolean; snapshot: TreeId | null } {
+  const last = state.rounds.at(-1);
+  if (!last) return { claimed: false, snapshot: null };
+  const visible = findRun(state, checkOf(last.snapshot));
+  const claimed =
+    claimant === 'panda'
+      ? statusOf(state) === 'ready'
+      : last.snapshot !== state.start.tree && visible !== undefined && isGreen(visible);
+  const stands = claimed || last.place === 'workspace';
+  return { claimed, snapshot: stands ? last.snapshot : (bestCandidate(state)?.round.snapshot ?? null) };
+}
+
+export function reviewOf(state: RunState, round: Round): Candidate['review'] {
+  const { snapshot } = round;
+  // A repair that went back to earlier code was not reviewed again.
+  const seenBefore = state.rounds.find((earlier) => earlier.snapshot === snapshot) !== round;
+  if (seenBefore || !reviewsOf(state, snapshot).some(({ outcome }) => outcome !== 'failed')) return null;
+  return {
+    blocked: judge(state, round).reasons.some(({ code }) => objections.includes(code)),
+    findings: findingsAfter(state, round)
+      .filter(({ raised_on, seats }) => raised_on.includes(snapshot) && seats.length > 0)
+      .map(({ id, severity, title, detail, anchor, raised_on }) => ({
+        ...{ id, severity, title, detail, path: anchor.path, line: anchor.line_start, quote: anchor.quote },
+        repeated: raised_on[0] !== snapshot,
+      })),
+  };
+}
+
+export function usageOf(runs: RunState[]): Usage {
+  const calls = runs.flatMap((run) => run.calls);
+  const total = (amount: (call: SeatCall) => number | null | undefined): number | null => {
+    const known = calls.flatMap((call) => amount(call) ?? []);
+    return known.length === calls.length ? known.reduce((sum, each) => sum + each, 0) : null;
+  };
+  const reported = (call: SeatCall): SeatCall | null => (call.estimated_tokens === undefined ? call : null);
+  return {
+    seat_calls: calls.length,
+    input_tokens: total((call) => reported(call)?.input_tokens),
+    output_tokens: total((call) => reported(call)?.output_tokens),
+    cost_usd: total((call) => call.cost_usd),
+    tool_calls: total((call) => call.tool_calls),
+    test_calls: runs.flatMap(({ checks }) => Object.values(checks)).filter((run) => !run?.cached).length,
+    wall_ms: runs.reduce((sum, { spent_ms }) => sum + spent_ms, 0),
+  };
+}
