@@ -1,4 +1,4 @@
-import { mkdir, open, readdir } from 'node:fs/promises';
+import { mkdir, open, readdir, statfs } from 'node:fs/promises';
 import { InputError, messageOf } from '../core/errors';
 
 /** Journals hold source code and prompts, so only their owner may read them. */
@@ -36,18 +36,11 @@ export async function syncFolder(folder: string): Promise<void> {
 
 /** Turns the failures that a user can mend into a message that says how. */
 export function explained(error: unknown, folder: string): unknown {
-  // Git and other programs give no code, only the system's words.
-  const saysFull =
-    !(error instanceof InputError) &&
-    /No space left on device|Disk quota exceeded|Out of diskspace/i.test(messageOf(error));
-  switch (saysFull ? 'ENOSPC' : errorCode(error)) {
+  switch (errorCode(error)) {
     case 'ENOSPC':
     case 'EDQUOT':
     case 'EFBIG':
-      return new InputError(
-        'disk_full',
-        `There is no room left to write in ${folder}. Free some disk space, then resume the run; what it has recorded is safe.`,
-      );
+      return diskFull(folder);
     case 'EACCES':
     case 'EPERM':
     case 'EROFS':
@@ -67,5 +60,27 @@ export async function writingIn<T>(folder: string, work: () => Promise<T>): Prom
     return await work();
   } catch (error) {
     throw explained(error, folder);
+  }
+}
+
+function diskFull(folder: string): InputError {
+  return new InputError(
+    'disk_full',
+    `There is no room left to write in ${folder}. Free some disk space, then resume the run; what it has recorded is safe.`,
+  );
+}
+
+const littleRoom = 64 * 2 ** 20;
+
+/** Names a full disk as the cause of any failure of the work. Git gives no code, and not always the system's words. */
+export async function mindingSpace<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    const message = messageOf(error);
+    const disk = /unable to (write|create)/.test(message) ? await statfs(folder).catch(() => null) : null;
+    const isFull = disk !== null && disk.bavail * disk.bsize < littleRoom;
+    throw isFull || /no space left|quota exceeded|out of diskspace/i.test(message) ? diskFull(folder) : error;
   }
 }

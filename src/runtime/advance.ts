@@ -3,7 +3,7 @@ import type { Status } from '../core/reasons';
 import type { RunState } from '../core/state';
 import { drive } from '../engine/driver';
 import { undo as undoWrites } from '../engine/undo';
-import { abortRequest, explained, lockWorkspace, requestAbort, withdrawAbort } from '../journal';
+import { abortRequest, lockWorkspace, requestAbort, withdrawAbort } from '../journal';
 import { buildView } from '../views/build-view';
 import type { RunView } from '../views/run-view';
 import { diskWriter, removeStrays } from '../workspace/disk-writer';
@@ -41,8 +41,6 @@ async function asOnlyWriter<Result>(
   try {
     for (const { path } of state.applying?.files ?? []) await removeStrays(state.root, path);
     return await work();
-  } catch (error) {
-    throw explained(error, site.home);
   } finally {
     await release?.();
   }

@@ -9,7 +9,14 @@ import type { RunEvent } from '../core/events';
 import { fold } from '../core/fold';
 import { findingsAfter } from '../core/panel';
 import type { Memory } from '../journal';
-import { createRun, openJournal, readMemory, requireFreeWorkspace, updateMemory } from '../journal';
+import {
+  createRun,
+  mindingSpace,
+  openJournal,
+  readMemory,
+  requireFreeWorkspace,
+  updateMemory,
+} from '../journal';
 import { buildView } from '../views/build-view';
 import type { RunView } from '../views/run-view';
 import type { RunRef } from './api';
@@ -57,7 +64,9 @@ export async function create(
   askConsent?: (seats: SeatIdentity[]) => Promise<void>,
 ): Promise<RunView> {
   if (request.workflow === 'check' || request.workflow === 'run') await requireFreeWorkspace(site.home);
-  const { contract, base, snapshot, notes, seed } = await prepare(site, request);
+  const { contract, base, snapshot, notes, seed } = await mindingSpace(site.home, () =>
+    prepare(site, request),
+  );
   const memory = await readMemory(site.home);
   const lacking = unconsented(contract, memory);
   const byFlag = request.options.privacyMode === 'full-context';

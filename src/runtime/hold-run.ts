@@ -4,7 +4,7 @@ import type { RunState } from '../core/state';
 import type { Recorder } from '../engine/driver';
 import { recorderOf } from '../engine/driver';
 import type { OpenJournal } from '../journal';
-import { abortRequest, findRun, openJournal, requestStop } from '../journal';
+import { abortRequest, findRun, mindingSpace, openJournal, requestStop } from '../journal';
 import type { RunRef } from './api';
 import type { Site } from './site';
 import { siteOf } from './site';
@@ -36,7 +36,8 @@ export async function holdRun<Result>(
         `The run in ${directory} ended before it had recorded anything. Start it again.`,
       );
     const recorder = recorderOf(journal, (state) => onState?.(state, directory));
-    return await work({ site: await siteOf(site, recorder.state), directory, journal, recorder });
+    const own = await siteOf(site, recorder.state);
+    return await mindingSpace(own.home, () => work({ site: own, directory, journal, recorder }));
   } finally {
     await journal.close();
   }

@@ -83,6 +83,7 @@ async function revertedFiles(snapshot: TreeId, { state, workspace }: StepContext
 }
 
 function changedLines(patch: string | null): string[] {
-  const hunks = patch?.slice(Math.max(0, patch.indexOf('\n@@'))) ?? '';
+  // An empty file or a new mode has a header and no hunk.
+  const hunks = /(^|\n)@@[^]*/.exec(patch ?? '')?.[0] ?? '';
   return hunks.split('\n').filter((line) => /^[+-]\s*\S/.test(line));
 }
