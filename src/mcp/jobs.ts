@@ -18,6 +18,8 @@ interface Waiting {
 export interface Jobs {
   /** Does nothing if the run is already being worked on here. */
   start(id: string): void;
+  /** Whether this or any other process is working on the run. */
+  isWorking(id: string): Promise<boolean>;
   /** The run once it rests, or as it stands when the time is up. Also follows a run that another process drives. */
   wait(id: string, waiting: Waiting): Promise<RunView>;
   stop(id: string): Promise<void>;
@@ -51,6 +53,8 @@ export function openJobs(panda: Panda): Jobs {
         () => jobs.delete(id) && failed.set(id, done),
       );
     },
+    isWorking: async (id) =>
+      jobs.has(id) || (await panda.inspect(id).catch(() => null))?.status === 'running',
     async wait(id, { until, signal, onProgress }) {
       let told = { message: '', at: 0 };
       for (;;) {

@@ -57,9 +57,11 @@ export const tools: Record<string, Tool> = {
         .describe('Also demands a test that fails without the change')
         .optional(),
     },
-    async (intent, { session }) => {
+    async (intent, { session, jobs }) => {
+      const current = session.current();
+      if (current !== null && (await jobs.isWorking(current))) return { run: current, drives: false };
       const { view, exhausted } = await session.attempt(intent);
-      if (!exhausted) return { run: view.id, drives: view.status !== 'running' };
+      if (!exhausted) return { run: view.id, drives: true };
       const brief = agentBrief(view, session.attempts(view));
       const message = 'No attempt is left, so the files as they are now were not judged.';
       const reasons = [{ code: 'budget_exhausted', message }];
@@ -164,7 +166,7 @@ export const tools: Record<string, Tool> = {
       const view = await ownRun(resume, bench);
       if (view.goal === 'verdict' && !view.contract.needs_approval)
         throw new InputError('usage', `Run ${view.id} is a check. Call check to carry on.`);
-      if (view.status === 'running') return { run: view.id, drives: false };
+      if (await bench.jobs.isWorking(view.id)) return { run: view.id, drives: false };
       await bench.session.panda.act(view.id, { type: 'resume' });
       return { run: view.id, drives: true };
     },

@@ -44,13 +44,10 @@ export function findingAbilities(view: RunView, finding: Finding): FindingAbilit
 
 /** Markdown that shows a model's text as it is: no link, image or HTML, and only its code spans set as code. */
 export function inertMarkdown(text: string): string {
-  const escaped = (part: string): string =>
-    part
-      .replace(/[!-/:-@[-`{-~]/g, '\\$&')
-      .replace(/^[ \t]+/gm, (indent) => '\u00a0'.repeat(indent.length))
-      .replace(/\r?\n/g, '  \n');
+  const escaped = (part: string): string => part.replace(/[!-/:-@[-`{-~]/g, '\\$&').replace(/\r?\n/g, '  \n');
   // A span must stand apart, or its backticks would join a neighbour's and open something else.
   return plain(text)
+    .replace(/^[ \t]+/gm, (indent) => '\u00a0'.repeat(indent.length))
     .split(/((?<!`)`[^`\r\n]+`(?!`))/)
     .map((part, index) => (index % 2 === 1 ? part : escaped(part)))
     .join('');
@@ -75,7 +72,7 @@ export function findingMarkdown(finding: Finding): string {
   } = finding;
   const language = /\.(\w+)$/.exec(reproduction?.path ?? '')?.[1] ?? '';
   return [
-    `**${inertMarkdown(title.replace(/\s+/g, ' ').trim())}**`,
+    `**${inertMarkdown(plain(title).replace(/\s+/g, ' ').trim() || 'Untitled')}**`,
     inertMarkdown(detail),
     check && `*Claim check:* ${inertMarkdown(check.explanation)}`,
     reproduction && `*Reproduction,* ${inertMarkdown(reproduction.path)}:`,

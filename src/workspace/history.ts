@@ -8,6 +8,8 @@ type Ask = (...args: string[]) => Promise<string>;
 
 const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop', 'development', 'default'];
 
+const ALL_BRANCHES = "'+refs/heads/*:refs/remotes/origin/*'";
+
 const short = (commit: string): string => commit.slice(0, 7);
 
 export async function resolveTarget(
@@ -105,10 +107,11 @@ async function requireCommit(store: Store, ref: string): Promise<string> {
   if (commit !== null) return commit;
   if (await isShallow(await openHistory(store))) {
     const branch = /^origin\/([\w./-]+)$/.exec(ref)?.[1];
-    const refspec = branch === undefined ? '' : ` origin ${branch}:refs/remotes/origin/${branch}`;
+    // A shallow clone follows one branch, so a bare fetch would not bring a commit of another.
+    const refspec = branch === undefined ? ALL_BRANCHES : `${branch}:refs/remotes/origin/${branch}`;
     throw new InputError(
       'shallow_clone',
-      `"${ref}" is not in this shallow clone. Run "git fetch --unshallow${refspec}", then try again.`,
+      `"${ref}" is not in this shallow clone. Run "git fetch --unshallow origin ${refspec}", then try again.`,
     );
   }
   throw new InputError(
@@ -215,6 +218,6 @@ async function nearestFork(
 function shallowFork(ref: string): InputError {
   return new InputError(
     'shallow_clone',
-    `This shallow clone lacks the fork point with ${ref}. Run "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'", then try again.`,
+    `This shallow clone lacks the fork point with ${ref}. Run "git fetch --unshallow origin ${ALL_BRANCHES}", then try again.`,
   );
 }

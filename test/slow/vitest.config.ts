@@ -5,5 +5,10 @@ import quick from '../../vitest.config.ts';
 // Needs only Node and git, like `npm test`, but takes too long for it.
 export default defineConfig({
   root: path.join(import.meta.dirname, '../..'),
-  test: { ...quick.test, include: ['test/slow/**/*.test.ts'], testTimeout: 600_000 },
+  test: {
+    ...quick.test,
+    globalSetup: [...quick.test.globalSetup, 'test/slow/find-tools.ts'],
+    include: ['test/slow/**/*.test.ts'],
+    testTimeout: 600_000,
+  },
 });

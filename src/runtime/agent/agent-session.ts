@@ -37,6 +37,8 @@ export interface AgentSession {
   base(): Promise<Base>;
   /** The run that judges the workspace as it is now, to be advanced. `exhausted` leaves the last verdict as it was. */
   attempt(intent: Intent): Promise<{ view: RunView; exhausted: boolean }>;
+  /** The id of that run, once there is one. */
+  current(): string | null;
   /** Null for any run but the one that judges the attempts. */
   attempts(view: RunView): Attempts | null;
   review(review: OwnReview): Promise<{ view: RunView; dangling: string[] }>;
@@ -89,7 +91,6 @@ export async function openAgentSession(
     const last = await latest();
     const go = (view: RunView): { view: RunView; exhausted: boolean } => ({ view, exhausted: false });
     if (!open || !last || last.status === 'aborted') return go(await begin(given, 0));
-    if (last.status === 'running') return go(last);
 
     const intent = { task: given.task ?? open.intent.task, kind: given.kind ?? open.intent.kind };
     const restated = intent.task !== open.intent.task || intent.kind !== open.intent.kind;
@@ -116,6 +117,7 @@ export async function openAgentSession(
     options,
     base,
     attempt,
+    current: () => open?.id ?? null,
     attempts: (view) => (view.id === open?.id ? { used: used(view), allowed: maxAttempts } : null),
     async review(review) {
       if (!open) throw new InputError('no_run', 'Nothing has been checked yet. Call check first.');
