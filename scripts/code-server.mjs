@@ -8,8 +8,12 @@ import which from 'which';
 
 export function findCodeServer(env = process.env) {
   const cached = path.join(homedir(), '.cache', 'panda-ci', 'code-server', 'bin', 'code-server');
-  const named = env.PANDA_CODE_SERVER ? [env.PANDA_CODE_SERVER, path.join(env.PANDA_CODE_SERVER, 'code-server')] : [];
-  return [...named, 'code-server', cached].map((name) => which.sync(name, { nothrow: true })).find(Boolean) ?? null;
+  const named = env.PANDA_CODE_SERVER
+    ? [env.PANDA_CODE_SERVER, path.join(env.PANDA_CODE_SERVER, 'code-server')]
+    : [];
+  return (
+    [...named, 'code-server', cached].map((name) => which.sync(name, { nothrow: true })).find(Boolean) ?? null
+  );
 }
 
 /** conda-forge's build runs whichever Node comes first on the PATH, and its extension host needs the one beside it. */
@@ -24,13 +28,27 @@ function withOwnNode(program, folder, PATH) {
 
 /** Serves on a free loopback port, with its settings and extensions under `folder`. A PASSWORD in `env` is required of visitors. */
 export async function startCodeServer({ program, folder, vsixes, env }) {
-  const places = ['--config', path.join(folder, 'code-server.yaml'), '--user-data-dir', path.join(folder, 'user'), '--extensions-dir', path.join(folder, 'extensions')];
+  const places = [
+    '--config',
+    path.join(folder, 'code-server.yaml'),
+    '--user-data-dir',
+    path.join(folder, 'user'),
+    '--extensions-dir',
+    path.join(folder, 'extensions'),
+  ];
   const options = { env: { ...env, PATH: withOwnNode(program, folder, env.PATH), EXTENSIONS_GALLERY: '{}' } };
-  execFileSync(program, [...places, ...vsixes.flatMap((vsix) => ['--install-extension', vsix])], { ...options, stdio: 'pipe' });
+  execFileSync(program, [...places, ...vsixes.flatMap((vsix) => ['--install-extension', vsix])], {
+    ...options,
+    stdio: 'pipe',
+  });
 
   const quiet = ['--disable-telemetry', '--disable-update-check', '--disable-proxy', '--ignore-last-opened'];
   const serving = ['--auth', env.PASSWORD ? 'password' : 'none', '--bind-addr', '127.0.0.1:0'];
-  const server = spawn(program, [...places, ...quiet, ...serving], { ...options, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const server = spawn(program, [...places, ...quiet, ...serving], {
+    ...options,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   const exited = once(server, 'exit');
   const url = await new Promise((resolve, reject) => {
     let output = '';

@@ -76,11 +76,16 @@ function Review({ review, judges }: { review: ReviewView; judges: boolean }): VN
       <Bullets title="Alternatives" items={advice?.alternatives ?? []} />
       <Bullets title="Risks" items={advice?.risks ?? []} />
       <Bullets title="How to verify" items={advice?.verification ?? []} />
-      <Bullets title="Criteria not met" items={review.criteria.flatMap(({ met, criterion, why }) => (met ? [] : `${criterion} ${why}`))} />
+      <Bullets
+        title="Criteria not met"
+        items={review.criteria.flatMap(({ met, criterion, why }) => (met ? [] : `${criterion} ${why}`))}
+      />
       <Bullets title="Missing checks" items={review.missing_checks} />
       {review.outcome === 'failed' && (
         <div class="buttons">
-          {/\bkey\b/i.test(review.summary) && <Button message={{ type: 'command', command: 'setKey', seen: null }}>Set API Key</Button>}
+          {/\bkey\b/i.test(review.summary) && (
+            <Button message={{ type: 'command', command: 'setKey', seen: null }}>Set API Key</Button>
+          )}
           <Button message={{ type: 'command', command: 'setUpSeats', seen: null }}>Set Up Seats</Button>
         </div>
       )}
@@ -117,7 +122,9 @@ export function FollowUp(): VNode {
         placeholder="Ask a follow-up question"
         value={question}
         onInput={({ currentTarget }) => setQuestion(currentTarget.value)}
-        onKeyDown={({ key, isComposing }) => key === 'Enter' && !isComposing && question.trim() !== '' && send(message)}
+        onKeyDown={({ key, isComposing }) =>
+          key === 'Enter' && !isComposing && question.trim() !== '' && send(message)
+        }
       />
       <Button message={message} disabled={question.trim() === ''}>
         Ask

@@ -7,7 +7,8 @@ export function Banner({ page, withActions }: { page: RunPage; withActions: bool
   const { standing, seen, run } = page;
   // Changed tests have a step of their own, beside their diff.
   const actions = page.actions.filter(({ id }) => id !== 'accept_tests' && id !== 'edit_contract');
-  const leads = (id: string): boolean => id === page.actions[0]?.id && !['undo', 'stop', 'reject'].includes(id);
+  const leads = (id: string): boolean =>
+    id === page.actions[0]?.id && !['undo', 'stop', 'reject'].includes(id);
   return (
     <div class={`banner ${standing.tone}`}>
       <Icon name={standing.icon} tone={standing.tone} />
@@ -19,7 +20,11 @@ export function Banner({ page, withActions }: { page: RunPage; withActions: bool
         {withActions && actions.length > 0 && (
           <div class="buttons">
             {actions.map(({ id, label, command }) => (
-              <Button key={id} look={leads(id) ? 'primary' : 'secondary'} message={{ type: 'command', command, seen }}>
+              <Button
+                key={id}
+                look={leads(id) ? 'primary' : 'secondary'}
+                message={{ type: 'command', command, seen }}
+              >
                 {id === 'apply' && page.rejected > 0 ? 'Accept What Is Kept' : label}
               </Button>
             ))}
@@ -33,14 +38,24 @@ export function Banner({ page, withActions }: { page: RunPage; withActions: bool
   );
 }
 
-const tones = { done: 'good', failed: 'bad', waiting: 'attention', active: 'busy', pending: 'plain' } as const;
+const tones = {
+  done: 'good',
+  failed: 'bad',
+  waiting: 'attention',
+  active: 'busy',
+  pending: 'plain',
+} as const;
 
 export function Phases({ page }: { page: RunPage }): VNode | null {
   if (page.phases.length < 2) return null;
   return (
     <ol class="phases" aria-label="Phases">
       {page.phases.map(({ phase, label, state, icon }) => (
-        <li key={phase} class={state} aria-current={state === 'active' || state === 'waiting' ? 'step' : undefined}>
+        <li
+          key={phase}
+          class={state}
+          aria-current={state === 'active' || state === 'waiting' ? 'step' : undefined}
+        >
           <Icon name={icon} tone={tones[state]} label={state} />
           {label}
         </li>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { FindingCommand, PageFinding, RunPage } from '../src/views/messages';
-import { Button, Icon, Prose, Section } from './parts';
+import { Button, Icon, More, Prose, Section } from './parts';
 import { capitalised, counted } from './wording';
 
 const severityLooks = {
@@ -30,17 +30,16 @@ export function Findings({ page: { findings, omitted } }: { page: RunPage }): VN
     </ul>
   );
   const folded = (label: string, some: PageFinding[]): VNode | false =>
-    some.length > 0 && (
-      <details class="more">
-        <summary>
-          <Icon name="chevron-right" />
-          {label}
-        </summary>
-        {list(some)}
-      </details>
-    );
+    some.length > 0 && <More label={label}>{list(some)}</More>;
   return (
-    <Section title="Findings" aside={omitted.findings > 0 ? `the worst ${findings.length}; ${omitted.findings} more in the sidebar` : `${open.length} open`}>
+    <Section
+      title="Findings"
+      aside={
+        omitted.findings > 0
+          ? `the worst ${findings.length}; ${omitted.findings} more in the sidebar`
+          : `${open.length} open`
+      }
+    >
       {list(open.filter(({ severity }) => severity !== 'nit'))}
       {folded(counted(nits.length, 'nit'), nits)}
       {folded(`${closed.length} closed`, closed)}
@@ -50,7 +49,8 @@ export function Findings({ page: { findings, omitted } }: { page: RunPage }): VN
 
 function Finding({ finding }: { finding: PageFinding }): VNode {
   const { id, anchor, severity, reproduction, reproduction_result: result } = finding;
-  const { icon, tone } = finding.state === 'open' ? severityLooks[severity] : ({ icon: 'pass', tone: 'plain' } as const);
+  const { icon, tone } =
+    finding.state === 'open' ? severityLooks[severity] : ({ icon: 'pass', tone: 'plain' } as const);
   return (
     <li class="line finding">
       <Icon name={icon} tone={tone} />
@@ -77,14 +77,13 @@ function Finding({ finding }: { finding: PageFinding }): VNode {
         {finding.claim_check && <Prose text={`Claim check: ${finding.claim_check.explanation}`} />}
         {finding.dismissal_reason && <p class="muted">Dismissed: {finding.dismissal_reason}</p>}
         {reproduction && (
-          <details class="more" open={result?.outcome === 'reproduced' && finding.state === 'open'}>
-            <summary>
-              <Icon name="chevron-right" />
-              The reviewer’s test, {reproduction.path}
-            </summary>
+          <More
+            label={`The reviewer’s test, ${reproduction.path}`}
+            open={result?.outcome === 'reproduced' && finding.state === 'open'}
+          >
             <pre>{reproduction.content}</pre>
             {result?.output && <pre>{result.output}</pre>}
-          </details>
+          </More>
         )}
         <div class="buttons">
           {buttons

@@ -14,20 +14,25 @@ import { Timeline } from './verdict/timeline';
 import { counted } from './wording';
 
 function kindOf({ goal, contract }: RunPage['run']): string {
-  if (goal === 'advice') return { plan: 'Plan review', change: 'Review', question: 'Question' }[contract.subject.type];
+  if (goal === 'advice')
+    return { plan: 'Plan review', change: 'Review', question: 'Question' }[contract.subject.type];
   return goal === 'contract' ? 'Preflight' : contract.needs_approval ? 'Task' : 'Check';
 }
 
 /** Also while an edit is being drafted again, so that the form and its focus stay in place. */
 function isAboutContract({ goal, contract, approval, status, timeline }: RunPage['run']): boolean {
-  const drafted = approval.preview !== null || timeline.some(({ phase, finished_at }) => phase === 'contract' && finished_at);
-  return (goal === 'contract' || contract.needs_approval) && !approval.approved && drafted && status !== 'aborted';
+  const drafted =
+    approval.preview !== null ||
+    timeline.some(({ phase, finished_at }) => phase === 'contract' && finished_at);
+  return (
+    (goal === 'contract' || contract.needs_approval) && !approval.approved && drafted && status !== 'aborted'
+  );
 }
 
 export function Page({ page }: { page: RunPage }): VNode {
   const { run } = page;
   const aboutContract = isAboutContract(run);
-  const facts = [kindOf(run), run.host !== 'editor' && `from the ${run.host}`, `run ${run.id.slice(0, 7)}`];
+  const facts = [kindOf(run), run.host !== 'editor' && `from the ${run.host}`, `run ${run.id}`];
   return (
     <>
       <header>
@@ -45,7 +50,11 @@ function Evidence({ page }: { page: RunPage }): VNode {
   const { run } = page;
   const { calls, input_tokens, output_tokens, cost_usd } = run.usage;
   const tokens = input_tokens + output_tokens;
-  const spent = [counted(calls, 'call'), tokens > 0 && counted(tokens, 'token'), cost_usd !== null && `$${cost_usd.toFixed(2)}`];
+  const spent = [
+    counted(calls, 'call'),
+    tokens > 0 && counted(tokens, 'token'),
+    cost_usd !== null && `$${cost_usd.toFixed(2)}`,
+  ];
   const isQuestion = run.contract.subject.type === 'question';
   return (
     <>

@@ -9,7 +9,11 @@ import { send } from './editor';
 export function Icon({ name, tone, label }: { name: string; tone?: Tone; label?: string }): VNode {
   const [icon = '', modifier] = name.split('~');
   const classes = `codicon codicon-${icon} ${modifier ? 'spinning' : ''} ${tone ?? ''}`;
-  return label ? <span class={classes} role="img" aria-label={label} /> : <span class={classes} aria-hidden="true" />;
+  return label ? (
+    <span class={classes} role="img" aria-label={label} />
+  ) : (
+    <span class={classes} aria-hidden="true" />
+  );
 }
 
 interface SectionProps {
@@ -44,6 +48,26 @@ export function Folded({ title, aside, children }: SectionProps): VNode {
   );
 }
 
+export function More({
+  label,
+  open,
+  children,
+}: {
+  label: string;
+  open?: boolean;
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <details class="more" open={open}>
+      <summary>
+        <Icon name="chevron-right" />
+        {label}
+      </summary>
+      {children}
+    </details>
+  );
+}
+
 interface ButtonProps {
   message: FromPanel;
   look?: 'primary' | 'secondary' | 'link';
@@ -67,7 +91,15 @@ export function FileLink({ path, line }: { path: string; line?: number }): VNode
   );
 }
 
-export function Line({ icon, tone, children }: { icon: string; tone?: Tone; children: ComponentChildren }): VNode {
+export function Line({
+  icon,
+  tone,
+  children,
+}: {
+  icon: string;
+  tone?: Tone;
+  children: ComponentChildren;
+}): VNode {
   return (
     <li class="line">
       <Icon name={icon} tone={tone} />
@@ -77,7 +109,12 @@ export function Line({ icon, tone, children }: { icon: string; tone?: Tone; chil
 }
 
 // A model's text never becomes a link, an image or HTML.
-const markdown = new MarkdownIt({ html: false, linkify: false, breaks: true }).disable(['link', 'image', 'autolink', 'reference']);
+const markdown = new MarkdownIt({ html: false, linkify: false, breaks: true }).disable([
+  'link',
+  'image',
+  'autolink',
+  'reference',
+]);
 const allowedTags = 'p br strong em s code pre ul ol li blockquote hr table thead tbody tr th td'.split(' ');
 markdown.renderer.rules.heading_open = () => '<p><strong>';
 markdown.renderer.rules.heading_close = () => '</strong></p>';
@@ -87,7 +124,11 @@ export function Prose({ text, inline = false }: { text: string; inline?: boolean
     const rendered = inline ? markdown.renderInline(text) : markdown.render(text);
     return { __html: DOMPurify.sanitize(rendered, { ALLOWED_TAGS: allowedTags, ALLOWED_ATTR: [] }) };
   }, [text, inline]);
-  return inline ? <span dangerouslySetInnerHTML={html} /> : <div class="prose" dangerouslySetInnerHTML={html} />;
+  return inline ? (
+    <span dangerouslySetInnerHTML={html} />
+  ) : (
+    <div class="prose" dangerouslySetInnerHTML={html} />
+  );
 }
 
 export function Bullets({ title, items }: { title: string; items: string[] }): VNode | null {

@@ -11,11 +11,23 @@ export async function createSample(destination, env = process.env) {
 
   // The user's own git settings could sign the commit or run hooks, and a GIT_DIR would aim it at their repository.
   const own = Object.entries(env).filter(([name]) => !name.startsWith('GIT_'));
-  const plain = { ...Object.fromEntries(own), GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: path.join(destination, 'none') };
+  const plain = {
+    ...Object.fromEntries(own),
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_CONFIG_GLOBAL: path.join(destination, 'none'),
+  };
   const git = (...args) => promisify(execFile)('git', args, { cwd: project, env: plain });
   await git('-c', 'init.defaultBranch=main', 'init');
   await git('add', '--all');
-  await git('-c', 'user.name=Panda sample', '-c', 'user.email=sample@example.com', 'commit', '--message', 'Open the shop');
+  await git(
+    '-c',
+    'user.name=Panda sample',
+    '-c',
+    'user.email=sample@example.com',
+    'commit',
+    '--message',
+    'Open the shop',
+  );
 
   const seat = (name) => ({
     name,
@@ -28,5 +40,8 @@ export async function createSample(destination, env = process.env) {
   const profile = { agents: [seat('careful'), seat('pragmatic')], implementer: seat('writer') };
   const preferences = path.join(destination, 'preferences.json');
   await writeFile(preferences, `${JSON.stringify({ schema_version: 1, profile }, null, 2)}\n`);
-  return { project, env: { PANDA_PREFERENCES_FILE: preferences, PANDA_HOME: path.join(destination, 'state') } };
+  return {
+    project,
+    env: { PANDA_PREFERENCES_FILE: preferences, PANDA_HOME: path.join(destination, 'state') },
+  };
 }

@@ -16,7 +16,9 @@ export class Log implements vscode.Disposable {
     if (error instanceof InputError) return this.channel.warn(`Refused: ${error.code}`);
     if (!(error instanceof Error)) return this.channel.error('Unknown failure');
     const frames = (error.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line));
-    this.channel.error([`${error.name} ${(error as NodeJS.ErrnoException).code ?? ''}`, ...frames].join('\n'));
+    this.channel.error(
+      [`${error.name} ${(error as NodeJS.ErrnoException).code ?? ''}`, ...frames].join('\n'),
+    );
   };
 
   progress(view: RunView): void {

@@ -21,15 +21,15 @@ export function activate(context: vscode.ExtensionContext): void {
   const { contributes } = context.extension.packageJSON as Manifest;
   const trees = Object.fromEntries(treeIds.map((id) => [id, new RowTree(id, () => void load())])) as Trees;
   const load = (): Promise<Session> =>
-    (loading ??= import('./session').then(({ startSession }) =>
-      startSession(context, trees, activationMs),
-    ));
+    (loading ??= import('./session').then(({ startSession }) => startSession(context, trees, activationMs)));
 
   context.subscriptions.push(
     ...Object.values(trees),
     offerMcpServers(context),
     ...[...contributes.commands.map(({ command }) => command), ...rowCommands].map((command) =>
-      vscode.commands.registerCommand(command, async (...args: unknown[]) => (await load()).run(command, args)),
+      vscode.commands.registerCommand(command, async (...args: unknown[]) =>
+        (await load()).run(command, args),
+      ),
     ),
     vscode.workspace.registerFileSystemProvider(
       snapshotScheme,

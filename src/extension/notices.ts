@@ -9,24 +9,39 @@ const setUpSeats: Button = ['Set Up Seats', 'panda.setUpSeats'];
 const openProfile: Button = ['Open Profile', 'panda.openProfile'];
 const showRun: Button = ['Show Run', 'panda.showRun'];
 const showLog: Button = ['Show Log', 'panda.showLog'];
-const setting = (label: string, name: string): Button => [label, 'workbench.action.openSettings', `panda.${name}`];
+const setting = (label: string, name: string): Button => [
+  label,
+  'workbench.action.openSettings',
+  `panda.${name}`,
+];
 
 /** The first pattern that matches an InputError's code gives its next step. */
 const remedies: [code: RegExp, ...buttons: Button[]][] = [
-  [/^no_folder$/, ['Open Folder', 'workbench.action.files.openFolder'], ['Open Sample Project', 'panda.openSample']],
+  [
+    /^no_folder$/,
+    ['Open Folder', 'workbench.action.files.openFolder'],
+    ['Open Sample Project', 'panda.openSample'],
+  ],
   [/^untrusted$/, ['Manage Workspace Trust', 'workbench.trust.manage']],
   [/^no_git$/, setting('Set Tool Paths', 'toolPaths')],
   [/^empty_task$/, ['Run Task', 'panda.runTask']],
   [/^empty_plan$/, ['Type a Plan', 'panda.reviewPlan', 'typed']],
   [/^no_run$/, ['Check Changes', 'panda.checkChanges']],
   [/^busy$/, showRun, ['Stop', 'panda.stop']],
-  [/^(bad_ref|no_base|no_history|nothing_to_review|shallow_clone)$/, ['Choose a Base', 'panda.reviewChanges']],
+  [
+    /^(bad_ref|no_base|no_history|nothing_to_review|shallow_clone)$/,
+    ['Choose a Base', 'panda.reviewChanges'],
+  ],
   [/^unmerged$/, ['Open Source Control', 'workbench.view.scm']],
   [/^(nothing_to_undo|ambiguous_run)$/, ['Open Earlier Run', 'panda.openRun']],
   [/^(no_seat|no_profile|seat_not_ready)$/, setUpSeats, openProfile],
   [/^no_test_command$/, setting('Set Test Commands', 'testCommands')],
   [/^bad_panel$/, setUpSeats, setting('Change Policy', 'reviewPolicy')],
-  [/^(disk_full|not_writable|snapshot_failed|damaged_journal)$/, ['Open Terminal', 'workbench.action.terminal.new'], showLog],
+  [
+    /^(disk_full|not_writable|snapshot_failed|damaged_journal)$/,
+    ['Open Terminal', 'workbench.action.terminal.new'],
+    showLog,
+  ],
 ];
 
 function remediesFor({ code, message }: InputError): Button[] {

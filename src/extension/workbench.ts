@@ -54,11 +54,21 @@ export function openWorkbench(context: vscode.ExtensionContext): Workbench {
   const proposal = new Proposal(runs, freshness, state, log);
   const diffs = new Diffs(runs, proposal);
   const placement = new Placement(runs, freshness, state, log);
-  const threads = new Threads(placement, runs, state, vscode.Uri.joinPath(extensionUri, 'media', 'icons', 'panda.png'));
+  const threads = new Threads(
+    placement,
+    runs,
+    state,
+    vscode.Uri.joinPath(extensionUri, 'media', 'icons', 'panda.png'),
+  );
 
   const editorState = (): EditorState => ({ unsaved: freshness.unsaved, conflicts: proposal.conflicts });
   const panel = new Panel(extensionUri, () => {
-    const editor = { ...editorState(), voided: freshness.voided, edits: freshness.edits, rejected: proposal.rejectedCount };
+    const editor = {
+      ...editorState(),
+      voided: freshness.voided,
+      edits: freshness.edits,
+      rejected: proposal.rejectedCount,
+    };
     return runs.current && runPage(runs.current.view, editor);
   });
 
@@ -71,7 +81,20 @@ export function openWorkbench(context: vscode.ExtensionContext): Workbench {
     ...[drawing, changed, ...sources, diffs, threads, panel, log],
   );
   return {
-    ...{ context, log, projects, runs, history, freshness, proposal, diffs, placement, threads, panel, editorState },
+    ...{
+      context,
+      log,
+      projects,
+      runs,
+      history,
+      freshness,
+      proposal,
+      diffs,
+      placement,
+      threads,
+      panel,
+      editorState,
+    },
     navigation: navigation(placement, threads),
     onDidChange: changed.event,
     async writingExactly(work) {

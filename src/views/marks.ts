@@ -41,30 +41,34 @@ export function marksOf(view: RunView): Mark[] {
 }
 
 /** Says where a mark on the old text is in the new one, or null once its code has gone. */
-export function markFollower(before: string, after: string): (mark: Lines & { quote: string }) => Lines | null {
-  const follow = lineFollower(before, after);
+export function markFollower(
+  before: string,
+  after: string,
+): (mark: Lines & { quote: string }) => Lines | null {
+  if (before === after) return ({ line_start, line_end }) => ({ line_start, line_end });
+  const moved = movedLines(before, after);
   return (mark) => {
-    const followed = follow(mark);
-    if (followed) return followed;
+    const span = moved.slice(mark.line_start, mark.line_end + 1);
+    const [first, last] = [span[0], span.at(-1)];
+    if (first && last && !span.includes(null)) return { line_start: first, line_end: last };
     const location = locateQuote(after, mark.quote, mark);
-    return location.found ? { line_start: location.line_start, line_end: location.line_end } : null;
+    if (!location.found) return null;
+    // The same words on a line that was always somewhere else are a twin, and not the marked code.
+    const isTwin = moved.includes(location.line_start) && !span.includes(location.line_start);
+    return isTwin ? null : { line_start: location.line_start, line_end: location.line_end };
   };
 }
 
-function lineFollower(before: string, after: string): (lines: Lines) => Lines | null {
-  if (before === after) return ({ line_start, line_end }) => ({ line_start, line_end });
+/** Each old line's new number, or null where it was rewritten. */
+function movedLines(before: string, after: string): (number | null)[] {
   const split = (text: string): string[] => text.split(/\r?\n/).map((line) => line.trim());
   // This runs as the user types, so a hopeless comparison gives up and leaves the search to the quote.
-  const parts = diffArrays(split(before), split(after), { timeout: 40 }) ?? [];
+  const parts = diffArrays(split(before), split(after), { maxEditLength: 500 }) ?? [];
   const moved: (number | null)[] = [null];
   let line = 1;
   for (const { added, removed, count } of parts) {
     if (added) line += count;
     else for (let index = 0; index < count; index++) moved.push(removed ? null : line++);
   }
-  return ({ line_start, line_end }) => {
-    const span = moved.slice(line_start, line_end + 1);
-    const [first, last] = [span[0], span.at(-1)];
-    return first && last && !span.includes(null) ? { line_start: first, line_end: last } : null;
-  };
+  return moved;
 }

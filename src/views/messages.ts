@@ -82,7 +82,10 @@ export function canProbe(view: RunView): boolean {
 }
 
 /** Bounded however long the run, so that the webview's memory is too. */
-export function runPage(view: RunView, editor: EditorState & Pick<RunPage, 'voided' | 'edits' | 'rejected'>): RunPage {
+export function runPage(
+  view: RunView,
+  editor: EditorState & Pick<RunPage, 'voided' | 'edits' | 'rejected'>,
+): RunPage {
   const { findings: all, ...run } = view;
   const findings = all.slice(0, limits.findings).map((finding) => ({
     ...finding,

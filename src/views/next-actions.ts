@@ -16,7 +16,11 @@ const looks = {
   reject: { label: 'Reject', icon: 'close', command: 'reject' },
   accept_tests: { label: 'Accept Changed Tests…', icon: 'verified', command: 'acceptTests' },
   accept_flaky_tests: { label: 'Accept Flaky Tests', icon: 'check', command: 'acceptFlakyTests' },
-  accept_baseline_failures: { label: 'Tolerate Old Failures', icon: 'check', command: 'acceptBaselineFailures' },
+  accept_baseline_failures: {
+    label: 'Tolerate Old Failures',
+    icon: 'check',
+    command: 'acceptBaselineFailures',
+  },
   waive_weak_evidence: { label: 'Waive Weak Evidence…', icon: 'check', command: 'waiveWeakEvidence' },
   fix_findings: { label: 'Fix Findings…', icon: 'wand', command: 'fixFindings' },
   draft_contract: { label: 'Draft Contract', icon: 'law', command: 'draftContract' },

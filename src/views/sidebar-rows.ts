@@ -55,7 +55,13 @@ const severityLooks: Record<Severity, Pick<Row, 'label' | 'icon' | 'color'>> = {
 
 export function runRows(view: RunView, editor: EditorState): Row[] {
   const { label, icon, tone, headline } = standing(view, editor);
-  const phaseTones = { done: 'good', failed: 'bad', waiting: 'attention', active: 'busy', pending: 'plain' } as const;
+  const phaseTones = {
+    done: 'good',
+    failed: 'bad',
+    waiting: 'attention',
+    active: 'busy',
+    pending: 'plain',
+  } as const;
   const working = view.timeline.findLast((step) => step.finished_at === null && !step.interrupted);
   const phases = phaseProgress(view).map(({ phase, label, state, icon }) => ({
     id: `phase:${phase}`,
@@ -65,14 +71,25 @@ export function runRows(view: RunView, editor: EditorState): Row[] {
     description: { active: working?.label, waiting: 'waiting for you', failed: 'failed' }[state as string],
     tooltip: `${label}: ${state}`,
   }));
+  const running = view.status === 'running';
   const actions = offeredActions(view)
-    .filter(({ id }) => id !== 'stop')
+    .filter(({ id }) => id !== 'stop' && id !== 'edit_contract')
     .map(({ id, label, icon, command }) => ({ id: `next:${id}`, label, icon, command }));
   return [
-    { id: 'run', label, description: view.title, tooltip: headline, icon, color: toneColors[tone], command: 'showRun', children: phases },
+    {
+      id: running ? 'run:working' : 'run:resting',
+      folded: !running,
+      label,
+      description: view.title,
+      tooltip: headline,
+      icon,
+      color: toneColors[tone],
+      command: 'showRun',
+      children: phases,
+    },
     { id: 'next', label: 'Next', children: actions },
     { id: 'seats', label: 'Seats', description: usageText(view.usage), children: view.seats.map(seatRow) },
-  ].filter((row) => row.id === 'run' || row.children.length > 0);
+  ].filter((row) => row.id.startsWith('run:') || row.children.length > 0);
 }
 
 function seatRow(seat: SeatView): Row {
@@ -89,7 +106,11 @@ function seatRow(seat: SeatView): Row {
   };
 }
 
-function whereNow(key: string, { path, line_start }: { path: string; line_start: number }, placeOf: PlaceOf): string {
+function whereNow(
+  key: string,
+  { path, line_start }: { path: string; line_start: number },
+  placeOf: PlaceOf,
+): string {
   const place = placeOf(key);
   if (place === null) return 'outdated';
   return `${(place?.path ?? path).split('/').at(-1) ?? ''}:${place?.line ?? line_start}`;
@@ -100,7 +121,9 @@ export function findingRows(view: RunView, placeOf: PlaceOf): Row[] {
     const key = `finding:${finding.id}`;
     const where = finding.anchor.verified ? [whereNow(key, finding.anchor, placeOf)] : [];
     return {
-      ...(finding.state === 'open' ? severityLooks[finding.severity] : { icon: finding.state === 'dismissed' ? 'eye-closed' : 'pass' }),
+      ...(finding.state === 'open'
+        ? severityLooks[finding.severity]
+        : { icon: finding.state === 'dismissed' ? 'eye-closed' : 'pass' }),
       id: key,
       label: finding.title,
       description: [...where, ...findingTags(finding)].join(' · '),
@@ -111,19 +134,39 @@ export function findingRows(view: RunView, placeOf: PlaceOf): Row[] {
       args: [key],
     };
   };
-  const markRow = (key: string, label: string, icon: string, at: { path: string; line_start: number }): Row => {
-    return { id: key, label, icon, description: whereNow(key, at, placeOf), command: 'openMark', args: [key] };
+  const markRow = (
+    key: string,
+    label: string,
+    icon: string,
+    at: { path: string; line_start: number },
+  ): Row => {
+    return {
+      id: key,
+      label,
+      icon,
+      description: whereNow(key, at, placeOf),
+      command: 'openMark',
+      args: [key],
+    };
   };
   const group = (label: string, children: Row[], folded = false): Row[] =>
     children.length > 0 ? [{ id: label, label, description: String(children.length), children, folded }] : [];
   const open = view.findings.filter(({ state }) => state === 'open');
-  const hints = view.hints.map(({ message, path, line }, index) => markRow(`hint:${index}`, message, 'eye', { path, line_start: line }));
+  const hints = view.hints.map(({ message, path, line }, index) =>
+    markRow(`hint:${index}`, message, 'eye', { path, line_start: line }),
+  );
   const unproven = view.probes.flatMap((probe, index) =>
-    probe.outcome === 'unproven' ? [markRow(`probe:${index}`, 'No test holds this change', 'circle-large', probe)] : [],
+    probe.outcome === 'unproven'
+      ? [markRow(`probe:${index}`, 'No test holds this change', 'circle-large', probe)]
+      : [],
   );
   return [
     ...severities.flatMap((severity) =>
-      group(severityLooks[severity].label, open.filter((finding) => finding.severity === severity).map(rowOf), severity === 'nit'),
+      group(
+        severityLooks[severity].label,
+        open.filter((finding) => finding.severity === severity).map(rowOf),
+        severity === 'nit',
+      ),
     ),
     ...group('Hints', hints),
     ...group('Unproven', unproven),
@@ -174,7 +217,10 @@ export function changeRows(files: ProposedFile[]): Row[] {
 /** `folder` is given where the window has several. */
 export function historyRow(run: RunSummary, folder: string | null): Row {
   const { label, icon, tone } = statusLooks[run.status];
-  const when = new Date(run.started_at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+  const when = new Date(run.started_at).toLocaleString(undefined, {
+    dateStyle: 'medium',
+    timeStyle: 'short',
+  });
   return {
     id: run.id,
     label: run.title,

@@ -37,7 +37,11 @@ const activities: Record<Phase, string> = {
   verdict: 'Concluding',
 };
 
-const waits = { consent: 'Allow sending code', approval: 'Approve contract', apply: 'Review change' };
+const waits = {
+  consent: { label: 'Allow sending code', headline: 'Nothing has been sent to a seat yet.' },
+  approval: { label: 'Approve contract', headline: 'Nothing is run or written until you approve it.' },
+  apply: { label: 'Review change' },
+};
 
 /** What the editor knows about the workspace and the journal does not. */
 export interface EditorState {
@@ -65,7 +69,7 @@ export function standing(view: RunView, editor: EditorState): StatusLook & { hea
     const headline = `The proposed change is out of date: ${listed(editor.conflicts)} changed since it was written.`;
     return { ...statusLooks.stale, label: 'Out of date', headline };
   }
-  if (view.status === 'awaiting_approval' && view.waiting_on) return { ...look, label: waits[view.waiting_on] };
+  if (view.status === 'awaiting_approval' && view.waiting_on) return { ...look, ...waits[view.waiting_on] };
   if (view.goal === 'verdict' && look.tone === 'good' && editor.unsaved.length > 0) {
     const headline = `It passed, but there is unsaved typing in ${listed(editor.unsaved)}. Save it and check again.`;
     return { ...statusLooks.stale, headline };

@@ -45,7 +45,8 @@ export function Guardrails({ field }: { field: Name | null }): VNode {
 
 export function Coach({ topics }: { topics: Preview['coach'][number]['topic'][] }): VNode {
   const { preview, edit, editable } = useForm();
-  const notes = preview?.coach.filter(({ topic, rating }) => topics.includes(topic) && rating !== 'good') ?? [];
+  const notes =
+    preview?.coach.filter(({ topic, rating }) => topics.includes(topic) && rating !== 'good') ?? [];
   return (
     <ul class="remarks">
       {notes.map((note) => (
@@ -104,7 +105,11 @@ function useTyping(name: Name, saved: string, parse: (text: string) => ContractE
 }
 
 export function TextField(props: FieldProps<string>): VNode {
-  const typed = useTyping(props.name, String(useForm().values[props.name]), (text) => text.trim() || undefined);
+  const typed = useTyping(
+    props.name,
+    String(useForm().values[props.name]),
+    (text) => text.trim() || undefined,
+  );
   return (
     <Field {...props}>
       <textarea {...typed} rows={1} />
@@ -114,10 +119,21 @@ export function TextField(props: FieldProps<string>): VNode {
 
 export function ListField(props: FieldProps<string[]> & { code?: boolean }): VNode {
   const saved = useForm().values[props.name].join('\n');
-  const typed = useTyping(props.name, saved, (text) => text.split('\n').map((line) => line.trim()).filter(Boolean));
+  const typed = useTyping(props.name, saved, (text) =>
+    text
+      .split('\n')
+      .map((line) => line.trim())
+      .filter(Boolean),
+  );
   return (
     <Field {...props}>
-      <textarea {...typed} rows={1} class={props.code ? 'code' : ''} spellcheck={!props.code} placeholder="None. One on each line." />
+      <textarea
+        {...typed}
+        rows={1}
+        class={props.code ? 'code' : ''}
+        spellcheck={!props.code}
+        placeholder="None. One on each line."
+      />
     </Field>
   );
 }
@@ -131,21 +147,34 @@ export function NumberField(props: FieldProps<number> & { optional?: boolean }):
   const typed = useTyping(props.name, String(useForm().values[props.name] ?? ''), parse);
   return (
     <Field {...props}>
-      <input {...typed} type="text" inputMode="decimal" placeholder={props.optional ? 'No limit' : ''} onKeyDown={({ key }) => key === 'Enter' && typed.onBlur()} />
+      <input
+        {...typed}
+        type="text"
+        inputMode="decimal"
+        placeholder={props.optional ? 'No limit' : ''}
+        onKeyDown={({ key }) => key === 'Enter' && typed.onBlur()}
+      />
     </Field>
   );
 }
 
 export function KindField(): VNode {
   const { values, edit, editable } = useForm();
-  const kinds = { '': 'Not stated', fix: 'Fix: a test must fail without it', feature: 'Feature: a test must fail without it', refactor: 'Refactor: the same tests must pass' };
+  const kinds = {
+    '': 'Not stated',
+    fix: 'Fix: a test must fail without it',
+    feature: 'Feature: a test must fail without it',
+    refactor: 'Refactor: the same tests must pass',
+  };
   return (
     <Field name="kind" label="Kind">
       <select
         id="kind"
         value={values.kind ?? ''}
         disabled={!editable}
-        onChange={({ currentTarget }) => edit({ kind: (currentTarget.value || null) as ContractEdit['kind'] })}
+        onChange={({ currentTarget }) =>
+          edit({ kind: (currentTarget.value || null) as ContractEdit['kind'] })
+        }
       >
         {Object.entries(kinds).map(([value, label]) => (
           <option value={value}>{label}</option>
@@ -161,7 +190,12 @@ export function SwitchField({ name, label, hint }: FieldProps<boolean> & { hint?
     <div class="field switch">
       <label>
         <span class="box">
-          <input type="checkbox" checked={values[name]} disabled={!editable} onChange={({ currentTarget }) => edit({ [name]: currentTarget.checked })} />
+          <input
+            type="checkbox"
+            checked={values[name]}
+            disabled={!editable}
+            onChange={({ currentTarget }) => edit({ [name]: currentTarget.checked })}
+          />
           <Icon name="check" />
         </span>
         <span>

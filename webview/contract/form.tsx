@@ -4,9 +4,18 @@ import type { ContractEdit, RunPage } from '../../src/views/messages';
 import { Reviews } from '../advice';
 import { send } from '../editor';
 import { Findings } from '../findings';
-import { Button, Icon, Line, Section } from '../parts';
+import { Button, Icon, Line, More, Prose, Section } from '../parts';
 import { counted } from '../wording';
-import { Coach, FormContext, Guardrails, KindField, ListField, NumberField, SwitchField, TextField } from './fields';
+import {
+  Coach,
+  FormContext,
+  Guardrails,
+  KindField,
+  ListField,
+  NumberField,
+  SwitchField,
+  TextField,
+} from './fields';
 import { Seats } from './seats';
 
 type Contract = RunPage['run']['contract'];
@@ -34,7 +43,10 @@ export function ContractForm({ page }: { page: RunPage }): VNode {
   const [sent, setSent] = useState<{ count: number; edit: ContractEdit }>({ count: page.edits, edit: {} });
   const pending = sent.count > page.edits;
   const edit = (change: ContractEdit): void => {
-    setSent({ count: Math.max(sent.count, page.edits) + 1, edit: { ...(pending ? sent.edit : {}), ...change } });
+    setSent({
+      count: Math.max(sent.count, page.edits) + 1,
+      edit: { ...(pending ? sent.edit : {}), ...change },
+    });
     send({ type: 'edit_contract', run: run.id, edit: change });
   };
   const preview = useRef(run.approval.preview);
@@ -69,7 +81,8 @@ function Facts({ facts }: { facts: (string | false | null)[] }): VNode {
   return <ul class="facts">{facts.map((fact) => fact && <Line icon="info">{fact}</Line>)}</ul>;
 }
 
-const naming = (label: string, names: string[]): string | false => names.length > 0 && `${label}: ${names.join(', ')}`;
+const naming = (label: string, names: string[]): string | false =>
+  names.length > 0 && `${label}: ${names.join(', ')}`;
 
 function Task({ contract }: { contract: Contract }): VNode {
   return (
@@ -79,31 +92,61 @@ function Task({ contract }: { contract: Contract }): VNode {
       <ListField name="non_goals" label="Non-goals" />
       <ListField name="constraints" label="Constraints" />
       <KindField />
-      <Facts facts={[naming('Must exist afterwards', contract.required_files), naming('Reminders', contract.plan_reminders)]} />
+      <Facts facts={[naming('Must exist afterwards', contract.required_files)]} />
+      {contract.plan_reminders.length > 0 && (
+        <More label={`${counted(contract.plan_reminders.length, 'reminder')} for the writer`}>
+          <ul class="bullets">
+            {contract.plan_reminders.map((reminder) => (
+              <li>
+                <Prose inline text={reminder} />
+              </li>
+            ))}
+          </ul>
+        </More>
+      )}
       <Coach topics={['scope', 'maintainability']} />
     </Section>
   );
 }
 
-function Commands({ contract, preview }: { contract: Contract; preview: RunPage['run']['approval']['preview'] }): VNode {
+function Commands({
+  contract,
+  preview,
+}: {
+  contract: Contract;
+  preview: RunPage['run']['approval']['preview'];
+}): VNode {
   const { accept, write, proof } = contract;
   const minutes = preview?.expected_minutes ? `, about ${Math.ceil(preview.expected_minutes)} min` : '';
   return (
-    <Section title="Commands that will run" aside={preview && `${counted(preview.expected_runs, 'run')} of the suite if the first attempt passes${minutes}`}>
+    <Section
+      title="Commands that will run"
+      aside={
+        preview &&
+        `${counted(preview.expected_runs, 'run')} of the suite if the first attempt passes${minutes}`
+      }
+    >
       <ListField code name="verification_commands" label="Checks" />
       <div class="row wide">
         <ListField code name="setup_commands" label="Set-up" />
         <ListField code name="build_commands" label="Build" />
         <ListField code name="carry_files" label="Ignored files that tests need" />
       </div>
-      <SwitchField name="try_candidates" label="Try each attempt in a scratch copy." hint="This runs model-written code before you have read it." />
+      <SwitchField
+        name="try_candidates"
+        label="Try each attempt in a scratch copy."
+        hint="This runs model-written code before you have read it."
+      />
       <SwitchField name="run_reproductions" label="Run the tests that reviewers attach to findings" />
       <SwitchField name="probe" label="Find lines that no test holds" />
       <Facts
         facts={[
           preview?.sandbox.detail ?? null,
           naming('Local ports that tests may reach', proof.allow_ports.map(String)),
-          naming('Also run after each write', write.steps.map(({ command }) => command)),
+          naming(
+            'Also run after each write',
+            write.steps.map(({ command }) => command),
+          ),
           naming('Changed tests accepted in advance', accept.test_changes),
           naming('Failing tests tolerated', accept.baseline_failures),
           naming('Flaky tests tolerated', accept.flaky_tests),
@@ -133,7 +176,10 @@ function Limits({ contract: { mutation_policy: policy, review, branch } }: { con
         />
         <Coach topics={['boundaries']} />
       </Section>
-      <Section title="When to stop" aside={review.reviewers.length > 0 && `${review.blocking.join(' and ')} findings block`}>
+      <Section
+        title="When to stop"
+        aside={review.reviewers.length > 0 && `${review.blocking.join(' and ')} findings block`}
+      >
         <div class="row">
           <NumberField name="max_cycles" label="Cycles" />
           <NumberField name="max_wall_seconds" label="Seconds" />
@@ -158,7 +204,11 @@ function Decision({ page, settled }: { page: RunPage; settled: boolean }): VNode
       )}
       <div class="buttons">
         {run.goal === 'verdict' && (
-          <Button look="primary" disabled={!settled || !run.next.includes('approve')} message={{ type: 'command', command: 'approve', seen }}>
+          <Button
+            look="primary"
+            disabled={!settled || !run.next.includes('approve')}
+            message={{ type: 'command', command: 'approve', seen }}
+          >
             Approve
           </Button>
         )}
@@ -168,7 +218,8 @@ function Decision({ page, settled }: { page: RunPage; settled: boolean }): VNode
           </Button>
         ))}
         <span class="muted">
-          Contract <code data-name="hash">{seen.hash.slice(0, 12)}</code> on snapshot <code data-name="snapshot">{seen.snapshot.slice(0, 7)}</code>
+          Contract <code data-name="hash">{seen.hash.slice(0, 12)}</code> on snapshot{' '}
+          <code data-name="snapshot">{seen.snapshot.slice(0, 7)}</code>
         </span>
       </div>
     </div>

@@ -8,9 +8,11 @@ export function Seats({ run }: { run: RunPage['run'] }): VNode {
     <ul>
       {run.seats.map(({ name, label, roles, model, destination, calls, duration_ms, sent_paths }) => (
         <Line key={name} icon="account">
-          <strong>{label}</strong> <span class="muted">{[roles.join(', '), model].filter(Boolean).join(' · ')}</span>
+          <strong>{label}</strong>{' '}
+          <span class="muted">{[roles.join(', '), model].filter(Boolean).join(' · ')}</span>
           <p class="muted">
-            {run.contract.privacy_mode === 'full-context' ? 'Code goes to' : 'Only a summary goes to'} {destination}
+            {run.contract.privacy_mode === 'full-context' ? 'Code goes to' : 'Only a summary goes to'}{' '}
+            {destination}
           </p>
           {calls > 0 && (
             <p class="muted">

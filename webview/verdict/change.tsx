@@ -10,9 +10,20 @@ export function Change({ page: { run, rejected, seen } }: { page: RunPage }): VN
   const candidate = run.status === 'running' ? null : run.candidate;
   const files = candidate?.files ?? run.changes;
   if (files.length === 0 || run.contract.subject.type !== 'change' || run.status === 'aborted') return null;
-  const title = candidate ? (candidate.standing === 'not_ready' ? 'Best attempt' : 'Proposed change') : 'The change';
+  const title = candidate
+    ? candidate.standing === 'not_ready'
+      ? 'Best attempt'
+      : 'Proposed change'
+    : 'The change';
   return (
-    <Section title={title} aside={candidate ? counted(files.length, 'file') : `${counted(files.length, 'file')} against ${run.base.label}`}>
+    <Section
+      title={title}
+      aside={
+        candidate
+          ? counted(files.length, 'file')
+          : `${counted(files.length, 'file')} against ${run.base.label}`
+      }
+    >
       {candidate && <Prose text={candidate.summary} />}
       <ul>
         {files.slice(0, shown).map(({ path, status, added, removed, binary }) => (
@@ -45,7 +56,10 @@ export function ChangedTests({ page: { run, seen } }: { page: RunPage }): VNode 
   return (
     <Section title="Changed tests">
       <div class="card">
-        <p>This change alters what existing tests expect. Only you can say that the behaviour was meant to change.</p>
+        <p>
+          This change alters what existing tests expect. Only you can say that the behaviour was meant to
+          change.
+        </p>
         <ul>
           {run.test_changes.paths.slice(0, shown).map((path) => (
             <Line icon="beaker">

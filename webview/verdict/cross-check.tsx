@@ -1,10 +1,15 @@
 import type { VNode } from 'preact';
 import type { CellView, GateView } from '../../src/views/run-view';
-import { Button, Icon, Line, Section } from '../parts';
+import { Button, Icon, Line, More, Section } from '../parts';
 import { counted, duration } from '../wording';
 
 const places = { workspace: 'in your workspace', scratch: 'in the scratch copy' };
-const states = { pending: 'Not run yet', not_needed: 'Not needed', unavailable: 'Unavailable', error: 'Did not run' };
+const states = {
+  pending: 'Not run yet',
+  not_needed: 'Not needed',
+  unavailable: 'Unavailable',
+  error: 'Did not run',
+};
 
 export function CrossCheck({ gate, place }: { gate: GateView; place?: keyof typeof places }): VNode {
   const { baseline, red_proof, base_tests, current } = gate.cells;
@@ -34,7 +39,10 @@ export function CrossCheck({ gate, place }: { gate: GateView; place?: keyof type
       </table>
       <ul>
         {gate.commands.map(({ command, exit_code, fault, duration_ms, log }) => (
-          <Line icon={exit_code === 0 && !fault ? 'check' : 'close'} tone={exit_code === 0 && !fault ? 'good' : 'bad'}>
+          <Line
+            icon={exit_code === 0 && !fault ? 'check' : 'close'}
+            tone={exit_code === 0 && !fault ? 'good' : 'bad'}
+          >
             <code>{command}</code>{' '}
             <span class="muted">
               {exit_code === null ? 'did not finish' : `exit ${exit_code}`} · {duration(duration_ms)} ·{' '}
@@ -46,17 +54,13 @@ export function CrossCheck({ gate, place }: { gate: GateView; place?: keyof type
         ))}
       </ul>
       {gate.red_to_green.length > 0 && (
-        <details class="more">
-          <summary>
-            <Icon name="chevron-right" />
-            {counted(gate.red_to_green.length, 'test')} went from red to green
-          </summary>
+        <More label={`${counted(gate.red_to_green.length, 'test')} went from red to green`}>
           <ul class="bullets">
             {gate.red_to_green.slice(0, 50).map((id) => (
               <li>{id}</li>
             ))}
           </ul>
-        </details>
+        </More>
       )}
     </Section>
   );
@@ -64,16 +68,29 @@ export function CrossCheck({ gate, place }: { gate: GateView; place?: keyof type
 
 function Cell({ cell, rule }: { cell: CellView; rule: string }): VNode {
   const { state, good, log } = cell;
-  const counts = (['failed', 'passed', 'skipped'] as const).filter((kind) => cell[kind] > 0).map((kind) => `${cell[kind]} ${kind}`);
-  const text = state === 'passed' || state === 'failed' ? counts.join(', ') || (state === 'passed' ? 'Passed' : 'Failed') : states[state];
+  const counts = (['failed', 'passed', 'skipped'] as const)
+    .filter((kind) => cell[kind] > 0)
+    .map((kind) => `${cell[kind]} ${kind}`);
+  const text =
+    state === 'passed' || state === 'failed'
+      ? counts.join(', ') || (state === 'passed' ? 'Passed' : 'Failed')
+      : states[state];
   const tone = good === null ? 'plain' : good ? 'good' : 'bad';
   return (
     <td class={tone}>
       <strong>
-        {good !== null && <Icon name={good ? 'pass' : 'error'} tone={tone} label={good ? 'As required' : 'Not as required'} />}
-        {log ? <Button look="link" message={{ type: 'open_log', hash: log }}>{text}</Button> : text}
+        {good !== null && (
+          <Icon name={good ? 'pass' : 'error'} tone={tone} label={good ? 'As required' : 'Not as required'} />
+        )}
+        {log ? (
+          <Button look="link" message={{ type: 'open_log', hash: log }}>
+            {text}
+          </Button>
+        ) : (
+          text
+        )}
       </strong>
-      <span class="muted">{rule}</span>
+      <span class="muted">{cell.same ? `${rule} · shares a run` : rule}</span>
     </td>
   );
 }

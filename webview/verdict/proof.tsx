@@ -14,18 +14,28 @@ export function Proof({ page: { run, canProbe, seen } }: { page: RunPage }): VNo
   if (hints.length === 0 && probes.length === 0 && !canProbe) return null;
   const held = probes.filter(({ outcome }) => outcome === 'held').length;
   return (
-    <Section title="Beyond the tests" aside={probes.length > 0 && `${held} of ${probes.length} hunks are held by a test`}>
+    <Section
+      title="Beyond the tests"
+      aside={probes.length > 0 && `${held} of ${probes.length} hunks are held by a test`}
+    >
       <ul>
         {hints.slice(0, 30).map(({ path, line, message }, index) => (
           <Line icon="eye" tone="attention">
-            <Button look="link" message={{ type: 'open_mark', key: `hint:${index}` }}>{`${path}:${line}`}</Button> {message}
+            <Button
+              look="link"
+              message={{ type: 'open_mark', key: `hint:${index}` }}
+            >{`${path}:${line}`}</Button>{' '}
+            {message}
           </Line>
         ))}
         {probes.slice(0, 100).map(
           ({ path, line_start, outcome, detail }) =>
             outcome !== 'held' && (
               <Line icon="circle-large" tone={outcome === 'unproven' ? 'attention' : 'plain'}>
-                <Button look="link" message={{ type: 'open_file', path, line: line_start }}>{`${path}:${line_start}`}</Button>{' '}
+                <Button
+                  look="link"
+                  message={{ type: 'open_file', path, line: line_start }}
+                >{`${path}:${line_start}`}</Button>{' '}
                 {detail || outcomes[outcome]}
               </Line>
             ),

@@ -9,7 +9,8 @@ export function Timeline({ page: { run, omitted } }: { page: RunPage }): VNode |
   if (run.timeline.length === 0) return null;
   const cycles = [...new Set(run.timeline.map(({ cycle }) => cycle))];
   const longest = Math.max(...run.timeline.map(lengthOf), 1);
-  const aside = omitted.steps > 0 ? `the last ${run.timeline.length} steps` : counted(run.timeline.length, 'step');
+  const aside =
+    omitted.steps > 0 ? `the last ${run.timeline.length} steps` : counted(run.timeline.length, 'step');
   const Frame = run.goal === 'advice' && run.status !== 'running' ? Folded : Section;
   return (
     <Frame title="Timeline" aside={aside}>
@@ -56,7 +57,10 @@ function Row({ step, longest, running }: { step: Step; longest: number; running:
   const done = !cut && step.finished_at !== null;
   return (
     <li>
-      <Icon name={cut ? 'debug-pause' : done ? 'circle-small-filled' : 'loading~spin'} tone={cut || done ? 'plain' : 'busy'} />
+      <Icon
+        name={cut ? 'debug-pause' : done ? 'circle-small-filled' : 'loading~spin'}
+        tone={cut || done ? 'plain' : 'busy'}
+      />
       <span>{step.label}</span>
       <span class="bar" aria-hidden="true">
         {done && <span style={{ width: `${(lengthOf(step) / longest) * 100}%` }} />}

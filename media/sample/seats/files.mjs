@@ -7,6 +7,9 @@ export function read(path) {
 
 /** The item, pointed at the line that holds the quote. Nothing if the user has changed that line. */
 export function at(path, quote, item) {
-  const line = read(path).split('\n').findIndex((text) => text.includes(quote)) + 1;
+  const line =
+    read(path)
+      .split('\n')
+      .findIndex((text) => text.includes(quote)) + 1;
   return line > 0 ? [{ ...item, path, line_start: line, line_end: line, quote }] : [];
 }

@@ -3,10 +3,12 @@ import { at, read } from './files.mjs';
 export function research() {
   return {
     kind: 'feature',
-    acceptance_criteria: [],
+    acceptance_criteria: ['An empty cart still costs nothing.'],
     anchors: [
       ...at('src/cart.js', 'export function total(items', { why: 'The total that gains a discount code.' }),
-      ...at('src/codes.js', 'export function percentOff(code)', { why: 'Already turns a code into a percentage.' }),
+      ...at('src/codes.js', 'export function percentOff(code)', {
+        why: 'Already turns a code into a percentage.',
+      }),
       ...at('test/cart.test.js', 'an empty cart costs nothing', { why: 'Behaviour that must not change.' }),
     ],
   };
@@ -35,7 +37,10 @@ export function reviewPlan(name) {
       recommendation: 'Round the discount down, and decide shipping before the discount.',
       alternatives: ['Discount each line, which makes partial refunds simpler.'],
       risks: ['Fractions of a cent reach the payment provider.'],
-      verification: ['Test a price that does not divide by ten.', 'Test an order of exactly $50 with a code.'],
+      verification: [
+        'Test a price that does not divide by ten.',
+        'Test an order of exactly $50 with a code.',
+      ],
     };
   }
   return {
@@ -58,9 +63,18 @@ export function reviewPlan(name) {
 
 export function reviewChange(name) {
   if (!read('src/cart.js').includes('function discount(')) {
-    return { verdict: 'abstain', summary: 'This seat is a script that can review only the task in PLAN.md.', findings: [] };
+    return {
+      verdict: 'abstain',
+      summary: 'This seat is a script that can review only the task in PLAN.md.',
+      findings: [],
+    };
   }
-  if (name !== 'careful') return { verdict: 'accept', summary: 'It reuses `percentOff` and the new tests state the plan.', findings: [] };
+  if (name !== 'careful')
+    return {
+      verdict: 'accept',
+      summary: 'It reuses `percentOff` and the new tests state the plan.',
+      findings: [],
+    };
   return {
     verdict: 'accept',
     summary: 'Amounts stay whole cents, and shipping is decided before the discount.',

@@ -7,11 +7,15 @@ import { write } from './writing.mjs';
 const [name] = process.argv.slice(2);
 const { role, schema, evidence } = await json(process.stdin);
 
-const apology = 'This seat is a script that knows only the task in PLAN.md. Open your own project to ask a model.';
+const apology =
+  'This seat is a script that knows only the task in PLAN.md. Open your own project to ask a model.';
 const replies = {
   research,
   implement: write,
-  review: () => ({ covered: evidence, ...(schema.properties.recommendation ? reviewPlan(name) : reviewChange(name)) }),
+  review: () => ({
+    covered: evidence,
+    ...(schema.properties.recommendation ? reviewPlan(name) : reviewChange(name)),
+  }),
   preflight: () => ({ covered: evidence, verdict: 'accept', summary: apology, findings: [] }),
   ask: () => ({ answer: apology }),
   falsify: () => ({ claims: [] }),

@@ -16,7 +16,11 @@ export class Diffs implements vscode.Disposable {
     textDecoration: 'line-through',
   });
   private readonly rejectedLabel = vscode.window.createTextEditorDecorationType({
-    after: { contentText: 'Rejected', margin: '0 0 0 2em', color: new vscode.ThemeColor('editorWarning.foreground') },
+    after: {
+      contentText: 'Rejected',
+      margin: '0 0 0 2em',
+      color: new vscode.ThemeColor('editorWarning.foreground'),
+    },
   });
   private readonly disposable: vscode.Disposable;
 
@@ -52,20 +56,35 @@ export class Diffs implements vscode.Disposable {
   }
 
   async showFile({ project, view }: Run, file: string, line = 1): Promise<void> {
-    const { from, tree, files } = view.candidate ?? { from: view.base.tree, tree: view.snapshot, files: view.changes };
+    const { from, tree, files } = view.candidate ?? {
+      from: view.base.tree,
+      tree: view.snapshot,
+      files: view.changes,
+    };
     const status = files.find(({ path }) => path === file)?.status;
     const [before, after] = [snapshotUri(project, from, file), snapshotUri(project, tree, file)];
-    const options = { viewColumn: vscode.ViewColumn.One, selection: new vscode.Range(line - 1, 0, line - 1, 0) };
+    const options = {
+      viewColumn: vscode.ViewColumn.One,
+      selection: new vscode.Range(line - 1, 0, line - 1, 0),
+    };
     const title = `${file.split('/').at(-1) ?? file} (${titleOf(view.candidate ? 'candidate' : 'change', tree)})`;
-    if (status === 'modified') await vscode.commands.executeCommand('vscode.diff', before, after, title, options);
-    else await vscode.commands.executeCommand('vscode.open', status === 'deleted' ? before : after, options, title);
+    if (status === 'modified')
+      await vscode.commands.executeCommand('vscode.diff', before, after, title, options);
+    else
+      await vscode.commands.executeCommand(
+        'vscode.open',
+        status === 'deleted' ? before : after,
+        options,
+        title,
+      );
   }
 
   /** The candidate's file that an editor shows on the new side. */
   fileIn({ document }: vscode.TextEditor): ProposedFile | undefined {
     const [project, tree] = [this.runs.current?.project, this.proposal.candidate?.tree];
     const file = document.uri.path.slice(1);
-    if (!project || !tree || snapshotUri(project, tree, file).toString() !== document.uri.toString()) return undefined;
+    if (!project || !tree || snapshotUri(project, tree, file).toString() !== document.uri.toString())
+      return undefined;
     return this.proposal.files.find(({ path }) => path === file);
   }
 
@@ -73,7 +92,13 @@ export class Diffs implements vscode.Disposable {
     this.disposable.dispose();
   }
 
-  private async open({ project }: Run, kind: DiffKind, from: string, to: string, files: FileChange[]): Promise<void> {
+  private async open(
+    { project }: Run,
+    kind: DiffKind,
+    from: string,
+    to: string,
+    files: FileChange[],
+  ): Promise<void> {
     const title = titleOf(kind, to);
     const resources = files.map(({ path, status }) => [
       project.uriOf(path),
@@ -92,13 +117,18 @@ export class Diffs implements vscode.Disposable {
     const labels = vscode.window.tabGroups.activeTabGroup.activeTab?.label ?? '';
     const candidate = view?.candidate && labels.includes(titleOf('candidate', view.candidate.tree));
     const tests = view?.test_changes && labels.includes(titleOf('tests', view.snapshot));
-    void vscode.commands.executeCommand('setContext', 'panda.activeDiff', candidate ? 'candidate' : tests && 'tests');
+    void vscode.commands.executeCommand(
+      'setContext',
+      'panda.activeDiff',
+      candidate ? 'candidate' : tests && 'tests',
+    );
   }
 
   private closeOutdated(): void {
     const tree = this.proposal.candidate?.tree;
     const outdated = allTabs().filter(
-      ({ label }) => /Proposed Change [0-9a-f]{7}\b/.test(label) && !(tree && label.includes(titleOf('candidate', tree))),
+      ({ label }) =>
+        /Proposed Change [0-9a-f]{7}\b/.test(label) && !(tree && label.includes(titleOf('candidate', tree))),
     );
     if (outdated.length > 0) void vscode.window.tabGroups.close(outdated, true);
   }
@@ -109,13 +139,21 @@ export class Diffs implements vscode.Disposable {
       const whole = file && !file.kept && file.hunks.length === 0;
       const spans = whole
         ? [{ start: 0, lines: editor.document.lineCount }]
-        : (file?.hunks ?? []).filter(({ kept }) => !kept).map((hunk) => ({ start: hunk.newStart, lines: hunk.added.length }));
-      const endOf = (line: number): vscode.Position => editor.document.validatePosition(new vscode.Position(line, 1e6));
+        : (file?.hunks ?? [])
+            .filter(({ kept }) => !kept)
+            .map((hunk) => ({ start: hunk.newStart, lines: hunk.added.length }));
+      const endOf = (line: number): vscode.Position =>
+        editor.document.validatePosition(new vscode.Position(line, 1e6));
       editor.setDecorations(
         this.rejected,
-        spans.filter(({ lines }) => lines > 0).map(({ start, lines }) => new vscode.Range(start, 0, start + lines - 1, 1e6)),
+        spans
+          .filter(({ lines }) => lines > 0)
+          .map(({ start, lines }) => new vscode.Range(start, 0, start + lines - 1, 1e6)),
       );
-      editor.setDecorations(this.rejectedLabel, spans.map(({ start }) => new vscode.Range(endOf(start), endOf(start))));
+      editor.setDecorations(
+        this.rejectedLabel,
+        spans.map(({ start }) => new vscode.Range(endOf(start), endOf(start))),
+      );
     }
   }
 }

@@ -70,13 +70,18 @@ export class Proposal implements vscode.Disposable {
   }
 
   get rejectedCount(): number {
-    return Object.values(this.rejections).reduce((sum, what) => sum + (what === true ? 1 : (what?.length ?? 0)), 0);
+    return Object.values(this.rejections).reduce(
+      (sum, what) => sum + (what === true ? 1 : (what?.length ?? 0)),
+      0,
+    );
   }
 
   /** Without a hunk, the whole file. */
   keep(file: string, hunk: number | null, kept: boolean): void {
     const hunks = this.files.find(({ path }) => path === file)?.hunks ?? [];
-    const rejected = hunks.flatMap((each, index) => ((hunk === null || index === hunk ? kept : each.kept) ? [] : index));
+    const rejected = hunks.flatMap((each, index) =>
+      (hunk === null || index === hunk ? kept : each.kept) ? [] : index,
+    );
     const whole = hunk === null ? !kept : rejected.length === hunks.length;
     this.rejections = { ...this.rejections, [file]: whole || rejected };
     void this.state.update(rejectionsKey, { identity: this.identity, rejections: this.rejections });
@@ -87,14 +92,19 @@ export class Proposal implements vscode.Disposable {
   keptText({ path, hunks }: ProposedFile): Omit<Texts, 'hunks'> {
     const { before = null, after = null } = this.texts.get(path) ?? {};
     const kept = hunks.filter((hunk) => hunk.kept);
-    return { before, after: before === null || kept.length === hunks.length ? after : withHunks(before, kept) };
+    return {
+      before,
+      after: before === null || kept.length === hunks.length ? after : withHunks(before, kept),
+    };
   }
 
   overrides(): Override[] {
     const from = this.candidate?.from ?? '';
     return this.files.flatMap((file): Override[] => {
       if (!file.kept) return [{ path: file.path, from }];
-      return file.hunks.every((hunk) => hunk.kept) ? [] : [{ path: file.path, text: this.keptText(file).after ?? '' }];
+      return file.hunks.every((hunk) => hunk.kept)
+        ? []
+        : [{ path: file.path, text: this.keptText(file).after ?? '' }];
     });
   }
 

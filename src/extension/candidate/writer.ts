@@ -52,7 +52,11 @@ export function editorWriter(uriOf: (file: string) => vscode.Uri, exact: () => b
 }
 
 /** What the buffer would hold with both the typing and the change. Null where they collide. */
-export function rebasedTyping(document: vscode.TextDocument, before: string | null, after: string | null): string | null {
+export function rebasedTyping(
+  document: vscode.TextDocument,
+  before: string | null,
+  after: string | null,
+): string | null {
   if (before === null || after === null) return null;
   return merged(withLineEnds(before, document), document.getText(), withLineEnds(after, document));
 }
@@ -103,7 +107,9 @@ async function roundTripping({ uri, before, after }: Target): Promise<vscode.Tex
   if (oldText === null || newText === null || !after) return null;
   const document = await Promise.resolve(vscode.workspace.openTextDocument(uri)).catch(() => null);
   if (!document || (!document.isDirty && document.getText() !== oldText)) return null;
-  const saved = await vscode.workspace.encode(withLineEnds(newText, document), { encoding: document.encoding });
+  const saved = await vscode.workspace.encode(withLineEnds(newText, document), {
+    encoding: document.encoding,
+  });
   return Buffer.compare(saved, after.bytes) === 0 ? document : null;
 }
 
@@ -111,7 +117,9 @@ async function changedOnDisk(targets: Target[]): Promise<string[]> {
   const changed: string[] = [];
   for (const { uri, before, path: file } of targets) {
     const stats = await lstat(uri.fsPath).catch(() => null);
-    const read = stats?.isSymbolicLink() ? readlink(uri.fsPath, 'buffer') : stats?.isFile() && readFile(uri.fsPath);
+    const read = stats?.isSymbolicLink()
+      ? readlink(uri.fsPath, 'buffer')
+      : stats?.isFile() && readFile(uri.fsPath);
     const bytes = await read;
     if (before ? !bytes || !bytes.equals(before.bytes) : bytes) changed.push(file);
   }

@@ -13,14 +13,24 @@ export async function accept(workbench: Workbench, argument: unknown): Promise<v
   const { proposal, runs } = workbench;
   const run = offering(workbench, 'apply', argument);
   const { candidate, headline } = run.view;
-  if (candidate?.standing === 'not_ready' && !(await choose('Apply a change that is not ready?', headline, 'Apply Anyway'))) return;
+  if (
+    candidate?.standing === 'not_ready' &&
+    !(await choose('Apply a change that is not ready?', headline, 'Apply Anyway'))
+  )
+    return;
   await proposal.compare();
   if (!(await settleCollisions(workbench, run))) return;
   if (proposal.candidate?.tree !== run.seen.candidate) {
-    throw new InputError('not_now', 'The proposed change is no longer the one that you read. Nothing was written.');
+    throw new InputError(
+      'not_now',
+      'The proposed change is no longer the one that you read. Nothing was written.',
+    );
   }
   if (proposal.files.every(({ kept }) => !kept)) {
-    return notify('info', 'Every file is rejected, so there is nothing to accept.', ['Reject the Change', 'panda.reject']);
+    return notify('info', 'Every file is rejected, so there is nothing to accept.', [
+      'Reject the Change',
+      'panda.reject',
+    ]);
   }
   await runs.act(run, { type: 'apply', candidate: proposal.candidate.tree, overrides: proposal.overrides() });
 }
@@ -30,7 +40,10 @@ async function settleCollisions({ proposal }: Workbench, { project, view }: Run)
   const colliding = proposal.files.filter((file) => {
     const document = openDocumentAt(project.uriOf(file.path));
     const { before, after } = proposal.keptText(file);
-    return file.kept && (file.conflict || (document?.isDirty === true && rebasedTyping(document, before, after) === null));
+    return (
+      file.kept &&
+      (file.conflict || (document?.isDirty === true && rebasedTyping(document, before, after) === null))
+    );
   });
   const [first] = colliding;
   if (!first || !view.candidate) return true;
@@ -44,7 +57,13 @@ async function settleCollisions({ proposal }: Workbench, { project, view }: Run)
   if (answer === 'Compare') {
     const proposed = snapshotUri(project, view.candidate.tree, first.path);
     const options = { viewColumn: vscode.ViewColumn.One };
-    await vscode.commands.executeCommand('vscode.diff', proposed, project.uriOf(first.path), `${first.path} (proposed ↔ yours)`, options);
+    await vscode.commands.executeCommand(
+      'vscode.diff',
+      proposed,
+      project.uriOf(first.path),
+      `${first.path} (proposed ↔ yours)`,
+      options,
+    );
   }
   if (answer !== 'Accept the Other Files') return false;
   for (const { path } of colliding) proposal.keep(path, null, false);
@@ -55,9 +74,15 @@ async function settleCollisions({ proposal }: Workbench, { project, view }: Run)
 export function toggle({ diffs, proposal }: Workbench, what: 'hunk' | 'file'): void {
   const editor = vscode.window.activeTextEditor;
   const file = editor && diffs.fileIn(editor);
-  if (!file) return notify('info', 'Put the cursor on the new side of the proposed change first.', ['Show Diff', 'panda.showDiff']);
+  if (!file)
+    return notify('info', 'Put the cursor on the new side of the proposed change first.', [
+      'Show Diff',
+      'panda.showDiff',
+    ]);
   const { line } = editor.selection.active;
-  const distances = file.hunks.map(({ newStart, added }) => Math.max(newStart - line, line - (newStart + added.length - 1), 0));
+  const distances = file.hunks.map(({ newStart, added }) =>
+    Math.max(newStart - line, line - (newStart + added.length - 1), 0),
+  );
   const nearest = distances.indexOf(Math.min(...distances));
   const hunk = what === 'hunk' ? file.hunks[nearest] : undefined;
   proposal.keep(file.path, hunk ? nearest : null, !(hunk ?? file).kept);

@@ -17,9 +17,17 @@ const title = 'Panda: Review Changes';
 export async function chooseTarget(project: Project): Promise<Target | undefined> {
   const given = (target: Target) => () => Promise.resolve(target);
   const choices: (vscode.QuickPickItem & { target: () => Promise<Target | undefined> })[] = [
-    { label: '$(edit) Uncommitted changes', description: 'against HEAD', target: given({ type: 'uncommitted', base: null }) },
+    {
+      label: '$(edit) Uncommitted changes',
+      description: 'against HEAD',
+      target: given({ type: 'uncommitted', base: null }),
+    },
     { label: '$(diff-added) Staged changes', target: given({ type: 'staged' }) },
-    { label: '$(git-pull-request) This branch', description: 'since it forked', target: given({ type: 'branch' }) },
+    {
+      label: '$(git-pull-request) This branch',
+      description: 'since it forked',
+      target: given({ type: 'branch' }),
+    },
     {
       label: '$(git-branch) Against a branch or tag…',
       target: async () => {
@@ -35,14 +43,21 @@ export async function chooseTarget(project: Project): Promise<Target | undefined
       },
     },
   ];
-  return (await vscode.window.showQuickPick(choices, { title, placeHolder: 'What should the reviewers read?' }))?.target();
+  return (
+    await vscode.window.showQuickPick(choices, { title, placeHolder: 'What should the reviewers read?' })
+  )?.target();
 }
 
 async function chooseRef(project: Project, kind: 'refs' | 'commits'): Promise<string | undefined> {
   const known = await knownRefs(project, kind).catch(() => []);
   const typed: vscode.QuickPickItem = { label: '$(edit) Type a name or a hash…', alwaysShow: true };
-  const chosen = known.length > 0 ? await vscode.window.showQuickPick([...known, typed], { title, matchOnDescription: true }) : typed;
-  return chosen === typed ? vscode.window.showInputBox({ title, prompt: 'A branch, tag or commit' }) : chosen?.label;
+  const chosen =
+    known.length > 0
+      ? await vscode.window.showQuickPick([...known, typed], { title, matchOnDescription: true })
+      : typed;
+  return chosen === typed
+    ? vscode.window.showInputBox({ title, prompt: 'A branch, tag or commit' })
+    : chosen?.label;
 }
 
 async function knownRefs({ folder }: Project, kind: 'refs' | 'commits'): Promise<vscode.QuickPickItem[]> {
@@ -50,8 +65,13 @@ async function knownRefs({ folder }: Project, kind: 'refs' | 'commits'): Promise
   const repository = git?.getAPI(1).getRepository(folder.uri);
   if (!repository) return [];
   if (kind === 'refs') {
-    return (await repository.getRefs({ sort: 'committerdate', count: 200 })).flatMap(({ name }) => (name ? { label: name } : []));
+    return (await repository.getRefs({ sort: 'committerdate', count: 200 })).flatMap(({ name }) =>
+      name ? { label: name } : [],
+    );
   }
   const commits = await repository.log({ maxEntries: 50 });
-  return commits.map(({ hash, message }) => ({ label: hash.slice(0, 10), description: message.split('\n')[0] }));
+  return commits.map(({ hash, message }) => ({
+    label: hash.slice(0, 10),
+    description: message.split('\n')[0],
+  }));
 }

@@ -14,7 +14,11 @@ import type { Workbench } from '../workbench';
 import { askConsent, settleTyping } from './launch';
 
 /** The shown run, if it offers the action and is still the one that the click was on. */
-export function offering({ runs }: Workbench, action: NextAction, argument?: unknown): Run & { seen: Seen; clicked: boolean } {
+export function offering(
+  { runs }: Workbench,
+  action: NextAction,
+  argument?: unknown,
+): Run & { seen: Seen; clicked: boolean } {
   const run = runs.require();
   const clicked = (argument as { seen?: Seen | null } | undefined)?.seen;
   if (!run.view.next.includes(action) || (clicked && clicked.run !== run.view.id)) {
@@ -27,21 +31,28 @@ export function offering({ runs }: Workbench, action: NextAction, argument?: unk
 export async function approve(workbench: Workbench, argument: unknown): Promise<void> {
   const { seen, clicked, ...run } = offering(workbench, 'approve', argument);
   if (!clicked) {
-    const text = contractSections(run.view).map(({ title, lines }) => [title.toUpperCase(), ...lines].join('\n'));
+    const text = contractSections(run.view).map(({ title, lines }) =>
+      [title.toUpperCase(), ...lines].join('\n'),
+    );
     if (!(await choose(`Approve contract ${seen.hash.slice(0, 12)}?`, text.join('\n\n'), 'Approve'))) return;
   }
   const { hash, snapshot } = seen;
   await workbench.runs.act(run, { type: 'approve', hash, snapshot, apply: false, by: hostName });
 }
 
-export async function editContract({ runs, freshness }: Workbench, id: string, edit: ContractEdit): Promise<void> {
+export async function editContract(
+  { runs, freshness }: Workbench,
+  id: string,
+  edit: ContractEdit,
+): Promise<void> {
   const run = runs.require();
   if (run.view.id === id) await freshness.editContract(run, edit);
 }
 
 export async function consent(workbench: Workbench, argument: unknown): Promise<void> {
   const run = offering(workbench, 'consent', argument);
-  if (await askConsent(run.project, run.view.contract.seats)) await workbench.runs.act(run, { type: 'consent' });
+  if (await askConsent(run.project, run.view.contract.seats))
+    await workbench.runs.act(run, { type: 'consent' });
 }
 
 export async function reject(workbench: Workbench, argument: unknown): Promise<void> {
@@ -65,11 +76,17 @@ export async function acceptTests(workbench: Workbench, argument: unknown): Prom
 
 export async function waiveWeakEvidence(workbench: Workbench, argument: unknown): Promise<void> {
   const run = offering(workbench, 'waive_weak_evidence', argument);
-  const detail = 'Panda will judge this project without the full cross-check. Every verdict will say so, and every edit to an existing test will need your acceptance.';
-  if (await choose('Waive weak evidence for this project?', detail, 'Waive')) await workbench.runs.act(run, { type: 'waive_weak_evidence' });
+  const detail =
+    'Panda will judge this project without the full cross-check. Every verdict will say so, and every edit to an existing test will need your acceptance.';
+  if (await choose('Waive weak evidence for this project?', detail, 'Waive'))
+    await workbench.runs.act(run, { type: 'waive_weak_evidence' });
 }
 
-export async function say(workbench: Workbench, action: UserAction & { type: NextAction }, argument: unknown): Promise<void> {
+export async function say(
+  workbench: Workbench,
+  action: UserAction & { type: NextAction },
+  argument: unknown,
+): Promise<void> {
   await workbench.runs.act(offering(workbench, action.type, argument), action);
 }
 
@@ -80,7 +97,8 @@ export async function recheck(workbench: Workbench, argument: unknown): Promise<
 
 export async function resume(workbench: Workbench): Promise<void> {
   const { runs, history } = workbench;
-  const resumable = (): boolean => Boolean(runs.current?.view.next.some((action) => action === 'resume' || action === 'recheck'));
+  const resumable = (): boolean =>
+    Boolean(runs.current?.view.next.some((action) => action === 'resume' || action === 'recheck'));
   if (!resumable()) {
     await history.list();
     const stopped = history.all.find(({ summary }) => summary.status === 'stopped');
@@ -98,7 +116,10 @@ export async function undo(workbench: Workbench): Promise<void> {
   const { runs, writingExactly } = workbench;
   const { project, view } = runs.require();
   if (view.applied.length === 0) {
-    throw new InputError('nothing_to_undo', 'This run has written nothing to undo. To undo an earlier run, open it from History.');
+    throw new InputError(
+      'nothing_to_undo',
+      'This run has written nothing to undo. To undo an earlier run, open it from History.',
+    );
   }
   const detail = `Panda restores ${listed(view.applied)}. A file that you have changed since is left alone.`;
   if (!(await choose('Undo what Panda wrote?', detail, 'Undo'))) return;
@@ -115,5 +136,6 @@ export async function sendBack(workbench: Workbench, argument: unknown): Promise
     prompt: 'What should be different? The new attempt is tested and reviewed again.',
     ignoreFocusOut: true,
   });
-  if (note?.trim()) await workbench.runs.act(run, { type: 'send_back', candidate: run.seen.candidate ?? '', note });
+  if (note?.trim())
+    await workbench.runs.act(run, { type: 'send_back', candidate: run.seen.candidate ?? '', note });
 }

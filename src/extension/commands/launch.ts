@@ -15,10 +15,16 @@ export function optionsFor({ folder }: Project): RunOptions {
 }
 
 /** Starts a run and shows it, once the user has saved their typing and agreed to where code goes. */
-export async function launch({ runs, panel }: Workbench, project: Project, request: RunRequest, { unseen = false } = {}): Promise<RunView | null> {
+export async function launch(
+  { runs, panel }: Workbench,
+  project: Project,
+  request: RunRequest,
+  { unseen = false } = {},
+): Promise<RunView | null> {
   // A plan is taken as it is on screen, and a question is no judgement of the files.
   const judgesFiles = request.workflow !== 'consult' || request.subject.type === 'change';
-  const planPath = request.workflow === 'run' && request.task?.type === 'plan' ? request.task.plan.path : null;
+  const planPath =
+    request.workflow === 'run' && request.task?.type === 'plan' ? request.task.plan.path : null;
   if (judgesFiles && !(await settleTyping(project, planPath))) return null;
 
   const without = request.workflow === 'check' ? 'Check Without Reviewers' : undefined;
@@ -29,7 +35,8 @@ export async function launch({ runs, panel }: Workbench, project: Project, reque
     if (refusal.given) throw new Error('No consent.');
   };
   const onCreated = (): void => (unseen ? undefined : panel.show({ preserveFocus: true }));
-  const start = (wanted: RunRequest): Promise<RunView> => runs.start(project, wanted, { askConsent: ask, unseen, onCreated });
+  const start = (wanted: RunRequest): Promise<RunView> =>
+    runs.start(project, wanted, { askConsent: ask, unseen, onCreated });
   try {
     return await start(request);
   } catch (error) {
@@ -39,7 +46,11 @@ export async function launch({ runs, panel }: Workbench, project: Project, reque
 }
 
 /** Undefined is a refusal. */
-export async function askConsent({ folder }: Project, seats: SeatIdentity[], without?: string): Promise<'allow' | 'without' | undefined> {
+export async function askConsent(
+  { folder }: Project,
+  seats: SeatIdentity[],
+  without?: string,
+): Promise<'allow' | 'without' | undefined> {
   const lines = seats.map((seat) => `${seatLabel(seat)}: ${seat.destination}`);
   const answer = await choose(
     `Send code from ${folder.name} to these seats?`,

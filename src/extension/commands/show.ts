@@ -10,10 +10,16 @@ export async function openRun({ history, runs, panel }: Workbench, id: unknown):
     const items = history.all.map((past) => {
       const { title, status, started_at } = past.summary;
       const { icon, label } = statusLooks[status];
-      return { label: `$(${icon}) ${title}`, description: `${label} · ${new Date(started_at).toLocaleString()}`, past };
+      return {
+        label: `$(${icon}) ${title}`,
+        description: `${label} · ${new Date(started_at).toLocaleString()}`,
+        past,
+      };
     });
-    if (items.length === 0) return notify('info', 'There is no run yet.', ['Check Changes', 'panda.checkChanges']);
-    const chosen = items.find(({ past }) => past.summary.id === id) ?? (await vscode.window.showQuickPick(items));
+    if (items.length === 0)
+      return notify('info', 'There is no run yet.', ['Check Changes', 'panda.checkChanges']);
+    const chosen =
+      items.find(({ past }) => past.summary.id === id) ?? (await vscode.window.showQuickPick(items));
     if (!chosen) return;
     await history.open(chosen.past);
   }
@@ -33,7 +39,12 @@ export async function openFile({ runs }: Workbench, file: string, line: number):
   const { project, view } = runs.require();
   const status = view.changes.find(({ path }) => path === file)?.status;
   const proposed = status !== undefined && view.rounds.at(-1)?.place === 'scratch';
-  const uri = status === 'deleted' ? snapshotUri(project, view.base.tree, file) : proposed ? snapshotUri(project, view.snapshot, file) : project.uriOf(file);
+  const uri =
+    status === 'deleted'
+      ? snapshotUri(project, view.base.tree, file)
+      : proposed
+        ? snapshotUri(project, view.snapshot, file)
+        : project.uriOf(file);
   await showDocument(uri, new vscode.Range(Math.max(line, 1) - 1, 0, Math.max(line, 1) - 1, 0));
 }
 

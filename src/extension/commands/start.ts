@@ -11,8 +11,17 @@ import { launch, optionsFor } from './launch';
 
 const workingFiles = { type: 'uncommitted', base: null } as const;
 
-export function consultation(project: Project, subject: Subject, more: { target?: Target; options?: RunOptions } = {}): RunRequest {
-  return { workflow: 'consult', subject, target: more.target ?? workingFiles, options: { ...optionsFor(project), ...more.options } };
+export function consultation(
+  project: Project,
+  subject: Subject,
+  more: { target?: Target; options?: RunOptions } = {},
+): RunRequest {
+  return {
+    workflow: 'consult',
+    subject,
+    target: more.target ?? workingFiles,
+    options: { ...optionsFor(project), ...more.options },
+  };
 }
 
 export function taskRun(project: Project, task: TaskSource): RunRequest {
@@ -28,9 +37,11 @@ function hintIn(argument: unknown): vscode.Uri | undefined {
 /** The editor that the user means, also while the run's page or the sidebar has the focus. */
 function sourceEditor(uri?: vscode.Uri): vscode.TextEditor | undefined {
   const { activeTextEditor, visibleTextEditors } = vscode.window;
-  return [activeTextEditor ?? [], visibleTextEditors].flat().find(({ document }) =>
-    uri ? document.uri.toString() === uri.toString() : ['file', 'untitled'].includes(document.uri.scheme),
-  );
+  return [activeTextEditor ?? [], visibleTextEditors]
+    .flat()
+    .find(({ document }) =>
+      uri ? document.uri.toString() === uri.toString() : ['file', 'untitled'].includes(document.uri.scheme),
+    );
 }
 
 function selectedText(editor: vscode.TextEditor | undefined): string {
@@ -40,11 +51,15 @@ function selectedText(editor: vscode.TextEditor | undefined): string {
 export async function reviewPlan(workbench: Workbench, argument: unknown): Promise<void> {
   const project = await workbench.projects.choose(hintIn(argument));
   if (!project) return;
-  const editor = argument === 'typed' ? undefined : sourceEditor(argument instanceof vscode.Uri ? argument : undefined);
+  const editor =
+    argument === 'typed' ? undefined : sourceEditor(argument instanceof vscode.Uri ? argument : undefined);
   const plan = planIn(editor, project) ?? (await typedPlan());
   if (!plan) return;
   if (plan.text.trim() === '') {
-    throw new InputError('empty_plan', 'The plan is empty. Write what you mean to change, then review it again.');
+    throw new InputError(
+      'empty_plan',
+      'The plan is empty. Write what you mean to change, then review it again.',
+    );
   }
   await launch(workbench, project, consultation(project, { type: 'plan', plan }));
 }
@@ -73,11 +88,22 @@ async function typedPlan(): Promise<Plan | null> {
 export async function draftContract(workbench: Workbench): Promise<void> {
   const { project, view } = workbench.runs.require();
   const reviewed = planOf(view);
-  if (!reviewed) throw new InputError('empty_plan', 'This run has no plan to draft a contract from. Review a plan first.');
+  if (!reviewed)
+    throw new InputError('empty_plan', 'This run has no plan to draft a contract from. Review a plan first.');
   // People mend a plan after reading its review, and the contract must be of the mended one.
-  const whole = reviewed.path !== null && reviewed.first_line === 1 && (await isWholeFile(project, view.approval.snapshot, reviewed));
-  const text = whole && reviewed.path ? (await vscode.workspace.openTextDocument(project.uriOf(reviewed.path))).getText() : reviewed.text;
-  await launch(workbench, project, taskRun(project, { type: 'plan', plan: { ...reviewed, text }, consultation: view.id }));
+  const whole =
+    reviewed.path !== null &&
+    reviewed.first_line === 1 &&
+    (await isWholeFile(project, view.approval.snapshot, reviewed));
+  const text =
+    whole && reviewed.path
+      ? (await vscode.workspace.openTextDocument(project.uriOf(reviewed.path))).getText()
+      : reviewed.text;
+  await launch(
+    workbench,
+    project,
+    taskRun(project, { type: 'plan', plan: { ...reviewed, text }, consultation: view.id }),
+  );
 }
 
 async function isWholeFile({ panda }: Project, tree: string, { path, text }: Plan): Promise<boolean> {
@@ -88,12 +114,19 @@ async function isWholeFile({ panda }: Project, tree: string, { path, text }: Pla
 export async function reviewChanges(workbench: Workbench, argument: unknown): Promise<void> {
   const project = await workbench.projects.choose(hintIn(argument));
   const target = project && (await chooseTarget(project));
-  if (target) await launch(workbench, project, consultation(project, { type: 'change', plan: null }, { target }));
+  if (target)
+    await launch(workbench, project, consultation(project, { type: 'change', plan: null }, { target }));
 }
 
 export async function checkChanges(workbench: Workbench, argument: unknown): Promise<void> {
   const project = await workbench.projects.choose(hintIn(argument));
-  if (project) await launch(workbench, project, { workflow: 'check', target: workingFiles, task: null, options: optionsFor(project) });
+  if (project)
+    await launch(workbench, project, {
+      workflow: 'check',
+      target: workingFiles,
+      task: null,
+      options: optionsFor(project),
+    });
 }
 
 /** The selection with its place, to go under a question or a task. */
@@ -130,8 +163,16 @@ export async function ask(workbench: Workbench, argument: unknown): Promise<void
   const question = project && (await askForText('Panda: Ask', 'Each reviewer answers alone.', project));
   if (!question) return;
   const roles = askRoleSchema.options.map((role) => ({ label: role, description: roleDetails[role] }));
-  const role = await vscode.window.showQuickPick(roles, { title: 'Panda: Ask', placeHolder: 'What kind of answer?' });
-  if (role) await launch(workbench, project, consultation(project, { type: 'question', question, role: role.label, history: [] }));
+  const role = await vscode.window.showQuickPick(roles, {
+    title: 'Panda: Ask',
+    placeHolder: 'What kind of answer?',
+  });
+  if (role)
+    await launch(
+      workbench,
+      project,
+      consultation(project, { type: 'question', question, role: role.label, history: [] }),
+    );
 }
 
 export async function followUp(workbench: Workbench, question: string): Promise<void> {
@@ -139,8 +180,15 @@ export async function followUp(workbench: Workbench, question: string): Promise<
   const { subject } = view.contract;
   if (subject.type !== 'question') return;
   const answered = view.reviews.filter(({ outcome }) => outcome !== 'failed');
-  const turn = { question: subject.question, answers: Object.fromEntries(answered.map(({ seat, summary }) => [seat, summary])) };
-  await launch(workbench, project, consultation(project, { ...subject, question, history: [...subject.history, turn] }));
+  const turn = {
+    question: subject.question,
+    answers: Object.fromEntries(answered.map(({ seat, summary }) => [seat, summary])),
+  };
+  await launch(
+    workbench,
+    project,
+    consultation(project, { ...subject, question, history: [...subject.history, turn] }),
+  );
 }
 
 export async function runTask(workbench: Workbench, argument: unknown): Promise<void> {
@@ -153,5 +201,6 @@ export async function runTask(workbench: Workbench, argument: unknown): Promise<
 export async function runTaskFile(workbench: Workbench, argument: unknown): Promise<void> {
   const file = hintIn(argument);
   const project = await workbench.projects.choose(file);
-  if (project && file) await launch(workbench, project, taskRun(project, { type: 'file', path: file.fsPath }));
+  if (project && file)
+    await launch(workbench, project, taskRun(project, { type: 'file', path: file.fsPath }));
 }

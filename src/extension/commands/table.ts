@@ -13,7 +13,9 @@ import * as start from './start';
 type Command = (...args: never[]) => unknown;
 
 /** Every command, by its name without the `panda.` prefix. */
-export function commandTable(workbench: Workbench): Record<PageCommand | FindingCommand, Command> & Record<string, Command> {
+export function commandTable(
+  workbench: Workbench,
+): Record<PageCommand | FindingCommand, Command> & Record<string, Command> {
   const { runs, diffs, navigation, panel, log, context, projects } = workbench;
   const on =
     (command: (workbench: Workbench, argument: unknown) => unknown): Command =>
@@ -39,8 +41,10 @@ export function commandTable(workbench: Workbench): Record<PageCommand | Finding
     toggleHunk: () => toggle(workbench, 'hunk'),
     toggleFile: () => toggle(workbench, 'file'),
     acceptTests: on(decisions.acceptTests),
-    acceptFlakyTests: (argument: unknown) => decisions.say(workbench, { type: 'accept_flaky_tests' }, argument),
-    acceptBaselineFailures: (argument: unknown) => decisions.say(workbench, { type: 'accept_baseline_failures' }, argument),
+    acceptFlakyTests: (argument: unknown) =>
+      decisions.say(workbench, { type: 'accept_flaky_tests' }, argument),
+    acceptBaselineFailures: (argument: unknown) =>
+      decisions.say(workbench, { type: 'accept_baseline_failures' }, argument),
     waiveWeakEvidence: on(decisions.waiveWeakEvidence),
     probe: () => runs.act(runs.require(), { type: 'probe' }),
     recheck: on(decisions.recheck),

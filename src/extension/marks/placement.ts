@@ -82,14 +82,20 @@ export class Placement implements vscode.Disposable {
   private async place(): Promise<void> {
     const run = this.runs.current;
     const homes = run ? marksOf(run.view).map((mark) => ({ ...mark, uri: this.homeOf(mark, run) })) : [];
-    const placed = JSON.stringify([run?.view.id, run?.view.status, homes.map((mark) => ({ ...mark, uri: mark.uri.toString() }))]);
+    const placed = JSON.stringify([
+      run?.view.id,
+      run?.view.status,
+      homes.map((mark) => ({ ...mark, uri: mark.uri.toString() })),
+    ]);
     const kept = placed === this.placed ? new Map(this.byFile) : new Map<string, PlacedMark[]>();
     if (placed === this.placed && this.edited.size === 0) return;
     if (placed !== this.placed && this.snapshotTexts.size > 500) this.snapshotTexts.clear();
     for (const file of this.edited) kept.delete(file);
     this.edited.clear();
 
-    homes.sort((a, b) => Number(b.side === 'plan') - Number(a.side === 'plan') || a.path.localeCompare(b.path));
+    homes.sort(
+      (a, b) => Number(b.side === 'plan') - Number(a.side === 'plan') || a.path.localeCompare(b.path),
+    );
     const byFile = new Map<string, PlacedMark[]>();
     for (const [file, marks] of groupBy(homes, ({ uri }) => uri.toString())) {
       if (run) byFile.set(file, kept.get(file) ?? (await this.placeInFile(run, marks)));
@@ -116,7 +122,8 @@ export class Placement implements vscode.Disposable {
   }
 
   private snapshotText({ project }: Run, tree: string, path: string): Promise<string | null> {
-    const text = this.snapshotTexts.get(`${tree}:${path}`) ?? project.panda.trees.read(tree, path).catch(() => null);
+    const text =
+      this.snapshotTexts.get(`${tree}:${path}`) ?? project.panda.trees.read(tree, path).catch(() => null);
     this.snapshotTexts.set(`${tree}:${path}`, text);
     return text;
   }
@@ -126,7 +133,8 @@ export class Placement implements vscode.Disposable {
     const { project, view } = run;
     if (side === 'base') return snapshotUri(project, view.base.tree, path);
     if (side === 'plan' && !planOf(view)?.path) return typedPlanUri(run);
-    const proposed = view.rounds.at(-1)?.place === 'scratch' && view.changes.some((change) => change.path === path);
+    const proposed =
+      view.rounds.at(-1)?.place === 'scratch' && view.changes.some((change) => change.path === path);
     if (proposed && side === 'new' && kind !== 'anchor') return snapshotUri(project, view.snapshot, path);
     return project.uriOf(this.renames(view.id)[path] ?? path);
   }
@@ -153,8 +161,15 @@ export class Placement implements vscode.Disposable {
 }
 
 function rangeOf({ line_start, line_end }: Lines, texts: string[]): vscode.Range {
-  const [first, last] = [line_start, line_end].map((line) => Math.min(Math.max(line, 1), texts.length) - 1) as [number, number];
-  return new vscode.Range(first, Math.max(texts[first]?.search(/\S/) ?? 0, 0), last, texts[last]?.length ?? 0);
+  const [first, last] = [line_start, line_end].map(
+    (line) => Math.min(Math.max(line, 1), texts.length) - 1,
+  ) as [number, number];
+  return new vscode.Range(
+    first,
+    Math.max(texts[first]?.search(/\S/) ?? 0, 0),
+    last,
+    texts[last]?.length ?? 0,
+  );
 }
 
 function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, [Item, ...Item[]]> {

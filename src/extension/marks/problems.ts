@@ -18,11 +18,13 @@ export function showProblems(placement: Placement): vscode.Disposable {
   const draw = (): void => {
     collection.clear();
     collection.set(
-      placement.all.filter(isLive).flatMap(({ uri, range, title, kind }): [vscode.Uri, vscode.Diagnostic[]][] => {
-        if (levels[kind] === undefined) return [];
-        const diagnostic = new vscode.Diagnostic(range, title || kind, levels[kind]);
-        return [[uri, [Object.assign(diagnostic, { source: 'Panda', code: kind })]]];
-      }),
+      placement.all
+        .filter(isLive)
+        .flatMap(({ uri, range, title, kind }): [vscode.Uri, vscode.Diagnostic[]][] => {
+          if (levels[kind] === undefined) return [];
+          const diagnostic = new vscode.Diagnostic(range, title || kind, levels[kind]);
+          return [[uri, [Object.assign(diagnostic, { source: 'Panda', code: kind })]]];
+        }),
     );
   };
   return vscode.Disposable.from(collection, placement.onDidChange(draw));

@@ -1,6 +1,12 @@
 import * as vscode from 'vscode';
 import { severities, type Finding } from '../../core/finding';
-import { findingAbilities, findingMarkdown, findingTags, inertMarkdown, raisedBy } from '../../views/finding-text';
+import {
+  findingAbilities,
+  findingMarkdown,
+  findingTags,
+  inertMarkdown,
+  raisedBy,
+} from '../../views/finding-text';
 import type { RunView } from '../../views/run-view';
 import type { Runs } from '../runs/runs';
 import type { PlacedMark, Placement } from './placement';
@@ -30,7 +36,10 @@ export class Threads implements vscode.Disposable {
     private readonly state: vscode.Memento,
     private readonly icon: vscode.Uri,
   ) {
-    this.controller.options = { prompt: 'Ask the reviewer…', placeHolder: 'Ask the reviewer about this finding' };
+    this.controller.options = {
+      prompt: 'Ask the reviewer…',
+      placeHolder: 'Ask the reviewer about this finding',
+    };
     this.disposable = vscode.Disposable.from(
       this.controller,
       placement.onDidChange(() => this.draw()),
@@ -60,7 +69,10 @@ export class Threads implements vscode.Disposable {
     else this.pending.delete(finding);
     if (exchange.answer) {
       const others = Object.entries(this.state.get<object>(exchangesKey, {})).slice(-100);
-      await this.state.update(exchangesKey, { ...Object.fromEntries(others), [finding]: [...this.exchanges(finding), exchange] });
+      await this.state.update(exchangesKey, {
+        ...Object.fromEntries(others),
+        [finding]: [...this.exchanges(finding), exchange],
+      });
     }
     this.draw();
   }
@@ -73,7 +85,11 @@ export class Threads implements vscode.Disposable {
     const view = this.runs.current?.view;
     const rank = ({ finding }: PlacedMark): number => severities.indexOf(finding?.severity ?? 'nit');
     const onScreen = vscode.window.visibleTextEditors.flatMap(({ document }) =>
-      this.placement.in(document.uri).filter(({ finding }) => finding).sort((a, b) => rank(a) - rank(b)).slice(0, threadsPerFile),
+      this.placement
+        .in(document.uri)
+        .filter(({ finding }) => finding)
+        .sort((a, b) => rank(a) - rank(b))
+        .slice(0, threadsPerFile),
     );
     const earlier = [...this.threads].flatMap(([id, { thread }]) => {
       const mark = this.placement.find(`finding:${id}`);
@@ -87,34 +103,39 @@ export class Threads implements vscode.Disposable {
     }
   }
 
-  private drawThread({ uri, range, outdated }: PlacedMark, finding: Finding, view: RunView): vscode.CommentThread {
-    const entry = this.threads.get(finding.id) ?? { thread: this.controller.createCommentThread(uri, range, []), drawn: '' };
-    this.threads.set(finding.id, entry);
-    const { thread } = entry;
+  private drawThread(
+    { uri, range, outdated }: PlacedMark,
+    finding: Finding,
+    view: RunView,
+  ): vscode.CommentThread {
+    const entry = this.threads.get(finding.id);
     const exchanges = [...this.exchanges(finding.id), this.pending.get(finding.id) ?? []].flat();
     const abilities = findingAbilities(view, finding).filter((ability) => !outdated || ability !== 'fixable');
     const drawn = JSON.stringify([finding, exchanges, abilities, outdated, range]);
-    if (drawn === entry.drawn) return thread;
-    entry.drawn = drawn;
+    if (drawn === entry?.drawn) return entry.thread;
 
     const comment = (name: string, markdown: string, iconPath?: vscode.Uri): vscode.Comment => ({
       author: { name, iconPath },
       body: new vscode.MarkdownString(markdown),
       mode: vscode.CommentMode.Preview,
     });
-    const severity = finding.severity.replace(/^./, (letter) => letter.toUpperCase());
-    thread.range = range;
-    thread.label = [severity, ...findingTags(finding), ...(outdated ? ['outdated'] : [])].join(' · ');
-    thread.contextValue = abilities.join(' ');
-    thread.canReply = finding.seats.length > 0;
-    thread.state = vscode.CommentThreadState[finding.state === 'open' ? 'Unresolved' : 'Resolved'];
-    thread.comments = [
+    const comments = [
       comment(raisedBy(view, finding), findingMarkdown(finding), this.icon),
       ...exchanges.flatMap(({ question, label, answer }) => [
         comment('You', inertMarkdown(question)),
         comment(label, answer === null ? '*Thinking…*' : inertMarkdown(answer), this.icon),
       ]),
     ];
+    // A thread that starts out empty is taken for a new comment, and grabs the keyboard.
+    const thread = entry?.thread ?? this.controller.createCommentThread(uri, range, comments);
+    this.threads.set(finding.id, { thread, drawn });
+    const severity = finding.severity.replace(/^./, (letter) => letter.toUpperCase());
+    thread.range = range;
+    thread.comments = comments;
+    thread.label = [severity, ...findingTags(finding), ...(outdated ? ['outdated'] : [])].join(' · ');
+    thread.contextValue = abilities.join(' ');
+    thread.canReply = finding.seats.length > 0;
+    thread.state = vscode.CommentThreadState[finding.state === 'open' ? 'Unresolved' : 'Resolved'];
     return thread;
   }
 }

@@ -29,7 +29,7 @@ export function logUri({ project, view }: Run, hash: string): vscode.Uri {
 
 export function reportUri({ project, view }: Run): vscode.Uri {
   const at = `${view.updated_at} ${view.status}`;
-  return uriFor(project, `Panda report ${view.id.slice(0, 7)}.md`, { kind: 'report', run: view.directory, at });
+  return uriFor(project, `Panda report ${view.id}.md`, { kind: 'report', run: view.directory, at });
 }
 
 export function typedPlanUri({ project, view }: Run): vscode.Uri {
@@ -52,7 +52,10 @@ export async function readDocument(projects: Projects, uri: vscode.Uri): Promise
   const { panda } = await projects.open(folder);
   switch (source.kind) {
     case 'file':
-      return (await panda.trees.read(source.tree, uri.path.slice(1))) ?? 'This file is binary or too large to show.';
+      return (
+        (await panda.trees.read(source.tree, uri.path.slice(1))) ??
+        'This file is binary or too large to show.'
+      );
     case 'log':
       return panda.blob({ directory: source.run }, source.hash);
     case 'plan':

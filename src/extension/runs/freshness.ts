@@ -76,7 +76,11 @@ export class Freshness implements vscode.Disposable {
 
   private async look(): Promise<void> {
     const before = this.runs.current?.view;
-    if (!before || !(['ready', 'checks_passed', 'stale'].includes(before.status) || before.next.includes('edit_contract'))) return;
+    if (
+      !before ||
+      !(['ready', 'checks_passed', 'stale'].includes(before.status) || before.next.includes('edit_contract'))
+    )
+      return;
     await this.runs.reload({ fresh: true });
     const run = this.runs.current;
     if (!run || !isOutdated(run.view) || this.runs.drives(run.view.id)) return;

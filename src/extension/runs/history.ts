@@ -100,7 +100,10 @@ export class History implements vscode.Disposable {
     if (this.watchers.has(directory)) return;
     await mkdir(directory, { recursive: true, mode: 0o700 });
     if (this.watchers.has(directory)) return;
-    this.watchers.set(directory, watch(directory, () => this.listing.request()).on('error', this.log.failure));
+    this.watchers.set(
+      directory,
+      watch(directory, () => this.listing.request()).on('error', this.log.failure),
+    );
   }
 
   /** Shows what another host has begun, unless the user is in the middle of something here. */
@@ -122,11 +125,19 @@ export class History implements vscode.Disposable {
 
   private remember(): void {
     const run = this.runs.current;
-    const last = run ? { folder: run.project.folder.uri.toString(), directory: run.view.directory } : undefined;
-    if (this.state.get<LastRun>(lastRunKey)?.directory !== last?.directory) void this.state.update(lastRunKey, last);
+    const last = run
+      ? { folder: run.project.folder.uri.toString(), directory: run.view.directory }
+      : undefined;
+    if (this.state.get<LastRun>(lastRunKey)?.directory !== last?.directory)
+      void this.state.update(lastRunKey, last);
     if (run?.view.id !== this.restored || run.view.status === 'running') return;
     this.restored = null;
     if (run.view.status !== 'stopped') return;
-    notify('info', `Panda’s run was cut short: ${run.view.title}`, ['Resume', 'panda.resume'], ['Show Run', 'panda.showRun']);
+    notify(
+      'info',
+      `Panda’s run was cut short: ${run.view.title}`,
+      ['Resume', 'panda.resume'],
+      ['Show Run', 'panda.showRun'],
+    );
   }
 }

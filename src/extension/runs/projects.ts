@@ -68,14 +68,19 @@ export function openProjects(context: vscode.ExtensionContext, lent: Lent): Proj
     async choose(hint) {
       const folders = vscode.workspace.workspaceFolders ?? [];
       if (folders.length === 0) {
-        throw new InputError('no_folder', 'Panda works on a folder, and none is open. Open your project first.');
+        throw new InputError(
+          'no_folder',
+          'Panda works on a folder, and none is open. Open your project first.',
+        );
       }
       requireTrust();
       const folder =
         (hint && vscode.workspace.getWorkspaceFolder(hint)) ??
         (folders.length === 1
           ? folders[0]
-          : await vscode.window.showWorkspaceFolderPick({ placeHolder: 'Which folder should Panda work on?' }));
+          : await vscode.window.showWorkspaceFolderPick({
+              placeHolder: 'Which folder should Panda work on?',
+            }));
       return folder ? open(folder) : null;
     },
   };
@@ -83,11 +88,16 @@ export function openProjects(context: vscode.ExtensionContext, lent: Lent): Proj
 
 export function requireTrust(): void {
   if (vscode.workspace.isTrusted) return;
-  const message = 'Panda runs git and your tests, so it does nothing in Restricted Mode. Trust this folder first.';
+  const message =
+    'Panda runs git and your tests, so it does nothing in Restricted Mode. Trust this folder first.';
   throw new InputError('untrusted', message);
 }
 
-async function openProject(folder: vscode.WorkspaceFolder, env: NodeJS.ProcessEnv, lent: Lent): Promise<Project> {
+async function openProject(
+  folder: vscode.WorkspaceFolder,
+  env: NodeJS.ProcessEnv,
+  lent: Lent,
+): Promise<Project> {
   const { openPanda } = await import('../../runtime/panda');
   // The root is canonical, while the editor knows the folder by the path that it was opened with.
   const uriOf = (file: string): vscode.Uri => {

@@ -141,7 +141,10 @@ export class Runs implements vscode.Disposable {
     else this.log.progress(run.view);
   }
 
-  private async work(id: string | null, task: (work: Work) => Promise<Run & { unseen: boolean }>): Promise<RunView> {
+  private async work(
+    id: string | null,
+    task: (work: Work) => Promise<Run & { unseen: boolean }>,
+  ): Promise<RunView> {
     const work: Work = { id, stop: new AbortController(), done: Promise.resolve() };
     this.works.add(work);
     const done = task(work).finally(() => {

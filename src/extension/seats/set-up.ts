@@ -4,7 +4,16 @@ import { seatLabel } from '../../core/contract';
 import { InputError } from '../../core/errors';
 import { listed } from '../../core/wording';
 import { profilePath, saveProfile, seatsOf, type Profile } from '../../runtime/profile';
-import { currentProfile, discoverSeats, modelsOf, needsModel, proposeProfile, withReviewers, type Offer, type SeatSettings } from '../../runtime/setup';
+import {
+  currentProfile,
+  discoverSeats,
+  modelsOf,
+  needsModel,
+  proposeProfile,
+  withReviewers,
+  type Offer,
+  type SeatSettings,
+} from '../../runtime/setup';
 import { notify } from '../notices';
 import { requireTrust } from '../runs/projects';
 import type { Workbench } from '../workbench';
@@ -25,7 +34,10 @@ export async function setUpSeats({ projects, context }: Workbench): Promise<void
   const env = projects.environment();
   // Keys wait here until the profile is saved, so a cancelled set-up stores nothing.
   const keys = new Map<string, string>();
-  const sources: Sources = { env, secret: async (seat) => keys.get(seat) ?? context.secrets.get(keyName(seat)) };
+  const sources: Sources = {
+    env,
+    secret: async (seat) => keys.get(seat) ?? context.secrets.get(keyName(seat)),
+  };
   const current = await currentProfile(env);
   const chosen = await vscode.window.showQuickPick(choicesFor(current, sources, keys), {
     title,
@@ -51,7 +63,12 @@ export async function setUpSeats({ projects, context }: Workbench): Promise<void
   }
   void vscode.commands.executeCommand('setContext', 'panda.hasSeats', reviewers.length > 0);
   const names = listed(named.agents.map(labelOf)) || 'none';
-  notify('info', `Seats saved. Reviewers: ${names}.`, ['Review Changes', 'panda.reviewChanges'], ['Open Profile', 'panda.openProfile']);
+  notify(
+    'info',
+    `Seats saved. Reviewers: ${names}.`,
+    ['Review Changes', 'panda.reviewChanges'],
+    ['Open Profile', 'panda.openProfile'],
+  );
 }
 
 async function choicesFor(current: Profile, sources: Sources, keys: Map<string, string>): Promise<Choice[]> {
@@ -64,7 +81,10 @@ async function choicesFor(current: Profile, sources: Sources, keys: Map<string, 
     picked: proposed.some(({ name }) => name === offer.settings.name),
     complete: () => completeOffer(offer, sources, keys),
   });
-  const given = (seat: SeatSettings, item: vscode.QuickPickItem): Choice => ({ ...item, complete: () => Promise.resolve(seat) });
+  const given = (seat: SeatSettings, item: vscode.QuickPickItem): Choice => ({
+    ...item,
+    complete: () => Promise.resolve(seat),
+  });
   const groups: Record<string, Choice[]> = {
     'In your profile': current.agents.map((seat) =>
       given(seat, { label: labelOf(seat), description: seat.model ?? seat.backend, picked: true }),
@@ -73,21 +93,38 @@ async function choicesFor(current: Profile, sources: Sources, keys: Map<string, 
     'The editor’s models': models
       .filter((model) => !current.agents.some((seat) => seat.model === modelName(model)))
       .map((model) =>
-        given({ name: model.id.slice(0, 60), backend: 'vscode-lm', model: modelName(model) }, { label: model.name, description: model.vendor }),
+        given(
+          { name: model.id.slice(0, 60), backend: 'vscode-lm', model: modelName(model) },
+          { label: model.name, description: model.vendor },
+        ),
       ),
     'With a key': [
       ...offers.filter(({ ready, keyVariable }) => !ready && keyVariable).map(offered),
-      { label: 'Another server', description: 'Anything that speaks the OpenAI API.', complete: () => otherServer(sources, keys) },
+      {
+        label: 'Another server',
+        description: 'Anything that speaks the OpenAI API.',
+        complete: () => otherServer(sources, keys),
+      },
     ],
     'Not ready': offers.filter(({ ready, keyVariable }) => !ready && !keyVariable).map(offered),
   };
-  return Object.entries(groups).flatMap(([label, choices]) => (choices.length > 0 ? [heading(label), ...choices] : []));
+  return Object.entries(groups).flatMap(([label, choices]) =>
+    choices.length > 0 ? [heading(label), ...choices] : [],
+  );
 }
 
-async function completeOffer(offer: Offer, sources: Sources, keys: Map<string, string>): Promise<SeatSettings | undefined> {
-  if (!offer.ready && !offer.keyVariable) throw new InputError('seat_not_ready', `${offer.label}: ${offer.detail}`);
+async function completeOffer(
+  offer: Offer,
+  sources: Sources,
+  keys: Map<string, string>,
+): Promise<SeatSettings | undefined> {
+  if (!offer.ready && !offer.keyVariable)
+    throw new InputError('seat_not_ready', `${offer.label}: ${offer.detail}`);
   if (!offer.ready) {
-    const key = await askForKey(offer.label, `In a terminal, Panda reads ${offer.keyVariable ?? ''} instead.`);
+    const key = await askForKey(
+      offer.label,
+      `In a terminal, Panda reads ${offer.keyVariable ?? ''} instead.`,
+    );
     if (!key) return undefined;
     keys.set(offer.settings.name, key);
   }
@@ -95,12 +132,21 @@ async function completeOffer(offer: Offer, sources: Sources, keys: Map<string, s
 }
 
 async function withModel(offer: Offer, sources: Sources): Promise<SeatSettings | undefined> {
-  const models = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: 'Listing models' }, () => modelsOf(offer, sources));
+  const models = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: 'Listing models' },
+    () => modelsOf(offer, sources),
+  );
   const options = { title, ignoreFocusOut: true };
   const model =
     models.length > 0
-      ? await vscode.window.showQuickPick(models, { ...options, placeHolder: `Which model of ${offer.label}?` })
-      : await vscode.window.showInputBox({ ...options, prompt: `${offer.label} listed no models, so its address or key may be wrong. Type the model’s id.` });
+      ? await vscode.window.showQuickPick(models, {
+          ...options,
+          placeHolder: `Which model of ${offer.label}?`,
+        })
+      : await vscode.window.showInputBox({
+          ...options,
+          prompt: `${offer.label} listed no models, so its address or key may be wrong. Type the model’s id.`,
+        });
   return model ? { ...offer.settings, model } : undefined;
 }
 
@@ -110,31 +156,56 @@ async function otherServer(sources: Sources, keys: Map<string, string>): Promise
     prompt: 'The server’s address',
     placeHolder: 'http://127.0.0.1:8080/v1',
     ignoreFocusOut: true,
-    validateInput: (value) => (/^https?:\/\/[^\s@?]+$/.test(value) && URL.canParse(value) ? null : 'Give a full address, with no key in it.'),
+    validateInput: (value) =>
+      /^https?:\/\/[^\s@?]+$/.test(value) && URL.canParse(value)
+        ? null
+        : 'Give a full address, with no key in it.',
   });
   if (!base_url) return undefined;
   const name = new URL(base_url).host.slice(0, 60);
   const key = await askForKey(name, 'Leave it empty if the server needs none.');
   if (key === undefined) return undefined;
   if (key) keys.set(name, key);
-  return withModel({ label: name, detail: '', ready: true, models: [], settings: { name, backend: 'openai', base_url } }, sources);
+  return withModel(
+    { label: name, detail: '', ready: true, models: [], settings: { name, backend: 'openai', base_url } },
+    sources,
+  );
 }
 
 /** Null when there is no seat at all; undefined if the user cancels. */
-async function chooseWriter({ agents }: Profile, { implementer, agents: before }: Profile): Promise<SeatSettings | null | undefined> {
+async function chooseWriter(
+  { agents }: Profile,
+  { implementer, agents: before }: Profile,
+): Promise<SeatSettings | null | undefined> {
   // A reviewer that was just unticked must not go on receiving code as the writer.
   const own = implementer && !before.some(({ name }) => name === implementer.name) ? [implementer] : [];
-  const seats = [...own, ...agents].sort((a, b) => Number(b.name === implementer?.name) - Number(a.name === implementer?.name));
+  const seats = [...own, ...agents].sort(
+    (a, b) => Number(b.name === implementer?.name) - Number(a.name === implementer?.name),
+  );
   if (seats.length <= 1) return seats[0] ?? null;
-  const items = seats.map((seat) => ({ label: labelOf(seat), description: seat.model ?? seat.backend, seat }));
-  return (await vscode.window.showQuickPick(items, { title, placeHolder: 'Which seat writes and repairs changes?', ignoreFocusOut: true }))?.seat;
+  const items = seats.map((seat) => ({
+    label: labelOf(seat),
+    description: seat.model ?? seat.backend,
+    seat,
+  }));
+  return (
+    await vscode.window.showQuickPick(items, {
+      title,
+      placeHolder: 'Which seat writes and repairs changes?',
+      ignoreFocusOut: true,
+    })
+  )?.seat;
 }
 
 export async function setKey({ projects, context, runs }: Workbench): Promise<void> {
-  const seats = seatsOf(await currentProfile(projects.environment())).filter(({ backend }) => backend === 'openai' || backend === 'anthropic');
-  if (seats.length === 0) throw new InputError('no_seat', 'No seat in your profile takes an API key. Set up seats first.');
+  const seats = seatsOf(await currentProfile(projects.environment())).filter(
+    ({ backend }) => backend === 'openai' || backend === 'anthropic',
+  );
+  if (seats.length === 0)
+    throw new InputError('no_seat', 'No seat in your profile takes an API key. Set up seats first.');
   const names = seats.map(({ name }) => name);
-  const name = names.length === 1 ? names[0] : await vscode.window.showQuickPick(names, { placeHolder: 'Whose key?' });
+  const name =
+    names.length === 1 ? names[0] : await vscode.window.showQuickPick(names, { placeHolder: 'Whose key?' });
   const key = name && (await askForKey(name, 'Leave it empty to forget the stored key.'));
   if (!name || key === undefined) return;
   await (key ? context.secrets.store(keyName(name), key) : context.secrets.delete(keyName(name)));

@@ -12,7 +12,8 @@ export function callForAttention({ runs, panel, diffs, log }: Workbench): vscode
   let offered = '';
   return vscode.Disposable.from(
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (contentChanges.length > 0 && document === vscode.window.activeTextEditor?.document) typedAt = Date.now();
+      if (contentChanges.length > 0 && document === vscode.window.activeTextEditor?.document)
+        typedAt = Date.now();
     }),
     runs.onDidRest((run) => {
       const { view } = run;
@@ -27,7 +28,8 @@ export function callForAttention({ runs, panel, diffs, log }: Workbench): vscode
 
       const level = statusLooks[view.status].tone === 'bad' ? 'warning' : 'info';
       const current = runs.current?.view.id === view.id;
-      if (!watched || isNew) notify(level, `Panda: ${view.headline}`, ...(current ? buttonsFor(view) : []), open);
+      if (!watched || isNew)
+        notify(level, `Panda: ${view.headline}`, ...(current ? buttonsFor(view) : []), open);
     }),
   );
 }

@@ -26,7 +26,14 @@ export class Panel implements vscode.Disposable {
   show({ preserveFocus = false } = {}): void {
     if (this.panel) return this.panel.reveal(undefined, preserveFocus);
     const viewColumn = vscode.ViewColumn.Two;
-    this.adopt(vscode.window.createWebviewPanel(panelType, 'Panda', { viewColumn, preserveFocus }, { enableFindWidget: true }));
+    this.adopt(
+      vscode.window.createWebviewPanel(
+        panelType,
+        'Panda',
+        { viewColumn, preserveFocus },
+        { enableFindWidget: true },
+      ),
+    );
   }
 
   adopt(panel: vscode.WebviewPanel): void {
@@ -35,7 +42,8 @@ export class Panel implements vscode.Disposable {
     const dist = vscode.Uri.joinPath(this.extension, 'dist');
     const watchdog = setTimeout(() => {
       if (this.ready || !panel.visible) return;
-      const message = 'Panda’s page has not loaded. The sidebar and the Panda commands do everything that it does.';
+      const message =
+        'Panda’s page has not loaded. The sidebar and the Panda commands do everything that it does.';
       notify('warning', message, ['Open Sidebar', 'workbench.view.extension.panda']);
     }, loadPatienceMs);
     panel.iconPath = vscode.Uri.joinPath(this.extension, 'media', 'icons', 'panda.svg');
@@ -45,7 +53,14 @@ export class Panel implements vscode.Disposable {
       [this.ready, this.sent] = [true, ''];
       this.draw();
     });
-    panel.onDidChangeViewState(() => this.draw());
+    // In an empty window the page lands in the first column. It steps aside for the first file or diff.
+    let settled = false;
+    panel.onDidChangeViewState(({ webviewPanel: { visible, viewColumn } }) => {
+      const covered = !settled && !visible && vscode.window.tabGroups.all.length === 1;
+      settled ||= covered || viewColumn !== vscode.ViewColumn.One;
+      if (covered) panel.reveal(vscode.ViewColumn.Two, true);
+      this.draw();
+    });
     panel.onDidDispose(() => {
       clearTimeout(watchdog);
       if (this.panel === panel) this.panel = undefined;

@@ -36,22 +36,34 @@ export class RowTree implements vscode.TreeDataProvider<Row> {
 
   getTreeItem(row: Row): vscode.TreeItem {
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-    const item = new vscode.TreeItem(row.label, row.children?.length ? (row.folded ? Collapsed : Expanded) : None);
+    const item = new vscode.TreeItem(
+      row.label,
+      row.children?.length ? (row.folded ? Collapsed : Expanded) : None,
+    );
     item.id = row.id;
     item.description = row.description;
     item.tooltip = row.tooltip ?? [row.label, row.description].filter(Boolean).join('\n');
     item.contextValue = row.context;
     item.accessibilityInformation = { label: [row.label, row.description].filter(Boolean).join(', ') };
-    if (row.icon) item.iconPath = new vscode.ThemeIcon(row.icon, row.color ? new vscode.ThemeColor(row.color) : undefined);
+    if (row.icon)
+      item.iconPath = new vscode.ThemeIcon(
+        row.icon,
+        row.color ? new vscode.ThemeColor(row.color) : undefined,
+      );
     if (row.file) {
       item.resourceUri = vscode.Uri.from({ scheme: snapshotScheme, path: `/${row.file}` });
       item.iconPath ??= vscode.ThemeIcon.File;
     }
-    if (row.command) item.command = { title: row.label, command: `panda.${row.command}`, arguments: row.args };
+    if (row.command)
+      item.command = { title: row.label, command: `panda.${row.command}`, arguments: row.args };
     if (row.checked !== undefined) {
       const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
       const label = `Keep ${row.label}`;
-      item.checkboxState = { state: row.checked ? Checked : Unchecked, tooltip: label, accessibilityInformation: { label } };
+      item.checkboxState = {
+        state: row.checked ? Checked : Unchecked,
+        tooltip: label,
+        accessibilityInformation: { label },
+      };
     }
     return item;
   }

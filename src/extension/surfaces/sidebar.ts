@@ -1,7 +1,14 @@
 import * as vscode from 'vscode';
 import { canProbe } from '../../views/messages';
 import { allActions } from '../../views/next-actions';
-import { anchorRows, changeRows, findingRows, historyRow, runRows, type PlaceOf } from '../../views/sidebar-rows';
+import {
+  anchorRows,
+  changeRows,
+  findingRows,
+  historyRow,
+  runRows,
+  type PlaceOf,
+} from '../../views/sidebar-rows';
 import { standing } from '../../views/status-bar';
 import { isLive } from '../marks/placement';
 import type { TreeName } from '../names';
@@ -24,7 +31,8 @@ export function showSidebar(workbench: Workbench, trees: Trees): vscode.Disposab
     trees.current.show(view ? runRows(view, editorState()) : []);
     trees.current.view.message = look && withoutLinks(runs.progress ?? look.headline);
     trees.current.view.description = several ? runs.current?.project.folder.name : undefined;
-    trees.current.view.badge = view?.status === 'awaiting_approval' ? { value: 1, tooltip: 'Waiting for you' } : undefined;
+    trees.current.view.badge =
+      view?.status === 'awaiting_approval' ? { value: 1, tooltip: 'Waiting for you' } : undefined;
     trees.change.show(changeRows(proposal.files));
     trees.findings.show(view ? findingRows(view, placeOf) : []);
     trees.anchors.show(view ? anchorRows(view, placeOf) : []);
@@ -50,13 +58,17 @@ function contextTeller({ runs, placement, proposal }: Workbench): () => void {
   const told = new Map<string, boolean>();
   return () => {
     const view = runs.current?.view;
-    const has = (state: string): boolean => Boolean(view?.findings.some((finding) => finding.state === state));
+    const has = (state: string): boolean =>
+      Boolean(view?.findings.some((finding) => finding.state === state));
     const keys = {
-      ...Object.fromEntries(allActions.map((action) => [`can.${action}`, Boolean(view?.next.includes(action))])),
+      ...Object.fromEntries(
+        allActions.map((action) => [`can.${action}`, Boolean(view?.next.includes(action))]),
+      ),
       'can.stop': runs.working || view?.status === 'running',
       canProbe: view !== undefined && canProbe(view),
       hasRun: view !== undefined,
       hasCandidate: proposal.candidate !== null,
+      hasFindings: view !== undefined && view.findings.length + view.hints.length + view.probes.length > 0,
       hasAnchors: Boolean(view?.anchors.length),
       hasMarks: placement.all.some(isLive),
       hasOpenFindings: has('open'),

@@ -6,7 +6,12 @@ export function showStatusItem({ runs, editorState, onDidChange }: Workbench): v
   const item = vscode.window.createStatusBarItem('status', vscode.StatusBarAlignment.Left, 1);
   const stop = vscode.window.createStatusBarItem('stop', vscode.StatusBarAlignment.Left, 0.9);
   Object.assign(item, { name: 'Panda', command: 'panda.showRun' });
-  Object.assign(stop, { name: 'Stop Panda', command: 'panda.stop', text: '$(debug-stop)', tooltip: 'Stop Panda' });
+  Object.assign(stop, {
+    name: 'Stop Panda',
+    command: 'panda.stop',
+    text: '$(debug-stop)',
+    tooltip: 'Stop Panda',
+  });
   stop.accessibilityInformation = { label: 'Stop Panda', role: 'button' };
 
   const draw = (): void => {

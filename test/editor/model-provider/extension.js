@@ -1,0 +1,35 @@
+// A scripted provider behind the real `vscode.lm`. It reads one file through Panda's tools, then quotes it.
+import * as vscode from 'vscode';
+
+const model = {
+  id: 'echo',
+  name: 'Scripted echo',
+  family: 'scripted',
+  version: '1',
+  maxInputTokens: 100_000,
+  maxOutputTokens: 4000,
+  capabilities: { toolCalling: true },
+};
+
+function respond(_model, messages, { tools }, progress) {
+  const result = messages
+    .flatMap(({ content }) => content)
+    .find((part) => part instanceof vscode.LanguageModelToolResultPart);
+  if (result) {
+    progress.report(
+      new vscode.LanguageModelTextPart(JSON.stringify({ answer: `I read: ${result.content[0].value}` })),
+    );
+  } else {
+    const { name } = tools.find((tool) => tool.name.includes('read'));
+    progress.report(new vscode.LanguageModelToolCallPart('call-1', name, { path: 'src/price.js' }));
+  }
+  return Promise.resolve();
+}
+
+export function activate() {
+  vscode.lm.registerLanguageModelChatProvider('scripted', {
+    provideLanguageModelChatInformation: () => [model],
+    provideLanguageModelChatResponse: respond,
+    provideTokenCount: (_model, text) => Promise.resolve(JSON.stringify(text).length),
+  });
+}

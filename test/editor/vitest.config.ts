@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig(({ mode }) => ({
+  test: {
+    include: [mode === 'screenshots' ? 'test/editor/screenshots.ts' : 'test/editor/*.test.ts'],
+    globalSetup: ['test/editor/support/install-editor.ts'],
+    setupFiles: ['test/support/clean-environment.ts'],
+    // One editor and one profile serve every file in turn.
+    fileParallelism: false,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    expect: { poll: { timeout: Number(process.env.PANDA_TEST_PATIENCE ?? 90_000), interval: 100 } },
+  },
+}));

@@ -1,0 +1,39 @@
+import fc from 'fast-check';
+import MarkdownIt from 'markdown-it';
+import { expect, test } from 'vitest';
+import { inertMarkdown } from '../../../src/views/finding-text';
+
+const lenient = new MarkdownIt({ html: true, linkify: true });
+const pieces = [
+  '[x](command:a.b)',
+  '![x](http://a.example/b.png)',
+  '<img src=x>',
+  'http://a.example',
+  '`',
+  '``',
+  '```',
+  '\\',
+  '\n',
+  '\n\n',
+  '\r',
+  '    ',
+  '# ',
+  '|',
+  'word',
+];
+
+test('no text of a model becomes a link, an image or HTML', () => {
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 10 }), (parts) => {
+      const tags = lenient.render(inertMarkdown(parts.join(''))).match(/(?<=<)\w+/g) ?? [];
+      expect(tags.filter((tag) => !['p', 'br', 'code'].includes(tag))).toEqual([]);
+    }),
+    { numRuns: 500 },
+  );
+});
+
+test('a code span is still set as code, and the rest reads as written', () => {
+  expect(lenient.renderInline(inertMarkdown('Call `a_b()` *twice*.'))).toBe(
+    'Call <code>a_b()</code> *twice*.',
+  );
+});
