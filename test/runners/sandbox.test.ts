@@ -34,11 +34,18 @@ it('lets a test write to its copy and to temporary files, but not to the workspa
   const copy = project({
     copy: write('made.txt'),
     home: write(process.env.HOME, 'made.txt'),
+    standIn: `fs.writeFileSync(require('os').homedir() + '/made.txt', fs.readFileSync(process.env.HOME + '/.gitconfig'))`,
     temporary: `fs.writeFileSync(require('os').tmpdir() + '/made.txt', 'x')`,
     workspace: write(workspace, 'made.txt'),
   });
   const result = await runCheck(copy, 'npm test', confined());
-  expect(outcomes(result)).toEqual(['copy: passed', 'home: error', 'temporary: passed', 'workspace: error']);
+  expect(outcomes(result)).toEqual([
+    'copy: passed',
+    'home: error',
+    'standIn: passed',
+    'temporary: passed',
+    'workspace: error',
+  ]);
   expect(existsSync(path.join(copy, 'made.txt'))).toBe(true);
   expect(readdirSync(workspace)).toEqual(['kept.txt']);
   expect(existsSync(path.join(process.env.HOME, 'made.txt'))).toBe(false);

@@ -7,6 +7,7 @@ import { bubblewrapArguments, isolation } from './bubblewrap';
 import { cacheAccess } from './caches';
 import { forwardPorts } from './port-forwarding';
 import { listeningPorts, seatbeltProfile } from './seatbelt';
+import { standInHome } from './stand-in-home';
 
 export interface Confinement {
   command: string;
@@ -83,8 +84,8 @@ export function createSandbox(env: Record<string, string>, signal: AbortSignal):
       const scratch = path.join(temporary, 'tmp');
       await mkdir(scratch);
       const caches = await cacheAccess(confinement.env, root, using.overlays);
-      // nyc keeps its temporary files in the home folder unless SPAWN_WRAP_SHIM_ROOT names another.
-      const temporaries = { TMPDIR: scratch, TMP: scratch, TEMP: scratch, SPAWN_WRAP_SHIM_ROOT: scratch };
+      const HOME = await standInHome(confinement.env.HOME, temporary);
+      const temporaries = { TMPDIR: scratch, TMP: scratch, TEMP: scratch, HOME };
       const env = { ...confinement.env, ...caches.env, ...temporaries };
       const writable = [root, temporary, ...caches.writable];
       const shell = ['/bin/sh', '-c', confinement.command];
