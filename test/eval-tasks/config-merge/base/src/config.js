@@ -1,0 +1,3 @@
+export function withDefaults(defaults, overrides = {}) {
+  return { ...defaults, ...overrides };
+}
