@@ -207,7 +207,9 @@ test('a writer that is killed keeps every event that it was told is safe', async
 
 test('every release opens a journal of format version 1', async () => {
   const directory = temporaryFolder();
-  cpSync(path.resolve(import.meta.dirname, '../../fixtures/journal-v1'), directory, { recursive: true });
+  cpSync(path.resolve(import.meta.dirname, '../../fixtures/journal-v1/finished'), directory, {
+    recursive: true,
+  });
   const journal = await openJournal(directory);
   const state = fold(journal.entries);
   await journal.append(note('later'), context);
