@@ -29,7 +29,7 @@ export function openDesk(opening: Promise<AgentSession>, waitMs: number): Desk {
   const ready = opening.then((session): Bench => ({ session, jobs: openJobs(session.panda) }));
   ready.catch(() => undefined);
   /** An answer counts only with the token of a question that this process put, and only once. */
-  const pending = new Map<string, { run: string; question: Question }>();
+  const pending = new Map<string, { run: string; question: Question; until: number }>();
   const refused = new Set<string>();
   let queue: Promise<unknown> = Promise.resolve();
 
@@ -47,9 +47,10 @@ export function openDesk(opening: Promise<AgentSession>, waitMs: number): Desk {
   }
 
   async function follow(work: Work, context: ServerContext, canAsk: boolean): Promise<Reply> {
-    const until = Date.now() + waitMs;
     const { signal } = context.mcpReq;
     const token = context.mcpReq.requestState<string>();
+    // An answer continues the call that asked, whose client may still be counting towards its timeout.
+    const until = pending.get(token ?? '')?.until ?? Date.now() + waitMs;
     const bench = await ready;
     const { session, jobs } = bench;
     // Agents send calls in parallel. They wait side by side, but start their runs in turn.
@@ -70,7 +71,7 @@ export function openDesk(opening: Promise<AgentSession>, waitMs: number): Desk {
       return reply({ ...agentBrief(view, session.attempts(view)), ...also });
 
     const requestState = randomUUID();
-    pending.set(requestState, { run, question });
+    pending.set(requestState, { run, question, until });
     const agreed = { type: 'boolean', title: question.label, default: false } as const;
     const answer = inputRequired.elicit({
       message: question.message,

@@ -27,8 +27,18 @@ beforeAll(async () => {
   project = scenario(calculator, { a: { review: { verdict: 'revise', findings: [finding()] } } });
   project.write(fix);
   const report = ['--report', path.join(project.outside, 'panda.sarif')];
-  checked = await project.spawn('check', ...quickly, '--privacy-mode', 'full-context', '--format', 'github', ...report);
-  view = await (await openPanda(project.root, { name: 'test', env: { ...process.env, ...project.env } })).inspect(null);
+  checked = await project.spawn(
+    'check',
+    ...quickly,
+    '--privacy-mode',
+    'full-context',
+    '--format',
+    'github',
+    ...report,
+  );
+  view = await (
+    await openPanda(project.root, { name: 'test', env: { ...process.env, ...project.env } })
+  ).inspect(null);
 });
 
 test('a check annotates the line of a finding, keeps its exit code, and writes valid SARIF', () => {
@@ -50,18 +60,64 @@ test('a check annotates the line of a finding, keeps its exit code, and writes v
 test('a review prints SARIF or Markdown alone on stdout', async () => {
   const sarif = await project.spawn('review', '--format', 'sarif');
   expect(sarifErrors(JSON.parse(sarif.stdout))).toEqual([]);
-  expect((await project.spawn('inspect', '--format', 'markdown')).stdout).toMatch(/^# Reviewed\\: 1 finding\n/);
+  expect((await project.spawn('inspect', '--format', 'markdown')).stdout).toMatch(
+    /^# Reviewed\\: 1 finding\n/,
+  );
 });
 
 describe("a finding's text cannot break out of", () => {
   const pieces = [
-    ...['\n', '\n\n', '\r', '\r\n', '\t', '    ', ' ', '\0', '\u0085', '\u2028', '\u202e', '\ud800', '\u00a0'],
-    ...['`', '``', '```', '~~~', '\\', '|', '*', '**', '# ', '- ', '> ', '---', '===', '[', ']', '{0}', 'a', '/'],
-    ...['[x](https://example.com)', '![x](x.png)', '[x]: y', '<b>', '</details>', '<!--', 'https://example.com', '&lt;'],
+    ...[
+      '\n',
+      '\n\n',
+      '\r',
+      '\r\n',
+      '\t',
+      '    ',
+      ' ',
+      '\0',
+      '\u0085',
+      '\u2028',
+      '\u202e',
+      '\ud800',
+      '\u00a0',
+    ],
+    ...[
+      '`',
+      '``',
+      '```',
+      '~~~',
+      '\\',
+      '|',
+      '*',
+      '**',
+      '# ',
+      '- ',
+      '> ',
+      '---',
+      '===',
+      '[',
+      ']',
+      '{0}',
+      'a',
+      '/',
+    ],
+    ...[
+      '[x](https://example.com)',
+      '![x](x.png)',
+      '[x]: y',
+      '<b>',
+      '</details>',
+      '<!--',
+      'https://example.com',
+      '&lt;',
+    ],
     ...['::', ':', ',', '%', '%0A', '::error::', '::stop-commands::x', '#', '##[error]', '##vso[x]'],
     ...['\x1b', '\x1b[2J', '\x1b]0;', '\x07', '\x9b', '\b'],
   ];
-  const text = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 8 }).map((parts) => parts.join(''));
+  const text = fc
+    .array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 8 })
+    .map((parts) => parts.join(''));
   const texts = fc.record({ title: text, detail: text, path: text, quote: text, code: text, summary: text });
   const control = /[^\P{Cc}\n\t]|[\u202a-\u202e]/u;
   const logCommand = /^\s*::|##\[|##vso\[/m;
@@ -127,7 +183,8 @@ describe("a finding's text cannot break out of", () => {
     holds((hostile) => {
       const log: any = sarifLog(hostile, '1.0.0');
       expect(sarifErrors(log)).toEqual([]);
-      for (const { message } of log.runs[0].results) expect(message.text.replace(/\\.|\{\{|\}\}/g, '')).not.toMatch(/[[\]{}]/);
+      for (const { message } of log.runs[0].results)
+        expect(message.text.replace(/\\.|\{\{|\}\}/g, '')).not.toMatch(/[[\]{}]/);
     });
   });
 });

@@ -10,14 +10,18 @@ import { temporaryFolder, writeFiles } from '../support/repository';
 function home(files: Record<string, string>, env = { HOME: temporaryFolder("user's home") }) {
   writeFiles(env.HOME, files);
   const install = (args: string[], cli = process.env.PANDA_TEST_CLI) =>
-    execa(process.execPath, [cli, 'install', ...args], { env: { ...env, USERPROFILE: env.HOME }, reject: false });
+    execa(process.execPath, [cli, 'install', ...args], {
+      env: { ...env, USERPROFILE: env.HOME },
+      reject: false,
+    });
   const at = (name: string) => path.join(env.HOME, name);
   return { install, at, read: (name: string) => readFileSync(at(name), 'utf8') };
 }
 
 test("Cursor's other settings survive an install, a second one and the removal, and the plugin outlives its source", async () => {
   const files = {
-    '.cursor/mcp.json': '{\n  // Mine.\n  "mcpServers": {\n    "mine": {\n      "command": "mine"\n    }\n  }\n}\n',
+    '.cursor/mcp.json':
+      '{\n  // Mine.\n  "mcpServers": {\n    "mine": {\n      "command": "mine"\n    }\n  }\n}\n',
     '.cursor/hooks.json': `${JSON.stringify({ version: 1, hooks: { stop: [{ command: 'chime' }] } }, null, 4)}\n`,
   };
   const { install, at, read } = home(files);
@@ -29,11 +33,15 @@ test("Cursor's other settings survive an install, a second one and the removal, 
 
   const { command, args } = parse(read('.cursor/mcp.json')).mcpServers.panda;
   const withoutNode = { extendEnv: false, env: { PATH: '' } };
-  expect((await execa(command, [...args.slice(0, args.indexOf('mcp')), '--version'], withoutNode)).stdout).toBe(version);
+  expect(
+    (await execa(command, [...args.slice(0, args.indexOf('mcp')), '--version'], withoutNode)).stdout,
+  ).toBe(version);
   const [own, added] = parse(read('.cursor/hooks.json')).hooks.stop;
   expect(own).toEqual({ command: 'chime' });
   const input = JSON.stringify({ conversation_id: 'one', workspace_roots: [at('gone')] });
-  expect((await execa(added.command, { shell: true, input })).stderr).toContain('Panda could not check this work');
+  expect((await execa(added.command, { shell: true, input })).stderr).toContain(
+    'Panda could not check this work',
+  );
   expect(read('.cursor/skills/panda/SKILL.md')).toMatch(/^---\nname: panda\n/);
 
   const installed = both();
@@ -46,16 +54,34 @@ test("Cursor's other settings survive an install, a second one and the removal, 
 });
 
 test("a damaged settings file or the user's own skill is refused and left alone", async () => {
-  const { install, at, read } = home({ '.cursor/hooks.json': '{ "hooks": ', '.cursor/skills/panda/SKILL.md': 'Mine' });
-  expect(await install(['cursor'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('hooks.json is not valid') });
+  const { install, at, read } = home({
+    '.cursor/hooks.json': '{ "hooks": ',
+    '.cursor/skills/panda/SKILL.md': 'Mine',
+  });
+  expect(await install(['cursor'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('hooks.json is not valid'),
+  });
   writeFileSync(at('.cursor/hooks.json'), '{}');
-  expect(await install(['cursor'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("not Panda's own") });
+  expect(await install(['cursor'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("not Panda's own"),
+  });
   expect(read('.cursor/skills/panda/SKILL.md')).toBe('Mine');
   expect(existsSync(at('.cursor/mcp.json'))).toBe(false);
 });
 
 test('a client that is missing or refuses is named, with what it said', async () => {
-  const { install } = home({}, homeWithClients({ codex: 'console.error("unknown command plugin"); process.exit(2);' }));
-  expect(await install(['claude'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('"claude" command was not found') });
-  expect(await install(['codex'])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('unknown command plugin') });
+  const { install } = home(
+    {},
+    homeWithClients({ codex: 'console.error("unknown command plugin"); process.exit(2);' }),
+  );
+  expect(await install(['claude'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('"claude" command was not found'),
+  });
+  expect(await install(['codex'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('unknown command plugin'),
+  });
 });

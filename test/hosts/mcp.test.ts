@@ -7,7 +7,9 @@ test('the tools are few and small, and none takes an argument that approves or c
   const { client, call } = await connect(scenario(calculator));
   const { tools } = await client.listTools();
   expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(10_000);
-  expect(Object.fromEntries(tools.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties)]))).toEqual({
+  expect(
+    Object.fromEntries(tools.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties)])),
+  ).toEqual({
     check: ['task', 'kind'],
     submit_review: ['snapshot', 'summary', 'findings', 'resolved'],
     verify_anchors: ['anchors'],
@@ -18,11 +20,19 @@ test('the tools are few and small, and none takes an argument that approves or c
     abort: ['run_id', 'reason'],
   });
   for (const extra of [{ accept_test_changes: true }, { base: 'HEAD' }, { kind: 'refactor' }])
-    expect(await call('check', extra)).toMatchObject({ isError: true, message: expect.stringMatching(/validation/i) });
+    expect(await call('check', extra)).toMatchObject({
+      isError: true,
+      message: expect.stringMatching(/validation/i),
+    });
   expect(await call('inspect')).toMatchObject({ isError: true, code: 'no_run' });
 
   const { anchors } = await call('verify_anchors', {
-    anchors: ['return n / 2;', 'return n * 2;'].map((quote) => ({ path: 'src/math.js', line_start: 1, line_end: 1, quote })),
+    anchors: ['return n / 2;', 'return n * 2;'].map((quote) => ({
+      path: 'src/math.js',
+      line_start: 1,
+      line_end: 1,
+      quote,
+    })),
   });
   expect(anchors).toMatchObject([
     { verified: true, line_start: 6 },

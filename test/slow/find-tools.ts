@@ -11,7 +11,9 @@ export function setup() {
   else if (process.env.CI) throw new Error('The slow tests need actionlint on the PATH.');
 
   const setting = (name: string) => execaSync('npm', ['config', 'get', name]).stdout;
-  const network = Object.entries(process.env).filter(([name]) => /^(NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)$/i.test(name));
+  const network = Object.entries(process.env).filter(([name]) =>
+    /^(NODE_EXTRA_CA_CERTS|(HTTPS?|NO)_PROXY)$/i.test(name),
+  );
   process.env.PANDA_TEST_NPM = JSON.stringify({
     ...Object.fromEntries(network),
     npm_config_registry: setting('registry'),

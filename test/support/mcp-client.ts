@@ -41,7 +41,11 @@ export async function connect(project: { root: string; env: object }, options: O
   const call = async (name: string, input: object = {}, more: object = {}) => {
     const result = await client.callTool({ name, arguments: { ...input } }, { timeout: 110_000, ...more });
     const answer: any = result.structuredContent ?? { message: result.content[0].text };
-    return { ...answer, isError: result.isError ?? false, codes: (answer.reasons ?? []).map(({ code }) => code) };
+    return {
+      ...answer,
+      isError: result.isError ?? false,
+      codes: (answer.reasons ?? []).map(({ code }) => code),
+    };
   };
   return { client, call, asked };
 }
