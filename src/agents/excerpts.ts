@@ -8,6 +8,8 @@ export type Place = { path: string } & Partial<Lines>;
 
 const mostFiles = 30;
 const smallestExcerpt = 400;
+/** A line this long shares words with any task, and tells a reader nothing. */
+const minifiedLine = 2000;
 
 /** The real code at these places, earlier ones first: whole files where they fit, else the lines around. */
 export async function excerpts(tree: VisibleTree, places: Place[], limit: number): Promise<Material> {
@@ -51,12 +53,13 @@ function windows(path: string, text: string, places: Place[], limit: number): st
   return joined(shown);
 }
 
-/** The files that share most words with the text, each at the line that shares most. */
+/** The files that share most words with the text, each at the line that shares most. Bundles are left out. */
 export async function likelyPlaces(tree: VisibleTree, text: string, limit: number): Promise<Place[]> {
   const words = [...new Set(text.toLowerCase().match(/[\p{L}\p{N}_]{4,}/gu))].slice(0, 200);
   const places: Place[] = [];
   for (const path of await tree.rank(text, limit)) {
     const lines = ((await tree.read(path)) ?? '').toLowerCase().split('\n', 20_000);
+    if (/\.(js|css)$/.test(path) && lines.some((line) => line.length > minifiedLine)) continue;
     const scores = lines.map((line) =>
       words.reduce((sum, word) => sum + (line.includes(word) ? word.length : 0), 0),
     );

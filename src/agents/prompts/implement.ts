@@ -18,7 +18,7 @@ export const implementInstructions = joined([
       'Never special-case the inputs of a test, detect the test runner, or silence a lint or type error.',
       'For a finding, make the smallest fix, with a regression test where that is practical. If you are sure that a finding is wrong, leave the code and say why.',
       'Keep what the user has already changed. Leave no placeholder, and never write a [REDACTED…] marker into a file: edit around such lines.',
-      'If the task cannot be done within the limits, change nothing and say why.',
+      'If the task cannot be done within the limits, make no edit and say why. Your earlier attempts stay as they are.',
     ]),
   ),
 ]);

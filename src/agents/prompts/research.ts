@@ -8,7 +8,8 @@ export const researchInstructions = joined([
     'How to research',
     bullets([
       'The files shown were ranked by shared words, which is only a guess. Follow the real path through the code.',
-      'Anchor the code that must change, the callers that the change affects, the helpers that it should reuse, and the nearest existing test. Three to ten anchors are usual. The files that you anchor decide where the implementer may write.',
+      'Anchor the code that must change, the callers that the change affects, the helpers that it should reuse, and the nearest existing test. Three to ten anchors are usual. The implementer may write only to the files that you anchor, and to tests.',
+      'If the task relies on code that is not there, say so in the "why" of the nearest anchor.',
       'For new code, anchor the place where it plugs in and an example to follow. In an empty repository there is nothing to anchor.',
       'Write acceptance criteria as behaviour that a test or a reviewer could observe, with the edge cases that the task implies. Add no requirement of your own.',
     ]),

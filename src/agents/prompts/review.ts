@@ -54,8 +54,8 @@ export const changeInstructions = joined([
     'Lines are those of the new file. For code that the change removed, set "side" to "base". For something missing, quote the line where it belongs.',
   ),
   replyRules(
-    '"criteria": [{"criterion", "met", "why"}], one for each acceptance criterion. Raise a major finding for one that is not met.',
-    '"resolved": [{"id", "fixed"}], one for each open finding.',
+    '"criteria": [{"criterion", "met", "why"}], one for each acceptance criterion, if the task has any. Raise a major finding for one that is not met.',
+    '"resolved": [{"id", "fixed"}], one for each open finding, if any is listed.',
     missingChecks,
     'In a finding, "reproduction": {"path", "content"}. Attach one to every critical or major finding that a test could show: a complete new test file, at a path that does not exist yet and that the project\'s test command picks up, in the style of its tests. It must fail on an assertion now and pass once the fault is fixed.',
   ),

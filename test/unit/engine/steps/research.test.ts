@@ -80,3 +80,13 @@ it('has a prompt that does not grow with the repository', async () => {
   };
   expect((await sizeWith(600)) - (await sizeWith(60))).toBeLessThan(100);
 });
+
+it('spends none of its prompt on a minified bundle', async () => {
+  const code = 'export function add(a, b) {\n  return a - b;\n}\n';
+  const bundled = await stepBench({
+    'src/add.js': code,
+    'dist/add.js': 'function add(a,b){return a-b};'.repeat(200),
+  });
+  const [prompt] = (await researched([reply([anchor])], bundled)).prompts;
+  expect([prompt.includes('src/add.js'), prompt.includes('return a-b')]).toEqual([true, false]);
+});
