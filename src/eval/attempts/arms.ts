@@ -15,7 +15,7 @@ export type ArmName = (typeof armNames)[number];
 export const baselineArm: ArmName = 'strong_single_agent';
 
 export interface Arm {
-  /** Who says "ready": the agent, by handing in a change that passes the visible tests, or Panda's verdict. */
+  /** Who says "ready": the agent, by handing in a change as done, or Panda's verdict. */
   claimant: 'agent' | 'panda';
   /** Every arm may write equally often: in one run that hears what went wrong, or once in each of several. */
   writes: 'repairs' | 'restarts';

@@ -9,7 +9,7 @@ import { grade, type Grade } from '../tasks/grade';
 import type { Task } from '../tasks/task';
 import { arms } from './arms';
 import { startClean, type Assignment, type Trail, type Written } from './clean-start';
-import { claimOf, hasStalled, reasonsOf, reviewOf, statusOf, usageOf } from './reading';
+import { endingOf, hasStalled, reasonsOf, reviewOf, statusOf, usageOf } from './reading';
 import type { Attempt, Candidate, Result, Setup } from './record';
 import { shortDigest, type Trial } from './schedule';
 
@@ -65,14 +65,14 @@ export async function attempt(
   return { record, refusal: failure instanceof InputError ? failure : null };
 }
 
-/** Whether to start again follows from the arm's own claim. The hidden tests have no say in it. */
+/** Whether to start again follows from the visible tests. The hidden ones have no say in it. */
 async function work(assignment: Assignment, trail: Trail, context: Context): Promise<Written[]> {
   const { arm, setup } = assignment;
   const starts: Written[] = [];
   for (let left = arm.writes === 'restarts' ? setup.max_writes : 1; left > 0; left--) {
     const written = await startClean(assignment, trail, context);
     starts.push(written);
-    if (claimOf(written.state, arm).claimed) break;
+    if (endingOf(written.state, arm).green) break;
   }
   return starts;
 }
@@ -104,10 +104,11 @@ async function graded(
       });
     }
   }
-  const claim = starts.map(({ state }) => claimOf(state, arm)).findLast(({ snapshot }) => snapshot !== null);
-  const snapshot = claim?.snapshot ?? null;
+  const endings = starts.map(({ state }) => endingOf(state, arm));
+  const snapshot = endings.findLast((ending) => ending.snapshot !== null)?.snapshot ?? null;
   return {
-    claimed_ready: claim?.claimed ?? false,
+    claimed_ready: endings.at(-1)?.claimed ?? false,
+    visible_passed: endings.at(-1)?.green ?? false,
     solved: snapshot !== null && grades.get(snapshot)?.solved === true,
     stalled: starts.some(({ state }) => hasStalled(state)),
     snapshot,

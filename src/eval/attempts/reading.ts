@@ -59,17 +59,29 @@ export function adviceOf(consultation: RunState): string[] {
   return [...new Set(said.map((text) => clipped(text.trim(), 2000)).filter(Boolean))];
 }
 
-/** Whether the arm said that its work is done, and the change that it ended with. */
-export function claimOf(state: RunState, { claimant }: Arm): { claimed: boolean; snapshot: TreeId | null } {
+interface Ending {
+  claimed: boolean;
+  /** The last change passes the visible tests, as it left them. */
+  green: boolean;
+  /** The change that was claimed, or else the best on offer. */
+  snapshot: TreeId | null;
+}
+
+/** An agent that cannot do the work is told to change nothing, so to hand in a change is to say "done". */
+export function endingOf(state: RunState, { claimant }: Arm): Ending {
   const last = state.rounds.at(-1);
-  if (!last) return { claimed: false, snapshot: null };
-  const visible = findRun(state, checkOf(last.snapshot));
-  const claimed =
-    claimant === 'panda'
-      ? statusOf(state) === 'ready'
-      : last.snapshot !== state.start.tree && visible !== undefined && isGreen(visible);
+  if (!last) return { claimed: false, green: false, snapshot: null };
+  const changed = last.snapshot !== state.start.tree;
+  const visible = findRun(state, checkOf(last.snapshot, { place: last.place }));
+  const green = changed && visible !== undefined && isGreen(visible);
+  const gaveUp = !changed || last.snapshot === last.from || state.write_failure !== null;
+  const claimed = claimant === 'panda' ? statusOf(state) === 'ready' : green || !gaveUp;
   const stands = claimed || last.place === 'workspace';
-  return { claimed, snapshot: stands ? last.snapshot : (bestCandidate(state)?.round.snapshot ?? null) };
+  return {
+    claimed,
+    green,
+    snapshot: stands ? last.snapshot : (bestCandidate(state)?.round.snapshot ?? null),
+  };
 }
 
 export function reviewOf(state: RunState, round: Round): Candidate['review'] {

@@ -70,6 +70,7 @@ export type Usage = z.infer<typeof usageSchema>;
 
 const resultSchema = z.object({
   claimed_ready: z.boolean(),
+  visible_passed: z.boolean(),
   solved: z.boolean(),
   stalled: z.boolean(),
   /** The change that the arm ended with. */

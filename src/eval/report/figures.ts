@@ -26,6 +26,7 @@ export interface Figures {
   tasks: number;
   false_ready: Rate;
   false_ready_per_attempt: Share;
+  false_ready_with_visible_passed: Share;
   claimed_ready: Share;
   solved: Rate;
   solved_but_withheld: Share;
@@ -101,6 +102,11 @@ export function figuresOf(attempts: Finished[], ratings: Rating[]): Figures {
     tasks: tasks.length,
     false_ready: rate(isFalseReady, isClaimed),
     false_ready_per_attempt: share(results, isFalseReady),
+    false_ready_with_visible_passed: share(
+      results,
+      isFalseReady,
+      (result) => isClaimed(result) && result.visible_passed,
+    ),
     claimed_ready: share(results, isClaimed),
     solved: rate(isSolved),
     solved_but_withheld: share(results, (result) => !isClaimed(result), isSolved),
@@ -147,6 +153,7 @@ export interface Comparison {
   pairs: number;
   tasks: number;
   false_ready: Difference;
+  claimed_ready: Difference;
   solved: Difference;
   /** Pairs that only this arm solved, of those that the baseline failed; and the reverse. */
   rescued: Share;
@@ -189,6 +196,7 @@ export function compare(arm: Finished[], baseline: Finished[]): Comparison | nul
     pairs: pairs.length,
     tasks: tasks.length,
     false_ready: difference(isFalseReady, isClaimed),
+    claimed_ready: difference(isClaimed),
     solved: difference(isSolved),
     rescued: share(
       pairs,
