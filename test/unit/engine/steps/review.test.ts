@@ -191,6 +191,7 @@ describe('asking a seat', () => {
       {
         call: {
           input_tokens: 100 * seat.inputs.length,
+          tool_calls: 40,
           sent_paths: expect.arrayContaining(['src/other.js', 'src/add.js']),
         },
       },
