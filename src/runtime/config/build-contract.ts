@@ -161,7 +161,11 @@ function seat(
   const { write, writer, notes } = authorityOf(request, bench, settings, task.settings);
   const panel = reviewRules(bench, settings, writer, Boolean(options.seats?.length));
   const falsifier = falsifierRules(bench, settings, panel.rules);
+  // A follow-up to named reviewers goes to them alone.
+  const replies =
+    task.subject.type === 'question' && task.subject.history.length > 0 && options.seats?.length;
   const researches =
+    !replies &&
     (task.subject.type !== 'change' || write.first_draft) &&
     !task.brief &&
     options.privacyMode !== 'advisory-summary';
