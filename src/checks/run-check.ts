@@ -11,7 +11,7 @@ import { checkEnvironment, launch, withTemporaryFolder, type Machine } from './l
 import { watchFiles } from './reports/fresh-files';
 import { readJunitFile } from './reports/junit';
 import { loadFailures } from './reports/load-failures';
-import { readMavenOutput, surefireReports } from './reports/maven';
+import { narrowSurefire, readMavenOutput, surefireReports } from './reports/maven';
 import { readHookReports } from './reports/records';
 import type { Report } from './reports/report';
 import { tapReader } from './reports/tap';
@@ -37,10 +37,12 @@ export function runCheck(
   const usesMaven = expected.includes('maven') || existsSync(path.join(cwd, 'pom.xml'));
 
   return withTemporaryFolder(async (temporary) => {
+    const env = checkEnvironment(machine, request);
+    const narrowing = usesMaven && request.only ? narrowSurefire(request.only, env) : null;
     const hooks = await installHooks({
       folder: temporary,
       command,
-      env: checkEnvironment(machine, request),
+      env: { ...env, ...narrowing },
       only: request.only?.map((file) => path.join(root, file)) ?? null,
       ownReports:
         rules.junit_xml.length > 0 || reach.invocations.some(({ words }) => words.includes('no:junitxml')),
@@ -72,6 +74,7 @@ export function runCheck(
 
     const unreadable = declared.find(({ flaw }) => flaw !== null)?.flaw;
     const outcome = toOutcome(command, result, reports, expected);
+    outcome.narrowed ||= narrowing !== null;
     // A crash excuses a runner's unfinished report, but a declared one may be all there is to go by.
     if (unreadable) outcome.fault ??= missingReport(command, unreadable);
     if (outcome.tests?.length === 0 && outcome.fault === null && result.exitCode !== 0) {

@@ -16,6 +16,7 @@ export const shop: Project = {
   command: 'npm test',
   files: {
     'package.json': '{ "version": "1.0.0", "scripts": { "test": "node --test test/*.test.js" } }\n',
+    '.gitignore': '*.log\n',
     'src/shop.js': shopSource,
     'test/helpers/same.js': "exports.same = require('node:assert').strictEqual;\n",
     'test/fixtures/basket.json': '{ "prices": [1, 2], "total": 3 }\n',

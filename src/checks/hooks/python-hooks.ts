@@ -130,6 +130,7 @@ def pytest_load_initial_conftests(early_config):
 
 /** `panda_unittest.py` records what any `TextTestRunner` runs, which covers Django's runner too. */
 export const unittestHook = String.raw`
+import os
 import sys
 import traceback
 
@@ -179,6 +180,16 @@ def listen(result, report):
     return result
 
 
+def narrow(unittest, tests, only):
+    """A suite of another class, such as a parallel one, is left whole, as are modules that did not load."""
+    if type(tests) is unittest.TestSuite:
+        return unittest.TestSuite(narrow(unittest, test, only) for test in tests)
+    module = type(tests).__module__
+    file = getattr(sys.modules.get(module), "__file__", None)
+    own = isinstance(tests, unittest.TestCase) and file and not module.startswith(("unittest.", "doctest"))
+    return unittest.TestSuite() if own and os.path.realpath(file) not in only else tests
+
+
 def attach(unittest):
     run, start = unittest.TextTestRunner.run, unittest.TestProgram.__init__
     waiting = []
@@ -196,6 +207,9 @@ def attach(unittest):
         make = self._makeResult
         self._makeResult = lambda: listen(make(), report)
         self.failfast = False
+        if panda_report.SETTINGS["only"] is not None and type(tests) is unittest.TestSuite:
+            tests = narrow(unittest, tests, panda_report.SETTINGS["only"])
+            report.write(type="narrowed")
         result = run(self, tests)
         report.close(not result.shouldStop)
         return result

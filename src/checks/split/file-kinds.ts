@@ -26,6 +26,9 @@ const helperName =
   /helper|util|support|testing|assert|expect|matcher|check|verify|harness|mock|fake|stub|factor(y|ies)/i;
 const fixtureName =
   /expected|golden|fixture|(^|[/_.-])(cases|vectors|snapshots?|baselines?|samples?|answers)[/_.-]/i;
+/** Data in a folder, other than what describes the project. */
+const dataFile =
+  /^(?!\.|docs?\/|.*(version|manifest|schema|openapi|config|lock|requirements|licen[cs]e)).*\/.*\.(jsonl?|[ct]sv|txt|xml|ya?ml|in|out|dat|bin)$/i;
 const usesTestLibrary =
   /['"](node:test|vitest|@jest\/globals|chai|tape|ava|@testing-library\/[\w-]+|testing|github\.com\/stretchr\/testify\/\w+)['"]|^\s*(import|from) (pytest|unittest)\b|\bexpect\(.*\)\.(to|not)/m;
 const asserts = /['"](node:)?assert(\/strict)?['"]|^\s*assert |AssertionError/m;
@@ -88,9 +91,10 @@ function shadowsTestLibrary(path: string, { files }: TreeProject): boolean {
 async function firstGuess(
   path: string,
   { project, settings }: Side,
-  { rules }: ChangeRequest,
+  request: ChangeRequest,
   mayRead: boolean,
 ): Promise<{ kind: Kind; certain: boolean }> {
+  const { rules } = request;
   if (isDeclaredTestPath(path, rules)) return { kind: classify(path, rules), certain: true };
   const { kind, certain } = classifyByName(path);
   if (settings.reach.targets.has(path) && kind === 'code') return { kind: 'mixed', certain: true };
@@ -125,7 +129,30 @@ async function firstGuess(
   ) {
     return { kind: 'configuration', certain: false };
   }
+  if (mayRead && (await mayBeTestData(path, project, request))) return { kind: 'support', certain: false };
   return { kind: mayRead ? await guessByContent(path, project) : 'code', certain: false };
+}
+
+/**
+ * Data that changes along with source may be what the tests expect of it. Data that changes alone is the change,
+ * and the program may read any file in a folder that it names.
+ */
+async function mayBeTestData(
+  path: string,
+  { tree }: TreeProject,
+  { trees, changes, rules }: ChangeRequest,
+): Promise<boolean> {
+  const isProgram = (file: string): boolean => isSource(file) && classify(file, rules) === 'code';
+  if (!dataFile.test(path) || fixtureName.test(path) || !changes.some((change) => isProgram(change.path)))
+    return false;
+  const folder = posix.basename(posix.dirname(path)).replace(/\W/g, '.');
+  const limit = 1000;
+  const hits = await trees.search(tree, {
+    text: `["'\`/ ]${folder}/|["'\`/]${folder}["'\`]`,
+    regex: true,
+    limit,
+  });
+  return hits.length < limit && !hits.some((hit) => isProgram(hit.path));
 }
 
 async function guessByContent(path: string, project: TreeProject): Promise<Kind> {

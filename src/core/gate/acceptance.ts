@@ -36,7 +36,8 @@ export function judgeAcceptance(
     ...setUp
       .filter(({ path, status }) => status !== 'added' || !test_files.includes(path))
       .map(({ path }) => path),
-    ...(weak ? measure.hidden : (measure.hidden_setup?.paths ?? [])),
+    // Where the copy differs from the workspace, any hidden file could be the cause.
+    ...(state.copy_proof?.fault ? measure.hidden : (measure.hidden_setup?.paths ?? [])),
   ];
   const unchecked: Reason[] =
     weak && bySetUp.length === 0 && existing.length > 0 && measure.split.base_has_tests

@@ -55,7 +55,9 @@ export function failureReasons({ baseline }: Trial, real: Outcome[]): Reason[] {
   const isWholeFile = ({ id, file, failure }: Outcome): boolean => failure === 'load' || id === file;
   const regressions = fresh.filter((test) => broken.has(test) || (isWholeFile(test) && files.has(test.file)));
   const added = without(fresh, regressions);
-  const tolerate = 'Fix that, or tolerate it with --allow-baseline-failures.';
+  const tolerate = old.every(isTolerable)
+    ? 'Fix that, or tolerate it with --allow-baseline-failures.'
+    : 'A suite that fails as a whole cannot be tolerated. Fix that first, or name a command that runs only the tests with --test-command.';
   return [
     ...reasonIfAny(
       'regression',
@@ -76,9 +78,12 @@ export function failureReasons({ baseline }: Trial, real: Outcome[]): Reason[] {
 
 /** The failures that `--allow-baseline-failures` would tolerate. */
 export function baselineFailures({ baseline }: Trial, failures: Outcome[]): Outcome[] {
-  // A suite that fails as a whole could hide any new failure behind the old one.
-  const nameable = failures.filter(({ wholeCommand, command }) => !wholeCommand || command.role === 'plain');
-  return intersect(nameable, baseline ? failed(outcomes(baseline)) : []);
+  return intersect(failures.filter(isTolerable), baseline ? failed(outcomes(baseline)) : []);
+}
+
+/** A suite that fails as a whole could hide any new failure behind the old one. */
+function isTolerable({ wholeCommand, command, file, id }: Outcome): boolean {
+  return wholeCommand ? command.role === 'plain' : file !== null || id !== command.command;
 }
 
 function toleratedAmong(trial: Trial, failures: Outcome[]): Outcome[] {

@@ -34,7 +34,7 @@ export function mendedTests(trial: Trial): Outcome[] {
   const request = baseTestsRequest(trial);
   const run = request && findRun(trial.state, request);
   if (run === undefined) return [];
-  return turnedGreen(trial.baseline, trial.current).filter(
+  return turnedGreen(trial.baseline, trial).filter(
     (test) => recovered([test], baseTestOutcomes(trial, run)).length > 0,
   );
 }
@@ -52,38 +52,36 @@ export function noRedProof({ kind }: Contract): Reason {
 
 /** A fix or a feature needs a test that fails without its code and passes with it. The cheapest places come first. */
 export function judgeRedProof(trial: Trial): RedProof {
-  const { state, current, baseline } = trial;
+  const { state, baseline } = trial;
   let proof = baseline ? confirm(trial, baseline, mendedTests(trial)) : unproven(null, noted());
   const notes = [...proof.notes];
   for (const request of redRequests(trial)) {
-    if (isSettled(proof)) break;
+    if (proof.steps.length > 0 || proof.red_to_green.length > 0) break;
     const run = findRun(state, request);
-    if (!run) proof = unproven(null, needsRun(request));
-    else if (faults(run).length > 0) proof = unproven(run, against(...faultsWithoutChange(run)));
-    else proof = confirm(trial, run, turnedGreen(run, current));
+    proof = run ? proveBy(trial, run) : unproven(null, needsRun(request));
     notes.push(...proof.notes);
     // A runner that cannot narrow has run them all already.
     if (run && !isNarrowed(run)) break;
   }
-  return isSettled(proof) ? proof : { ...unproven(proof.run, against(noRedProof(state.contract))), notes };
+  const settled = !isClear(proof) || proof.red_to_green.length > 0;
+  return settled ? proof : { ...unproven(proof.run, against(noRedProof(state.contract))), notes };
 }
 
 function unproven(run: CheckRun | null, judgement: Judgement): RedProof {
   return { ...judgement, red_to_green: [], run };
 }
 
-function isSettled(proof: RedProof): boolean {
-  return !isClear(proof) || proof.red_to_green.length > 0;
-}
-
-function faultsWithoutChange(run: CheckRun): Reason[] {
+function proveBy(trial: Trial, run: CheckRun): RedProof {
   const lead = 'There is no red proof, since the new tests gave no result on the old code.';
-  return faults(run).map((fault) => ({ ...fault, message: `${lead} ${fault.message}` }));
+  const reasons = faults(run).map((fault) => ({ ...fault, message: `${lead} ${fault.message}` }));
+  return reasons.length > 0
+    ? unproven(run, against(...reasons))
+    : confirm(trial, run, turnedGreen(run, trial));
 }
 
-/** The changed test files on the base's code; then all, if a changed fixture or helper could turn any of them red. */
+/** The changed test files on the base's code; then all, if the changed set-up could turn another file red. */
 function redRequests({ state, measure, current }: Trial): CheckRequest[] {
-  const { new_tests_tree, setup_paths, test_files } = measure.split;
+  const { new_tests_tree, isolated, test_files } = measure.split;
   if (new_tests_tree === state.base.tree || new_tests_tree === current.tree) return [];
   const changed = measure.changes
     .filter(({ path, status }) => status !== 'deleted' && test_files.includes(path))
@@ -91,12 +89,21 @@ function redRequests({ state, measure, current }: Trial): CheckRequest[] {
   const everything = checkOf(new_tests_tree, { tests_only: true });
   return [
     ...(changed.length > 0 ? [{ ...everything, only: changed.sort() }] : []),
-    ...(setup_paths.some((path) => !test_files.includes(path)) ? [everything] : []),
+    ...(isolated ? [] : [everything]),
   ];
 }
 
-function turnedGreen(red: CheckRun, green: CheckRun): Outcome[] {
-  return recovered(outcomes(red), outcomes(green)).filter(({ command }) => command.role !== 'plain');
+function turnedGreen(red: CheckRun, { current, measure }: Trial): Outcome[] {
+  const holders = filesOf(passed(executed(outcomes(current))));
+  // A test file that now loads, but passes no test, shows nothing.
+  const isHollow = (test: Outcome): boolean =>
+    !isCompileError(test) &&
+    test.file !== null &&
+    measure.split.test_files.includes(test.file) &&
+    holders?.includes(test.file) === false;
+  return recovered(outcomes(red), outcomes(current)).filter(
+    (test) => test.command.role !== 'plain' && !isHollow(test),
+  );
 }
 
 /** The code must be the cause: the tests fail a second time, and pass with the change when they are run the same way. */

@@ -35,9 +35,14 @@ export function flakyIn(state: RunState, tree: TreeId): Outcome[] {
   const runs = Object.keys(state.checks)
     .sort()
     .flatMap((key) => state.checks[key] ?? [])
-    .filter((run) => run.tree === tree && run.moved.length === 0 && faults(run).length === 0)
-    .map(outcomes);
-  const flaky = runs.flatMap((one) => runs.flatMap((other) => (one === other ? [] : recovered(one, other))));
+    .filter((run) => run.tree === tree && run.moved.length === 0 && faults(run).length === 0);
+  // With hidden set-up, the workspace and the copy do not run the same thing.
+  const hides = state.measures[tree]?.hidden_setup !== undefined;
+  const flaky = runs.flatMap((one) =>
+    runs
+      .filter((other) => other !== one && (!hides || other.place === one.place))
+      .flatMap((other) => recovered(outcomes(one), outcomes(other))),
+  );
   return [...new Map(flaky.map((test) => [test.id, test])).values()];
 }
 

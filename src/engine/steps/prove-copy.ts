@@ -46,7 +46,9 @@ export async function proveCopy(_step: StepOf<'prove_copy'>, context: StepContex
   const difference = comparable ? await differenceBetween(real, copied, context) : null;
   const hiding =
     hidden.length > 0 ? ` The change hides these files from the snapshot: ${listed(hidden)}.` : '';
-  const fault = difference ? `${difference}${hiding} ${mend}` : await foreignSource(copied, context);
+  const fault = difference
+    ? `${difference}${hiding} ${mend}`
+    : await foreignSource(await underBaseRules(copied, context), context);
   // A suite in which nothing passes agrees with any copy, as does one that the change has narrowed.
   const telling = passed(outcomes(copied)).length > 0 && !state.measures[tree]?.split.rules_changed;
   if (!fault && comparable && telling) await cache.put(await keyNow(), true);
@@ -96,12 +98,24 @@ async function differenceBetween(
 
 /** Failures of one place that the other lacks, and that are no flake. */
 async function steadyFailures(run: CheckRun, other: CheckRun, context: StepContext): Promise<Outcome[]> {
-  const own = subtract(failed(outcomes(run)), failed(outcomes(other)));
-  if (own.length === 0) return [];
-  const again = async ({ tree, place }: CheckRun): Promise<Outcome[]> =>
-    outcomes(await recordCheck(checkOf(tree, { place, rerun: true }), context));
-  const twice = subtract(own, recovered(own, await again(run)));
-  return twice.length === 0 ? [] : subtract(twice, failed(await again(other)));
+  let steady = subtract(failed(outcomes(run)), failed(outcomes(other)));
+  // The copy goes again first, so that a test which fails every other time does not seem to follow the place.
+  for (const side of run.place === 'scratch' ? [run, other] : [other, run]) {
+    if (steady.length === 0) break;
+    const again = outcomes(
+      await recordCheck(checkOf(side.tree, { place: side.place, rerun: true }), context),
+    );
+    steady = subtract(steady, side === run ? recovered(steady, again) : failed(again));
+  }
+  return steady;
+}
+
+/** A change to the runner's settings may keep tests from the source. That is for the cross-check to say. */
+async function underBaseRules(copied: CheckRun, context: StepContext): Promise<CheckRun> {
+  const split = context.state.measures[copied.tree]?.split;
+  return split?.rules_changed && split.base_has_tests
+    ? recordCheck(checkOf(split.base_tests_tree), context)
+    : copied;
 }
 
 /** Breaks the source in the copy. Tests that still pass have run some other copy of it. */

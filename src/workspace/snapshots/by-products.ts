@@ -8,10 +8,10 @@ import { SOURCE_FILE } from '../trees/content';
 const MAX_LEARNED = 5000;
 /** Someone may later write such a file by hand, so it is a by-product only while it holds the same bytes. */
 const isSource = (file: string): boolean =>
-  SOURCE_FILE.test(file) || /\.(toml|ini|cfg|ya?ml)$|(^|\/)package\.json$/.test(file);
-/** What a test records as its expected result belongs to the change, as does a lock file. */
+  SOURCE_FILE.test(file) || /\.(toml|ini|cfg|ya?ml|lock)$|(^|\/)package\.json$/.test(file);
+/** What a test records as its expected result belongs to the change, as do lock files that no test command makes. */
 const NEVER =
-  /\.(snap|ambr|golden|lock)$|(^|\/)(go\.sum|package-lock\.json|pnpm-lock\.yaml|\.gitignore)$|(^|\/)(testdata|fixtures|(__)?snapshots(__)?)\//;
+  /\.(snap|ambr|golden)$|(?<!(^|\/)(Cargo|uv))\.lock$|(^|\/)(go\.sum|package-lock\.json|pnpm-lock\.yaml|\.gitignore)$|(^|\/)(testdata|fixtures|(__)?snapshots(__)?)\//;
 
 const learnedSchema = z.array(z.tuple([z.string(), z.string().nullable()]));
 
