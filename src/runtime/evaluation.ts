@@ -2,6 +2,7 @@
 import { lstat, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { createChecks } from '../checks';
+import { dropPrivateCache } from '../checks/sandbox/caches';
 import type { CheckRun } from '../core/check-run';
 import type { CheckRules, SeatIdentity } from '../core/contract';
 import { checkOf } from '../core/gate/runs';
@@ -73,6 +74,8 @@ export async function runChecks(
     deadline: Infinity,
     confine: confined ? { ports: [] } : null,
   });
+  // It may hold what was compiled from hidden tests.
+  await dropPrivateCache(root);
   const results = outcomes.map((outcome) => ({ ...outcome, log: '' }));
   return { ...checkOf(''), results, moved: [], cached: false, confined };
 }
@@ -84,12 +87,13 @@ export interface WrittenChange {
   files: { path: string; content: Uint8Array | null; mode: number }[];
 }
 
-/** How one of a run's snapshots differs from its start, in a form that outlives the run's state directory. */
+/** How a snapshot of a finished run differs from its start, in a form that outlives the state directory. */
 export async function changeOf(state: RunState, tree: TreeId, host: Host): Promise<WrittenChange> {
   const workspace = await workspaceAt(await openSite(state.root, host));
   const diffs = await workspace.diff(state.start.tree, tree);
   const files = await workspace.exclusively(async () => {
     const { root } = await workspace.checkCopy(tree, state.contract.checks);
+    await dropPrivateCache(root);
     return Promise.all(
       diffs.map(async ({ path: name }) => {
         const file = path.join(root, name);

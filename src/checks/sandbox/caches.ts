@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
-import { lstat, mkdir, realpath } from 'node:fs/promises';
+import { lstat, mkdir, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
@@ -40,9 +40,18 @@ export async function cacheAccess(
 
 /** Kept between runs of one copy. Null if someone else got to the name first. */
 async function privateCache(root: string): Promise<string | null> {
-  const name = `panda-cache-${createHash('sha256').update(root).digest('hex').slice(0, 16)}`;
-  const folder = path.join(await realpath(tmpdir()), name);
+  const folder = await privateCachePath(root);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const status = await lstat(folder);
   return status.isDirectory() && status.uid === process.getuid?.() ? folder : null;
+}
+
+async function privateCachePath(root: string): Promise<string> {
+  const name = `panda-cache-${createHash('sha256').update(root).digest('hex').slice(0, 16)}`;
+  return path.join(await realpath(tmpdir()), name);
+}
+
+/** For a copy that will not be used again. */
+export async function dropPrivateCache(root: string): Promise<void> {
+  await rm(await privateCachePath(await realpath(root)), { recursive: true, force: true });
 }
