@@ -5,6 +5,8 @@ import { Button, Icon } from './parts';
 /** Is it ready, why not, and what do I do now? */
 export function Banner({ page, withActions }: { page: RunPage; withActions: boolean }): VNode {
   const { standing, seen, run } = page;
+  const reviewed = run.goal === 'advice' && run.contract.subject.type === 'change';
+  const hasDiff = run.status !== 'running' && (run.candidate !== null || reviewed);
   // Changed tests have a step of their own, beside their diff.
   const actions = page.actions.filter(({ id }) => id !== 'accept_tests' && id !== 'edit_contract');
   const leads = (id: string): boolean =>
@@ -17,7 +19,7 @@ export function Banner({ page, withActions }: { page: RunPage; withActions: bool
           <h2>{standing.label}</h2>
           <p>{standing.headline}</p>
         </div>
-        {withActions && actions.length > 0 && (
+        {withActions && (actions.length > 0 || hasDiff) && (
           <div class="buttons">
             {actions.map(({ id, label, command }) => (
               <Button
@@ -28,9 +30,7 @@ export function Banner({ page, withActions }: { page: RunPage; withActions: bool
                 {id === 'apply' && page.rejected > 0 ? 'Accept What Is Kept' : label}
               </Button>
             ))}
-            {run.candidate && run.status !== 'running' && (
-              <Button message={{ type: 'command', command: 'showDiff', seen }}>Show Diff</Button>
-            )}
+            {hasDiff && <Button message={{ type: 'command', command: 'showDiff', seen }}>Show Diff</Button>}
           </div>
         )}
       </div>

@@ -199,7 +199,8 @@ export function changeRows(files: ProposedFile[]): Row[] {
       };
     });
     return {
-      id: path,
+      // The hunks are read later, and a row that the tree already knows would stay folded over them.
+      id: `${path} ${hunks.length}`,
       label: path.split('/').at(-1) ?? path,
       description: [conflict && 'out of date', folder, size].filter(Boolean).join(' · '),
       ...(conflict ? { icon: 'warning', color: toneColors.attention } : {}),

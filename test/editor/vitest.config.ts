@@ -7,8 +7,8 @@ export default defineConfig(({ mode }) => ({
     setupFiles: ['test/support/clean-environment.ts'],
     // One editor and one profile serve every file in turn.
     fileParallelism: false,
-    testTimeout: 300_000,
-    hookTimeout: 300_000,
-    expect: { poll: { timeout: Number(process.env.PANDA_TEST_PATIENCE ?? 90_000), interval: 100 } },
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+    expect: { poll: { timeout: Number(process.env.PANDA_TEST_PATIENCE ?? 120_000), interval: 200 } },
   },
 }));

@@ -1,7 +1,7 @@
 import { createContext, type ComponentChildren, type VNode } from 'preact';
 import { useContext, useState } from 'preact/hooks';
 import type { ContractEdit, RunPage } from '../../src/views/messages';
-import { Icon, Line } from '../parts';
+import { Line } from '../parts';
 
 type Preview = NonNullable<RunPage['run']['approval']['preview']>;
 type Name = keyof ContractEdit;
@@ -189,15 +189,13 @@ export function SwitchField({ name, label, hint }: FieldProps<boolean> & { hint?
   return (
     <div class="field switch">
       <label>
-        <span class="box">
-          <input
-            type="checkbox"
-            checked={values[name]}
-            disabled={!editable}
-            onChange={({ currentTarget }) => edit({ [name]: currentTarget.checked })}
-          />
-          <Icon name="check" />
-        </span>
+        <input
+          type="checkbox"
+          checked={values[name]}
+          disabled={!editable}
+          onChange={({ currentTarget }) => edit({ [name]: currentTarget.checked })}
+        />
+
         <span>
           {label} {hint && <span class="muted">{hint}</span>}
         </span>

@@ -141,7 +141,7 @@ function Commands({
       <SwitchField name="probe" label="Find lines that no test holds" />
       <Facts
         facts={[
-          preview?.sandbox.detail ?? null,
+          preview && `Sandbox ${preview.sandbox.on ? 'on' : 'off'}: ${preview.sandbox.detail}`,
           naming('Local ports that tests may reach', proof.allow_ports.map(String)),
           naming(
             'Also run after each write',

@@ -34,19 +34,26 @@ export class Diffs implements vscode.Disposable {
       vscode.window.tabGroups.onDidChangeTabs(() => this.tellActive()),
       vscode.window.tabGroups.onDidChangeTabGroups(() => this.tellActive()),
       vscode.window.onDidChangeVisibleTextEditors(() => this.decorate()),
-      runs.onDidChange(() => this.tellActive()),
-      proposal.onDidChange(() => {
+      runs.onDidChange(() => {
+        this.tellActive();
         this.closeOutdated();
-        this.decorate();
       }),
+      proposal.onDidChange(() => this.decorate()),
     );
   }
 
   /** The candidate if there is one, else the change that the run judged. */
   async showAll(run: Run): Promise<void> {
-    const { candidate, base, snapshot, changes } = run.view;
+    const { candidate, base, snapshot } = run.view;
     if (candidate) await this.open(run, 'candidate', candidate.from, candidate.tree, candidate.files);
-    else await this.open(run, 'change', base.tree, snapshot, changes);
+    else
+      await this.open(
+        run,
+        'change',
+        base.tree,
+        snapshot,
+        await run.project.panda.trees.changes(base.tree, snapshot),
+      );
   }
 
   async showTests(run: Run): Promise<void> {
@@ -125,7 +132,10 @@ export class Diffs implements vscode.Disposable {
   }
 
   private closeOutdated(): void {
-    const tree = this.proposal.candidate?.tree;
+    const view = this.runs.current?.view;
+    // A run at work offers no candidate, and may well come back with the same one.
+    if (view?.status === 'running') return;
+    const tree = view?.candidate?.tree;
     const outdated = allTabs().filter(
       ({ label }) =>
         /Proposed Change [0-9a-f]{7}\b/.test(label) && !(tree && label.includes(titleOf('candidate', tree))),

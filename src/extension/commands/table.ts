@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import type { ContractEdit } from '../../core/preview';
 import type { FindingCommand, PageCommand } from '../../views/messages';
 import { installAgentPlugin } from '../mcp-server';
+import { notifyFailure } from '../notices';
 import type { Workbench } from '../workbench';
 import { accept, toggle } from './accept';
 import * as decisions from './decisions';
@@ -57,7 +58,9 @@ export function commandTable(
     dismissFinding: (...args: unknown[]) => findings.dismiss(workbench, args),
     reopenFinding: (...args: unknown[]) => findings.actOn(workbench, 'reopen', args),
     reproduceFinding: (...args: unknown[]) => findings.actOn(workbench, 'reproduce', args),
-    replyToFinding: (reply: vscode.CommentReply) => findings.reply(workbench, reply),
+    // The reply box empties only when its command returns.
+    replyToFinding: (reply: vscode.CommentReply) =>
+      void findings.reply(workbench, reply).catch(notifyFailure),
 
     showRun: () => panel.show(),
     openRun: on(show.openRun),

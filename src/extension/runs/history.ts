@@ -47,6 +47,9 @@ export class History implements vscode.Disposable {
       runs.onDidChange(() => {
         const view = runs.current?.view;
         if (view?.status === 'running' && !runs.drives(view.id)) follow.request();
+        // A folder that could not be opened before, say for want of git, has no watcher yet.
+        if (runs.current && !this.watchers.has(runs.current.project.panda.runsDirectory))
+          this.listing.request();
         this.remember();
       }),
     ];

@@ -9,7 +9,7 @@ const quietMs = 4000;
 /** Brings a run forward when it needs the user, but never takes the keyboard from someone who is typing. */
 export function callForAttention({ runs, panel, diffs, log }: Workbench): vscode.Disposable {
   let typedAt = 0;
-  let offered = '';
+  let told = '';
   return vscode.Disposable.from(
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (contentChanges.length > 0 && document === vscode.window.activeTextEditor?.document)
@@ -19,16 +19,18 @@ export function callForAttention({ runs, panel, diffs, log }: Workbench): vscode
       const { view } = run;
       if (view.status === 'stopped') return;
       const watched = runs.current?.view.id === view.id && panel.visible;
-      const proposal = view.waiting_on === 'apply' ? `${view.id} ${view.candidate?.tree ?? ''}` : null;
-      const isNew = proposal !== null && proposal !== offered;
-      offered = proposal ?? offered;
+      // A dismissal or a refreshed contract leaves the run where it was, which is no news.
+      const news = [view.id, view.status, view.waiting_on === 'approval' || view.snapshot].join();
+      if (news === told) return;
+      told = news;
+      const proposes = view.waiting_on === 'apply';
       const open: Button = ['Show Run', 'panda.openRun', view.id];
       const free = Date.now() - typedAt > quietMs;
-      if (watched && isNew && free) return void diffs.showAll(run).catch(log.failure);
+      if (watched && proposes && free) return void diffs.showAll(run).catch(log.failure);
 
       const level = statusLooks[view.status].tone === 'bad' ? 'warning' : 'info';
       const current = runs.current?.view.id === view.id;
-      if (!watched || isNew)
+      if (!watched || proposes)
         notify(level, `Panda: ${view.headline}`, ...(current ? buttonsFor(view) : []), open);
     }),
   );

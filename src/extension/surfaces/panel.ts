@@ -58,8 +58,10 @@ export class Panel implements vscode.Disposable {
     panel.onDidChangeViewState(({ webviewPanel: { visible, viewColumn } }) => {
       const covered = !settled && !visible && vscode.window.tabGroups.all.length === 1;
       settled ||= covered || viewColumn !== vscode.ViewColumn.One;
-      if (covered) panel.reveal(vscode.ViewColumn.Two, true);
-      this.draw();
+      if (!covered) return this.draw();
+      // Moving it would make it a preview tab, which the next file replaces.
+      panel.dispose();
+      this.show({ preserveFocus: true });
     });
     panel.onDidDispose(() => {
       clearTimeout(watchdog);

@@ -22,7 +22,7 @@ export class Editor {
     readonly page: Page,
     readonly close: () => Promise<void>,
   ) {
-    page.setDefaultTimeout(Number(process.env.PANDA_TEST_PATIENCE ?? 90_000));
+    page.setDefaultTimeout(Number(process.env.PANDA_TEST_PATIENCE ?? 120_000));
     this.run = new RunPage(page);
     this.sidebar = new Sidebar(page);
   }

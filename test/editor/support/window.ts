@@ -34,7 +34,6 @@ const quietSettings = {
   'files.autoSave': 'off',
   'comments.openView': 'never',
   'chat.disableAIFeatures': true,
-  'git.path': realpathSync(path.join(installedTools, 'git')),
   'git.openRepositoryInParentFolders': 'never',
   'remote.autoForwardPorts': false,
   'telemetry.telemetryLevel': 'off',
@@ -52,8 +51,17 @@ function writeJson(file: string, value: object) {
   writeFileSync(file, JSON.stringify(value, null, 2));
 }
 
+// The editor's own Git extension does not look beyond the PATH.
+const machineSettings = { 'git.path': realpathSync(path.join(installedTools, 'git')) };
+
 export function useSettings(settings: object) {
-  writeJson(path.join(installation.root, 'user', 'User', 'settings.json'), { ...quietSettings, ...settings });
+  const folder = path.join(installation.root, 'user');
+  writeJson(path.join(folder, 'Machine', 'settings.json'), machineSettings);
+  writeJson(path.join(folder, 'User', 'settings.json'), {
+    ...quietSettings,
+    ...machineSettings,
+    ...settings,
+  });
 }
 
 /** Null takes the profile away. */

@@ -1,0 +1,108 @@
+import { renameSync } from 'node:fs';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import type { Editor } from './pages/editor';
+import { never, scriptedSeats } from './support/seats';
+import { addingTax, draftTask, pointerAtTax, price, shop } from './support/shop';
+import { useWindow } from './support/suite';
+import { installedFile } from './support/window';
+
+const repo = shop();
+let editor: Editor;
+let seats: Awaited<ReturnType<typeof scriptedSeats>>;
+
+beforeAll(async () => {
+  seats = await scriptedSeats();
+  seats.script = addingTax();
+  editor = await useWindow(repo.root);
+});
+afterAll(() => seats.close());
+
+test('an edit in the form voids the hash, and a guardrail beside its field blocks approval', async () => {
+  await draftTask(editor, { consent: true });
+  const first = await editor.run.approval('hash');
+  await editor.run.edit('Checks', 'node --test || true');
+  await editor.reaches('Contract needs work');
+  await expect.poll(() => editor.run.text('Commands that will run')).toContain('cannot fail');
+  expect(await editor.run.button('Approve').isDisabled()).toBe(true);
+  await expect.poll(() => editor.run.body.getByRole('alert').innerText()).toContain(`${first} is void`);
+  await editor.screenshot('guardrail');
+
+  await editor.run.edit('Checks', 'node --test');
+  await editor.reaches('Approve contract');
+  await expect.poll(() => editor.run.approval('hash')).toBe(first);
+});
+
+test('a value past its ceiling is refused and the field falls back', async () => {
+  await editor.run.edit('Cycles', '99');
+  await editor.notification(/99|at most|ceiling/).waitFor();
+  await expect.poll(() => editor.run.field('Cycles').inputValue()).toBe('6');
+  await editor.command('Notifications: Clear All Notifications');
+});
+
+test('a click applies the coach’s suggestion', async () => {
+  await editor.run.edit('Paths', '.');
+  await editor.run.section('What may change').getByRole('button', { name: 'Apply suggestion' }).click();
+  await expect.poll(() => editor.run.field('Paths').inputValue()).toContain('src/');
+});
+
+test('typing elsewhere never interrupts; a change in scope visibly voids the approval', async () => {
+  const snapshot = await editor.run.approval('snapshot');
+  await editor.openFile('NOTES.md');
+  await editor.insert(1, 'A thought.\n');
+  await editor.save();
+  repo.write({ 'src/price.js': `${price}// Later.\n` });
+  await expect
+    .poll(() => editor.run.body.getByRole('alert').innerText())
+    .toMatch(/^\s*src\/price\.js changed/);
+  await expect.poll(() => editor.run.approval('snapshot')).not.toBe(snapshot);
+  await editor.reaches('Approve contract');
+  await editor.page.keyboard.insertText('Still typing.');
+  await expect.poll(() => editor.shownText()).toContain('Still typing.');
+  await editor.save();
+});
+
+test('the keyboard alone rejects a contract, and nothing was written or paid for', async () => {
+  await editor.run.field('Have the reviewers read this contract first').focus();
+  await editor.run.tabTo('Reject');
+  await editor.page.keyboard.press('Enter');
+  await editor.reaches('Rejected');
+  expect(seats.calls.map(({ role }) => role)).toEqual(['research']);
+  repo.git('checkout', '.');
+});
+
+test('approval, findings and Stop work when no webview ever loads', async () => {
+  const script = installedFile('dist/webview.js');
+  renameSync(script, `${script}.away`);
+  try {
+    // A new window, since this one has the script in its cache.
+    editor = await useWindow(repo.root);
+    seats.script = { ...addingTax(), implement: never };
+    await draftTask(editor);
+    await editor.sidebar.open();
+    await editor.sidebar.row('Run', /^Approve$/).click();
+    await editor.dialog.waitFor();
+    await editor.screenshot('native approval');
+    expect(await editor.decide('Approve')).toMatch(
+      /Make gross add 20% tax.*node --test.*writer \(scripted\).*STOP RULES/,
+    );
+    await seats.called('implement');
+    await editor.command('Panda: Stop');
+    await editor.reaches('Stopped');
+
+    seats.script = {
+      ...addingTax(),
+      review: () => ({
+        findings: [{ severity: 'minor', title: 'Name the rate', detail: '', ...pointerAtTax }],
+      }),
+    };
+    await editor.command('Panda: Resume');
+    await editor.reaches('Review change');
+    await editor.sidebar.row('Findings', 'Name the rate').click();
+    await editor.thread.getByText('Name the rate').waitFor();
+    await editor.command('Panda: Accept Change');
+    await editor.reaches('Ready');
+    expect(await editor.run.banner.count()).toBe(0);
+  } finally {
+    renameSync(`${script}.away`, script);
+  }
+});
