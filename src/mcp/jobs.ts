@@ -78,6 +78,8 @@ export function openJobs(panda: Panda): Jobs {
       }
     },
     stop,
-    stopAll: async () => void (await Promise.all([...jobs.keys()].map(stop))),
+    async stopAll() {
+      await Promise.all([...jobs.keys()].map(stop));
+    },
   };
 }
