@@ -340,7 +340,7 @@ describe('repair steps', () => {
     await check.pid();
     child.kill('SIGKILL');
     await child;
-    for (const _ of [1, 2])
+    for (let resumes = 0; resumes < 2; resumes++)
       expect(await run.panda('resume')).toMatchObject({
         status: 'escalate',
         codes: expect.arrayContaining(['interrupted_repair']),
