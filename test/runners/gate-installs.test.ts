@@ -78,3 +78,12 @@ it('does not pass broken source against an install that is not editable', async 
     { code: 'weak_evidence', message: expect.stringContaining('installed or built copy') },
   ]);
 });
+
+it('takes a lock file that cargo test creates for a by-product', async () => {
+  const repo = scenario({
+    'Cargo.toml': '[package]\nname = "demo"\nversion = "1.0.0"\nedition = "2021"\n\n[lib]\ndoctest = false\n',
+    'src/lib.rs': '#[test]\nfn runs() {}\n',
+  });
+  repo.write({ 'README.md': 'Demo.\n' });
+  expect(await repo.panda('check', '--no-review')).toMatchObject({ reasons: [], status: 'checks_passed' });
+});

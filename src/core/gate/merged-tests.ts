@@ -1,27 +1,30 @@
 /** What opens a test, with its name, in the languages that Panda knows. */
 const heading =
   /\b(?:def|func|fn|void|fun|class) \w+(?:\(t \*testing\.T\))?|\b(?:test|it|describe|suite|t\.Run)(?:\.\w+)?\(\s*(["'`]).*?\1/g;
+/** Imports, comments, attributes and descriptions check nothing. */
+const inert = /^\s*(?:import |from |use |package |\/\/|\/?\*|#|"""|'''|@DisplayName)|\brequire\(/;
+const failureMessage = /\bt\.(?:Error|Fatal|Fail)\w*\(.*/;
 /** What a check is made of: numbers, strings, and the names that it calls. */
 const substance = /\b\d[\w.]*|"[^"\n]*"|'[^'\n]*'|\b[a-z_]\w*(?=\()/gi;
-/** Imports, comments, attributes and failure messages check nothing. */
-const inert = /^\s*(?:import |from |use |package |\/\/|\/?\*|#|t\.(?:Error|Fatal))|\brequire\(/;
+/** Words that any test has, whatever it checks. */
+const scaffolding = /^(?:function|async|if|for|assert\w*|expect|to[A-Z]\w*|\w*[eE]qual\w*|ok|end)$/;
 
 /**
  * The files whose removed tests were merged into others, as opposed to deleted or switched off: either only
- * headings and repeated lines went, or nearly all that the removed lines held is on lines that the change adds.
+ * headings and repeated lines went, or most of what the removed lines held is on lines that the change adds.
  * The patches must show whole files.
  */
 export function mergedFiles(diffs: { path: string; patch: string | null }[]): string[] {
-  const added = diffs.flatMap(({ patch }) => linesOf(patch, '+'));
-  const kept = wordsOf(added);
+  const kept = new Set(wordsOf(diffs.flatMap(({ patch }) => linesOf(patch, '+'))));
   return diffs.flatMap(({ path, patch }) => {
-    const removed = linesOf(patch, '-');
-    const staying = new Set(linesOf(patch, ' ').map(withoutHeading));
-    const words = [...wordsOf(removed.filter((line) => !staying.has(withoutHeading(line))))];
+    const [removed, added] = [linesOf(patch, '-'), linesOf(patch, '+')];
+    const present = new Set([...linesOf(patch, ' '), ...added].map(withoutHeading));
+    const lost = removed.filter((line) => !present.has(withoutHeading(line)));
+    const words = wordsOf(lost);
     const merged =
       words.length === 0
-        ? headingsIn(removed) > headingsIn(linesOf(patch, '+'))
-        : words.filter((word) => kept.has(word)).length >= words.length * 0.75;
+        ? headingsIn(removed) > headingsIn(added) && !lost.some((line) => /assert|expect/.test(line))
+        : words.filter((word) => kept.has(word)).length > words.length / 2;
     return merged ? [path] : [];
   });
 }
@@ -39,9 +42,13 @@ function withoutHeading(line: string): string {
   return line.replace(heading, '').trim();
 }
 
-function wordsOf(lines: string[]): Set<string> {
-  const words = lines.flatMap((line) => withoutHeading(line).match(substance) ?? []);
-  return new Set(words.map((word) => word.replaceAll("'", '"')));
+function wordsOf(lines: string[]): string[] {
+  const words = lines.flatMap(
+    (line) => withoutHeading(line).replace(failureMessage, '').match(substance) ?? [],
+  );
+  return [
+    ...new Set(words.filter((word) => !scaffolding.test(word)).map((word) => word.replaceAll("'", '"'))),
+  ];
 }
 
 function headingsIn(lines: string[]): number {
