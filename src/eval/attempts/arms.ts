@@ -1,6 +1,6 @@
 import type { TaskFile } from '../../runtime/config/task-file';
 import type { Task } from '../tasks/task';
-import type { Setup } from './record';
+import type { Setup } from './setup';
 
 export const armNames = [
   'strong_single_agent',

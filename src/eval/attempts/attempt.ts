@@ -10,10 +10,11 @@ import type { Task } from '../tasks/task';
 import { arms } from './arms';
 import { startClean, type Assignment, type Trail, type Written } from './clean-start';
 import { endingOf, hasStalled, reasonsOf, reviewOf, statusOf, usageOf } from './reading';
-import type { Attempt, Candidate, Result, Setup } from './record';
+import type { Attempt, Candidate, Result } from './record';
+import type { Setup } from './setup';
 import { shortDigest, type Trial } from './schedule';
 
-export interface Circumstances {
+interface Circumstances {
   setup: Setup;
   shard: string;
   outputDir: string;

@@ -14,7 +14,7 @@ import { InfrastructureFailure, prepareBase } from '../tasks/checkout';
 import type { Task } from '../tasks/task';
 import { presetFor, type Arm } from './arms';
 import { adviceOf, outageOf } from './reading';
-import type { Setup } from './record';
+import type { Setup } from './setup';
 
 export interface Assignment {
   arm: Arm;

@@ -13,10 +13,11 @@ import { runReference } from '../tasks/grade';
 import type { Task } from '../tasks/task';
 import { arms, type ArmName } from './arms';
 import { attempt } from './attempt';
-import { attemptsFile, readLedger, type Attempt, type Setup } from './record';
+import { attemptsFile, readLedger, type Attempt } from './record';
+import type { Setup } from './setup';
 import { schedule, shortDigest, type Shard, type Trial } from './schedule';
 
-export interface EvaluationRequest extends Pick<Setup, 'max_writes' | 'policy' | 'threshold'> {
+interface EvaluationRequest extends Pick<Setup, 'max_writes' | 'policy' | 'threshold'> {
   tasks: Task[];
   arms: ArmName[];
   repeats: number;
@@ -27,7 +28,7 @@ export interface EvaluationRequest extends Pick<Setup, 'max_writes' | 'policy' |
   askConsent: (seats: SeatIdentity[]) => Promise<void>;
 }
 
-export interface Progress {
+interface Progress {
   trials: number;
   /** Finished before this command, by it, and not yet. */
   resumed: number;

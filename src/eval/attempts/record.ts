@@ -1,32 +1,13 @@
 // Stored in attempts.jsonl: a field keeps its meaning, and a new one needs a default.
 import { z } from 'zod';
-import { policySchema } from '../../core/contract';
 import { InputError } from '../../core/errors';
 import { severitySchema } from '../../core/finding';
 import { parseLine, readLines } from '../json-lines';
 import { auditSchema } from '../tasks/audit';
 import { armNames } from './arms';
+import { setupSchema } from './setup';
 
 export const attemptsFile = 'attempts.jsonl';
-
-/** Attempts can be pooled when all of this is equal. */
-const setupSchema = z.object({
-  panda_version: z.string(),
-  seats: z.array(
-    z.object({
-      job: z.string(),
-      name: z.string(),
-      backend: z.string(),
-      model: z.string(),
-      effort: z.string().nullable(),
-      scripted: z.boolean(),
-    }),
-  ),
-  max_writes: z.number(),
-  policy: policySchema,
-  threshold: z.number().nullable(),
-});
-export type Setup = z.infer<typeof setupSchema>;
 
 const findingSchema = z.object({
   id: z.string(),

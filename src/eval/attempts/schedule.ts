@@ -2,7 +2,7 @@ import { digest } from '../../core/digest';
 import type { Audit } from '../tasks/audit';
 import type { Task } from '../tasks/task';
 import type { ArmName } from './arms';
-import type { Setup } from './record';
+import type { Setup } from './setup';
 
 export interface Shard {
   /** From 1. */

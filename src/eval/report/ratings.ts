@@ -95,7 +95,7 @@ export function blindedSample(attempts: Finished[], size: number): object[] {
     }));
 }
 
-export interface RatedFigures {
+interface RatedFigures {
   rated_findings: number;
   precision: number | null;
   recall: number | null;

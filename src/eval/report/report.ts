@@ -1,6 +1,7 @@
 import { clipped, count, listed } from '../../core/wording';
 import { armNames, baselineArm, type ArmName } from '../attempts/arms';
-import type { Attempt, Setup } from '../attempts/record';
+import type { Attempt } from '../attempts/record';
+import type { Setup } from '../attempts/setup';
 import { compare, figuresOf, type Comparison, type Figures } from './figures';
 import { ratersOf, unitsOf, type Raters, type Rating } from './ratings';
 import { groupBy, type Finished, type Results } from './results';

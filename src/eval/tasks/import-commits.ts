@@ -16,7 +16,7 @@ import { tryTask } from './audit';
 import { checkOutCommit } from './checkout';
 import { loadTask, type TaskSpec } from './task';
 
-export interface ImportRequest {
+interface ImportRequest {
   repository: string;
   outputDir: string;
   /** Without any, the history of HEAD is searched for messages that match `grep`. */
@@ -27,7 +27,7 @@ export interface ImportRequest {
   setupCommands: string[] | undefined;
 }
 
-export interface Imported {
+interface Imported {
   commit: string;
   subject: string;
   /** The task's folder, or why there is none. */
