@@ -6,7 +6,12 @@ import * as esbuild from 'esbuild';
 import { noticesOf } from './scripts/notices.mjs';
 
 const { values } = parseArgs({
-  options: { watch: { type: 'boolean' }, debug: { type: 'boolean' }, cli: { type: 'boolean' }, outdir: { type: 'string' } },
+  options: {
+    watch: { type: 'boolean' },
+    debug: { type: 'boolean' },
+    cli: { type: 'boolean' },
+    outdir: { type: 'string' },
+  },
 });
 const root = import.meta.dirname;
 const outdir = path.resolve(values.outdir ?? path.join(root, 'dist'));

@@ -22,9 +22,20 @@ export function packFolder(cwd, packagePath) {
 export async function withStage(pack) {
   const stage = mkdtempSync(path.join(tmpdir(), 'panda-vsix-'));
   try {
-    execFileSync(process.execPath, [path.join(root, 'esbuild.mjs'), '--outdir', path.join(stage, 'dist')], { stdio: 'inherit' });
-    for (const name of ['package.json', '.vscodeignore', '.npmignore', 'media', 'README.md', 'CHANGELOG.md', 'LICENSE']) {
-      if (existsSync(path.join(root, name))) cpSync(path.join(root, name), path.join(stage, name), { recursive: true });
+    execFileSync(process.execPath, [path.join(root, 'esbuild.mjs'), '--outdir', path.join(stage, 'dist')], {
+      stdio: 'inherit',
+    });
+    for (const name of [
+      'package.json',
+      '.vscodeignore',
+      '.npmignore',
+      'media',
+      'README.md',
+      'CHANGELOG.md',
+      'LICENSE',
+    ]) {
+      if (existsSync(path.join(root, name)))
+        cpSync(path.join(root, name), path.join(stage, name), { recursive: true });
     }
     await pack(stage);
   } finally {

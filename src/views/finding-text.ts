@@ -42,9 +42,23 @@ export function findingAbilities(view: RunView, finding: Finding): FindingAbilit
   return ['open', ...(aboutCode ? ['fixable' as const] : []), ...(untried ? ['reproducible' as const] : [])];
 }
 
+/** Only what can mean something is escaped, since reports are also read as plain text. */
+const activePunctuation = new RegExp(
+  [
+    /[\\`*[\]<>&|~#$@]/,
+    /(?<![a-z\d])_|_(?![a-z\d])/,
+    // Bare addresses, and what starts a list or underlines a heading.
+    /:(?=\/\/)|(?<=www)\./,
+    /^[-+=:]|(?<=^\d+)[.)]/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gim',
+);
+
 /** Markdown that shows a model's text as it is: no link, image or HTML, and only its code spans set as code. */
 export function inertMarkdown(text: string): string {
-  const escaped = (part: string): string => part.replace(/[!-/:-@[-`{-~]/g, '\\$&').replace(/\r?\n/g, '  \n');
+  const escaped = (part: string): string => part.replace(activePunctuation, '\\$&').replace(/\r?\n/g, '  \n');
   // A span must stand apart, or its backticks would join a neighbour's and open something else.
   return plain(text)
     .replace(/^[ \t]+/gm, (indent) => '\u00a0'.repeat(indent.length))

@@ -55,7 +55,9 @@ function stateOf(phase: ShownPhase, view: RunView): PhaseProgress['state'] {
   if (!steps.at(-1)?.finished_at || steps.at(-1)?.interrupted) return 'pending';
   switch (phase) {
     case 'research':
-      return view.reasons.some((reason) => reason.code === 'research_failed') ? 'failed' : 'done';
+      return view.anchors.length === 0 || view.reasons.some(({ code }) => code === 'research_failed')
+        ? 'failed'
+        : 'done';
     case 'contract':
       return view.status === 'aborted' && !view.approval.approved ? 'failed' : 'done';
     case 'checks':

@@ -60,9 +60,7 @@ test('a check annotates the line of a finding, keeps its exit code, and writes v
 test('a review prints SARIF or Markdown alone on stdout', async () => {
   const sarif = await project.spawn('review', '--format', 'sarif');
   expect(sarifErrors(JSON.parse(sarif.stdout))).toEqual([]);
-  expect((await project.spawn('inspect', '--format', 'markdown')).stdout).toMatch(
-    /^# Reviewed\\: 1 finding\n/,
-  );
+  expect((await project.spawn('inspect', '--format', 'markdown')).stdout).toMatch(/^# Reviewed: 1 finding\n/);
 });
 
 describe("a finding's text cannot break out of", () => {

@@ -7,7 +7,7 @@ export default defineConfig({
   root: path.join(import.meta.dirname, '../..'),
   test: {
     ...quick.test,
-    globalSetup: [...quick.test.globalSetup, 'test/slow/find-tools.ts'],
+    globalSetup: [...quick.test.globalSetup, path.join(import.meta.dirname, 'find-tools.ts')],
     include: ['test/slow/**/*.test.ts'],
     testTimeout: 600_000,
   },

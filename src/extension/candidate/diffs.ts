@@ -12,7 +12,7 @@ type DiffKind = keyof typeof titles;
 export class Diffs implements vscode.Disposable {
   private readonly rejected = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
-    opacity: '0.45',
+    opacity: '0.6',
     textDecoration: 'line-through',
   });
   private readonly rejectedLabel = vscode.window.createTextEditorDecorationType({

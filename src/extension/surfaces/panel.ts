@@ -11,6 +11,9 @@ export class Panel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private ready = false;
   private sent = '';
+  private alone = false;
+  private readonly watching = vscode.window.tabGroups.onDidChangeTabs(() => this.stepAside());
+  private readonly watchingGroups = vscode.window.tabGroups.onDidChangeTabGroups(() => this.stepAside());
   private readonly received = new vscode.EventEmitter<PanelRequest>();
   readonly onDidReceive = this.received.event;
 
@@ -53,16 +56,7 @@ export class Panel implements vscode.Disposable {
       [this.ready, this.sent] = [true, ''];
       this.draw();
     });
-    // In an empty window the page lands in the first column. It steps aside for the first file or diff.
-    let settled = false;
-    panel.onDidChangeViewState(({ webviewPanel: { visible, viewColumn } }) => {
-      const covered = !settled && !visible && vscode.window.tabGroups.all.length === 1;
-      settled ||= covered || viewColumn !== vscode.ViewColumn.One;
-      if (!covered) return this.draw();
-      // Moving it would make it a preview tab, which the next file replaces.
-      panel.dispose();
-      this.show({ preserveFocus: true });
-    });
+    panel.onDidChangeViewState(() => this.draw());
     panel.onDidDispose(() => {
       clearTimeout(watchdog);
       if (this.panel === panel) this.panel = undefined;
@@ -79,7 +73,19 @@ export class Panel implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.received.dispose();
+    vscode.Disposable.from(this.received, this.watching, this.watchingGroups).dispose();
+  }
+
+  /** In an otherwise empty window the page has the first column. It makes way for the first file or diff. */
+  private stepAside(): void {
+    const groups = vscode.window.tabGroups.all;
+    const tabs = groups.flatMap((group) => group.tabs).length;
+    const covered = this.alone && groups.length === 1 && tabs > 1;
+    this.alone = this.panel !== undefined && tabs === 1;
+    if (!covered || !this.panel) return;
+    // Moving it would make it a preview tab, which the next file replaces.
+    this.panel.dispose();
+    this.show({ preserveFocus: true });
   }
 }
 

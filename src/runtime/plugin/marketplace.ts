@@ -11,7 +11,7 @@ import { agentHostNames, hookSeconds } from './agent-hosts';
 import type { Launcher } from './launcher';
 
 /** Both take the same plugin from a local marketplace, and edit their own settings to install it. */
-export type PluginHost = 'claude' | 'codex';
+type PluginHost = 'claude' | 'codex';
 
 const marketplace = 'panda-local';
 const plugin = `panda@${marketplace}`;

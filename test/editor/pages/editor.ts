@@ -82,6 +82,12 @@ export class Editor {
     await this.choice(label).click();
   }
 
+  /** Picks from a long list, known by its placeholder. */
+  async search(placeholder: string, label: string) {
+    await this.quickInput.getByPlaceholder(placeholder).fill(label);
+    await this.pick(label);
+  }
+
   async confirmPicks() {
     await this.quickInput.getByRole('button', { name: 'OK' }).click();
   }

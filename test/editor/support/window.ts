@@ -54,7 +54,7 @@ function writeJson(file: string, value: object) {
 // The editor's own Git extension does not look beyond the PATH.
 const machineSettings = { 'git.path': realpathSync(path.join(installedTools, 'git')) };
 
-export function useSettings(settings: object) {
+function useSettings(settings: object) {
   const folder = path.join(installation.root, 'user');
   writeJson(path.join(folder, 'Machine', 'settings.json'), machineSettings);
   writeJson(path.join(folder, 'User', 'settings.json'), {
@@ -71,16 +71,17 @@ export function useProfile(profile: object | null) {
 }
 
 const themeNames = {
-  light: ['Default Light Modern', 'vscode-light'],
-  contrast: ['Default High Contrast', 'vscode-high-contrast'],
-  dark: ['Default Dark Modern', 'vscode-dark'],
+  light: ['Light Modern', 'vscode-light'],
+  contrast: ['Dark High Contrast', 'vscode-high-contrast'],
+  dark: ['Dark Modern', 'vscode-dark'],
 };
 export const themes = Object.keys(themeNames) as (keyof typeof themeNames)[];
 
 /** Waits until the run's page has it too. */
 export async function useTheme(editor: Editor, theme: (typeof themes)[number]) {
   const [name, kind] = themeNames[theme];
-  useSettings({ 'workbench.colorTheme': name });
+  await editor.command('Preferences: Color Theme');
+  await editor.search('Select Color Theme', name);
   await editor.run.body.and(editor.run.frame.locator(`.${kind}`)).waitFor();
 }
 

@@ -4,6 +4,8 @@ import { expect, test } from 'vitest';
 import { inertMarkdown } from '../../../src/views/finding-text';
 
 const lenient = new MarkdownIt({ html: true, linkify: true });
+// As in the editor and on GitHub, a bare name such as `cart.js` is no link.
+lenient.linkify.set({ fuzzyLink: false });
 const pieces = [
   '[x](command:a.b)',
   '![x](http://a.example/b.png)',
@@ -20,6 +22,11 @@ const pieces = [
   '# ',
   '|',
   'word',
+  '- ',
+  '1. ',
+  '===',
+  '_',
+  'a@b.example',
 ];
 
 test('no text of a model becomes a link, an image or HTML', () => {
@@ -30,6 +37,11 @@ test('no text of a model becomes a link, an image or HTML', () => {
     }),
     { numRuns: 500 },
   );
+});
+
+test('ordinary punctuation is left as it is', () => {
+  const text = 'Ready: 2 tests pass (src/a_b.js:3), "cross-check" done.';
+  expect(inertMarkdown(text)).toBe(text);
 });
 
 test('a code span is still set as code, and the rest reads as written', () => {

@@ -1,0 +1,92 @@
+// `npm run screenshots` plays the journey on the sample, and rewrites the pictures of the README and the walkthrough.
+// With PANDA_TEST_SHOTS set to a folder, it also saves every state there in each theme and in a narrow window.
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import type { Editor } from './pages/editor';
+import { sampleProject } from './support/sample';
+import { useWindow } from './support/suite';
+import { themes, useProfile, useTheme, viewport } from './support/window';
+
+type Picture = { name: string; of: 'page' | 'files' | 'picker' };
+
+async function capture(editor: Editor, state: string, picture?: Picture, open?: () => Promise<void>) {
+  const { page } = editor;
+  const parts = {
+    page: page.locator('.editor-group-container').last(),
+    files: editor.group,
+    picker: page.locator('.quick-input-widget'),
+  };
+  for (const theme of themes) {
+    await useTheme(editor, theme);
+    await open?.();
+    await page.mouse.move(20, 600);
+    await editor.screenshot(`${state} ${theme}`);
+    expect.soft(await editor.run.violations(), `${state}, ${theme}`).toEqual([]);
+    if (!picture || theme === 'contrast') continue;
+    const box = (await parts[picture.of].boundingBox())!;
+    await page.screenshot({
+      path: `media/walkthrough/${picture.name}-${theme}.png`,
+      clip: { ...box, height: Math.min(box.height, 600) },
+    });
+  }
+}
+
+async function captureNarrow(editor: Editor, state: string) {
+  if (!process.env.PANDA_TEST_SHOTS) return;
+  await editor.page.setViewportSize({ ...viewport, width: 860 });
+  await expect.poll(() => editor.run.body.evaluate((body) => body.clientWidth)).toBeLessThan(340);
+  await editor.screenshot(`${state} narrow`);
+  await editor.page.setViewportSize(viewport);
+}
+
+test('screenshots', { timeout: 1_200_000 }, async () => {
+  const sample = await sampleProject();
+  const editor = await useWindow(sample.root);
+  await editor.openFile('PLAN.md');
+  await editor.sidebar.open();
+  await editor.command('Panda: Show Run');
+  await editor.run.button(/Check Changes/).waitFor();
+  await capture(editor, 'empty');
+
+  await editor.command('Panda: Review Plan');
+  await editor.decide('Allow');
+  await editor.reaches('4 findings');
+  await editor.sidebar.row('Findings', 'Rounding').click();
+  await editor.thread.getByText('Say which way').waitFor();
+  await capture(editor, 'advice', { name: 'plan', of: 'files' });
+
+  await editor.run.click('Draft Contract');
+  await editor.reaches('Approve contract');
+  await editor.run.field('Objective').waitFor();
+  await capture(editor, 'contract', { name: 'contract', of: 'page' });
+  await editor.run.section('What may change').scrollIntoViewIfNeeded();
+  await editor.screenshot('contract limits');
+  await captureNarrow(editor, 'contract');
+
+  await editor.run.click('Approve');
+  await expect.poll(() => editor.shownText(), { timeout: 300_000 }).toContain('function discount');
+  await capture(editor, 'diff', { name: 'diff', of: 'files' });
+  await editor.page.screenshot({ path: 'docs/images/journey.png' });
+
+  await editor.run.click('Accept');
+  await editor.reaches('Ready');
+  await editor.openFile('src/cart.js');
+  await capture(editor, 'verdict', { name: 'verdict', of: 'page' });
+  await captureNarrow(editor, 'verdict');
+  await editor.run.section('Timeline').scrollIntoViewIfNeeded();
+  await editor.screenshot('timeline');
+
+  writeFileSync(path.join(sample.root, 'src/cart.js'), sample.read('src/cart.js').replace('495', '395'));
+  await editor.reaches('Stale');
+  await editor.command('Panda: Check Changes');
+  await editor.reaches('Not ready');
+  await editor.run.section('Why it is not ready').waitFor();
+  await capture(editor, 'failed');
+
+  useProfile(null);
+  await capture(editor, 'seats', { name: 'seats', of: 'picker' }, async () => {
+    await editor.command('Panda: Set Up Seats');
+    await editor.choice('Another server').waitFor();
+  });
+});
