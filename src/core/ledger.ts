@@ -120,7 +120,7 @@ function isSaidFixed({ id }: Finding, reviews: ReviewRecord[]): boolean {
   return answers.length > 0 && answers.every(Boolean);
 }
 
-export function isRefuted({ claim_check }: Finding): boolean {
+function isRefuted({ claim_check }: Finding): boolean {
   return claim_check?.outcome === 'contradicted' || claim_check?.outcome === 'not_found';
 }
 

@@ -1,6 +1,6 @@
 import { mkdir, open, readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { InputError, messageOf } from '../core/errors';
+import { errorCode, InputError, messageOf } from '../core/errors';
 
 /** Adds one line and syncs it. A line that a crash tore is closed first, so it cannot swallow the new one. */
 export async function appendLine(file: string, value: object): Promise<void> {
@@ -23,7 +23,7 @@ export async function readLines(file: string): Promise<{ text: string; place: st
     const lines = (await readFile(file, 'utf8')).replace(/^\ufeff/, '').split('\n');
     return lines.flatMap((text, index) => (text.trim() ? { text, place: `${file}, line ${index + 1}` } : []));
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return null;
+    if (errorCode(error) === 'ENOENT') return null;
     throw new InputError('bad_file', `${file} cannot be read (${messageOf(error)}). Check its path.`);
   }
 }

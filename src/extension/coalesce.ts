@@ -1,7 +1,6 @@
-import type * as vscode from 'vscode';
-
-export interface Coalesced extends vscode.Disposable {
+export interface Coalesced {
   request(): void;
+  dispose(): void;
 }
 
 /** However often it is requested, the work runs at most once in each interval, and never twice at once. */

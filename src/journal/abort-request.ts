@@ -2,7 +2,7 @@
 import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { writeWhole } from '../system/write-whole';
-import { ifPresent, makeFolder, privateFile, writingIn } from './disk';
+import { ifPresent, makeFolder, privateFile, writingIn } from '../system/disk';
 import { lockFolder } from './layout';
 import type { RunLocation } from './runs';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { sha256 } from '../core/digest';
 import { InputError } from '../core/errors';
 import { writeWhole } from '../system/write-whole';
-import { ifPresent, makeFolder, privateFile, syncFolder } from './disk';
+import { ifPresent, makeFolder, privateFile, syncFolder } from '../system/disk';
 import { blobFolder } from './layout';
 
 export async function writeBlob(directory: string, content: string | Uint8Array): Promise<string> {

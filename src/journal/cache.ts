@@ -3,7 +3,7 @@ import path from 'node:path';
 import { sha256 } from '../core/digest';
 import type { Cache } from '../engine/ports/journal';
 import { writeWhole } from '../system/write-whole';
-import { ifPresent, makeFolder, namesIn, privateFile } from './disk';
+import { ifPresent, makeFolder, namesIn, privateFile } from '../system/disk';
 
 /** A value that is missing, damaged or cannot be stored is a miss, which reads as `undefined`. */
 export function createCache(home: string): Cache {

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { sha256 } from '../core/digest';
-import { explained, privateFolder } from './disk';
+import { explained, privateFolder } from '../system/disk';
 
 export function stateDirectory(env: NodeJS.ProcessEnv, platform = process.platform): string {
   if (env.PANDA_HOME) return path.resolve(env.PANDA_HOME);

@@ -1,7 +1,7 @@
 export { abortRequest, requestAbort, withdrawAbort } from './abort-request';
 export { readBlob } from './blobs';
 export { createCache } from './cache';
-export { mindingSpace } from './disk';
+export { mindingSpace } from '../system/disk';
 export { stateDirectory, workspaceHome } from './home';
 export { openJournal, type OpenJournal } from './journal';
 export { readMemory, updateMemory, type Memory } from './memory';

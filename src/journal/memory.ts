@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { InputError } from '../core/errors';
 import { dismissalSchema } from '../core/finding';
 import { writeWhole } from '../system/write-whole';
-import { ifPresent, privateFile, writingIn } from './disk';
-import { describeHolder, takeLock } from './lock';
+import { ifPresent, privateFile, writingIn } from '../system/disk';
+import { describeHolder, takeLock } from '../system/lock';
 
 const memoryVersion = 1;
 const lockWaitMs = 30_000;

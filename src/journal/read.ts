@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { eventSchema, type Entry } from '../core/events';
 import { intactBlob } from './blobs';
-import { ifPresent } from './disk';
+import { ifPresent } from '../system/disk';
 import { journalFile } from './layout';
 import { decodeLine, firstLink, type Link } from './line';
 import { isLive } from './run-locks';

@@ -1,9 +1,9 @@
 import { lstat, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { pruneCache } from './cache';
-import { ifPresent, namesIn } from './disk';
+import { ifPresent, namesIn } from '../system/disk';
 import { journalFile, lockFolder } from './layout';
-import { takeLock } from './lock';
+import { takeLock } from '../system/lock';
 import { listings, type Listing } from './runs';
 
 const megabyte = 1024 * 1024;

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError } from '../core/errors';
-import { ifPresent, privateFile, writingIn } from './disk';
+import { ifPresent, privateFile, writingIn } from '../system/disk';
 import { lockFolder } from './layout';
-import { describeHolder, holdersOf, stopFile, takeLock, type Holder, type Lock } from './lock';
+import { describeHolder, holdersOf, stopFile, takeLock, type Holder, type Lock } from '../system/lock';
 
 const stopPollMs = 100;
 

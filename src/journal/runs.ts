@@ -3,9 +3,10 @@ import { cp, readFile, rename, rm, rmdir, stat, utimes } from 'node:fs/promises'
 import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../core/errors';
+import { gateFileOf, reportFiles } from '../core/report-files';
 import { listed } from '../core/wording';
 import { writeWhole } from '../system/write-whole';
-import { ifPresent, makeFolder, namesIn, privateFile, syncFolder, writingIn } from './disk';
+import { ifPresent, makeFolder, namesIn, privateFile, syncFolder, writingIn } from '../system/disk';
 import { blobFolder, earlierRunFolder, journalFile, labelFile } from './layout';
 import { scanJournal } from './read';
 import { lockRun } from './run-locks';
@@ -34,8 +35,7 @@ const labelSchema = z.object({ id: z.string().regex(idPattern), created: z.numbe
 type Label = z.infer<typeof labelSchema>;
 
 /** What a run leaves for people. The preflight file stays, since the next run may be the one that it approves. */
-const reports = ['loop_summary.md', 'loop_report.json', 'loop_trace.jsonl'];
-const gateOf = (reviewer: string): string => `gates/${reviewer}/panda_review_gate.v1.json`;
+const reports = [reportFiles.summary, reportFiles.result, reportFiles.trace];
 
 let lastCreated = 0;
 
@@ -72,7 +72,7 @@ async function setAside(directory: string): Promise<void> {
   for (const part of [blobFolder, labelFile]) {
     await ifPresent(cp(part(directory), part(target), { recursive: true, mode: constants.COPYFILE_FICLONE }));
   }
-  for (const name of [...reports, ...(await namesIn(path.join(directory, 'gates'))).map(gateOf)]) {
+  for (const name of [...reports, ...(await namesIn(path.join(directory, 'gates'))).map(gateFileOf)]) {
     if (!(await ifPresent(stat(path.join(directory, name))))) continue;
     await makeFolder(path.dirname(path.join(target, name)));
     await rename(path.join(directory, name), path.join(target, name));

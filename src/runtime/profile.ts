@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify, parse, type JSONPath } from 'jsonc-parser';
 import { z } from 'zod';
-import { InputError, messageOf } from '../core/errors';
+import { errorCode, InputError, messageOf } from '../core/errors';
 import type { SeatOptions } from '../seats';
 import { knownKeyVariables } from '../seats/environment';
 import { seatSettingsSchema, type SeatSettings } from '../seats/settings';
@@ -133,7 +133,7 @@ async function readIfPresent(file: string): Promise<Uint8Array | null> {
   try {
     return await readFile(file);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return null;
+    if (errorCode(error) === 'ENOENT') return null;
     throw unreachable(file, error);
   }
 }

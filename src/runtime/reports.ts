@@ -3,6 +3,7 @@ import path from 'node:path';
 import { sha256 } from '../core/digest';
 import { draftSummary } from '../core/implementation-summary';
 import { judge } from '../core/judge';
+import { gateFileOf, reportFiles } from '../core/report-files';
 import type { RunState } from '../core/state';
 import { writeWhole } from '../system/write-whole';
 import { markdownReport } from '../views/markdown-report';
@@ -10,9 +11,6 @@ import { jsonResult, reviewGates, trace } from '../views/result';
 import type { RunView } from '../views/run-view';
 import { preflightFile } from './config/preflight-file';
 import { requestOf } from './site';
-
-export const preflightFileName = 'panda_preflight.v2.json';
-const summaryName = 'panda_implementation_summary';
 
 /** What a run leaves beside its journal whenever it comes to rest. All of it can be made again from the journal. */
 export async function writeReports(
@@ -24,30 +22,30 @@ export async function writeReports(
   const [title = '', objective = ''] = await Promise.all([view.title, view.contract.objective].map(redact));
   const shown = { ...view, title, contract: { ...view.contract, objective } };
   const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
-  const files = new Map([
-    ['loop_summary.md', markdownReport(shown)],
-    ['loop_report.json', json(jsonResult(shown))],
+  const files = new Map<string, string>([
+    [reportFiles.summary, markdownReport(shown)],
+    [reportFiles.result, json(jsonResult(shown))],
     [
-      'loop_trace.jsonl',
+      reportFiles.trace,
       trace(shown)
         .map((line) => `${JSON.stringify(line)}\n`)
         .join(''),
     ],
   ]);
   for (const [reviewer, gate] of reviewGates(shown)) {
-    files.set(`gates/${reviewer.replace(/[^\p{L}\p{N}_-]+/gu, '-')}/panda_review_gate.v1.json`, json(gate));
+    files.set(gateFileOf(reviewer.replace(/[^\p{L}\p{N}_-]+/gu, '-')), json(gate));
   }
   const round = state.rounds.at(-1);
   if (round && view.rounds.length > 0 && state.measures[round.snapshot] && !state.contract.summary) {
     const summary = json(
       draftSummary(objective, view.changes, judge(state, round).gate?.runs.current ?? null),
     );
-    files.set(`${summaryName}.json`, summary);
-    files.set(`${summaryName}.sha256`, `${sha256(summary)}  ${summaryName}.json\n`);
+    files.set(reportFiles.implementation, summary);
+    files.set(reportFiles.implementationHash, `${sha256(summary)}  ${reportFiles.implementation}\n`);
   }
   const request = requestOf(state);
   if (state.contract.goal === 'contract' && request) {
-    files.set(preflightFileName, json(preflightFile(state, view.status === 'approvable', request)));
+    files.set(reportFiles.preflight, json(preflightFile(state, view.status === 'approvable', request)));
   }
 
   await Promise.all(

@@ -3,6 +3,7 @@ import { readFile, readlink } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { promisify } from 'node:util';
 import { sha256 } from '../core/digest';
+import { errorCode } from '../core/errors';
 
 /** A process, told apart from a later one with the same id. */
 export interface Owner {
@@ -34,7 +35,7 @@ export async function runsHere({
   try {
     process.kill(pid, 0);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ESRCH') return false;
+    if (errorCode(error) === 'ESRCH') return false;
   }
   const now = await birthOf(pid);
   return now !== null && (now === birth || now === unknownBirth || birth === unknownBirth);

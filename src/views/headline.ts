@@ -10,7 +10,7 @@ export function headline(view: Known): string {
   const passed = view.gate?.cells.current.passed ?? 0;
   const checks =
     passed > 0
-      ? `${count(passed, 'test passes', 'tests pass')}`
+      ? count(passed, 'test passes', 'tests pass')
       : view.gate?.commands.length
         ? 'the checks pass'
         : 'no check was needed';
@@ -28,7 +28,7 @@ export function headline(view: Known): string {
       return `Checks passed: ${checks}. No independent reviewer was asked`;
     case 'advised':
       return view.contract.subject.type === 'question'
-        ? `${count(view.reviews.filter(({ outcome }) => outcome !== 'failed').length, 'answer')}`
+        ? count(view.reviews.filter(({ outcome }) => outcome !== 'failed').length, 'answer')
         : `Reviewed: ${open === 0 ? 'no findings' : count(open, 'finding')}`;
     case 'approvable':
       return 'The contract can be approved';

@@ -1,34 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
-import { chmod, lstat, mkdir, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { chmod, lstat, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { z } from 'zod';
-
-export function codeOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | null)?.code;
-}
-
-/** Null when the file that the work needs is not there. */
-export async function unlessMissing<T>(work: Promise<T>): Promise<T | null> {
-  try {
-    return await work;
-  } catch (error) {
-    if (['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP'].includes(codeOf(error) ?? '')) return null;
-    throw error;
-  }
-}
+import { ifPresent, namesIn } from '../system/disk';
 
 export function statOf(file: string): Promise<Stats | null> {
-  return unlessMissing(lstat(file));
+  return ifPresent(lstat(file));
 }
 
 export function textOf(file: string): Promise<string | null> {
-  return unlessMissing(readFile(file, 'utf8'));
-}
-
-export async function namesIn(folder: string): Promise<string[]> {
-  return ((await unlessMissing(readdir(folder))) ?? []).sort();
+  return ifPresent(readFile(file, 'utf8'));
 }
 
 /** Null when the record is absent or damaged: everything kept this way can be worked out again. */
@@ -56,7 +39,7 @@ export async function replaceFile(file: string, content: string | Uint8Array): P
 /** Also removes folders that a test left read-only. Never follows a link. */
 export async function removeAll(target: string): Promise<void> {
   const remove = (): Promise<unknown> =>
-    unlessMissing(rm(target, { recursive: true, force: true, maxRetries: 2 }));
+    ifPresent(rm(target, { recursive: true, force: true, maxRetries: 2 }));
   try {
     await remove();
   } catch {

@@ -1,7 +1,8 @@
 import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError, messageOf } from '../core/errors';
-import { pathInside, unlessMissing } from './files';
+import { ifPresent } from '../system/disk';
+import { pathInside } from './files';
 import { createGit, gitEnvironment, GitError } from './git/command';
 
 export interface WorkspaceLocation {
@@ -13,7 +14,7 @@ export interface WorkspaceLocation {
 }
 
 export async function locateWorkspace(directory: string, env: NodeJS.ProcessEnv): Promise<WorkspaceLocation> {
-  const cwd = await unlessMissing(realpath(path.resolve(directory)));
+  const cwd = await ifPresent(realpath(path.resolve(directory)));
   if (cwd === null || !(await stat(cwd)).isDirectory()) {
     throw new InputError('no_folder', `${directory} is not a folder. Name the project's folder.`);
   }

@@ -105,11 +105,7 @@ function useTyping(name: Name, saved: string, parse: (text: string) => ContractE
 }
 
 export function TextField(props: FieldProps<string>): VNode {
-  const typed = useTyping(
-    props.name,
-    String(useForm().values[props.name]),
-    (text) => text.trim() || undefined,
-  );
+  const typed = useTyping(props.name, useForm().values[props.name], (text) => text.trim() || undefined);
   return (
     <Field {...props}>
       <textarea {...typed} rows={1} />

@@ -25,7 +25,7 @@ export class History implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly watchers = new Map<string, FSWatcher>();
-  private readonly disposables: vscode.Disposable[];
+  private readonly disposables: { dispose(): unknown }[];
   private known: Set<string> | null = null;
   /** The restored run, until it is known whether the reload cut it off. */
   private restored: string | null = null;

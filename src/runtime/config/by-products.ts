@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Contract } from '../../core/contract';
 import { InputError } from '../../core/errors';
+import { gateFileOf, reportFiles } from '../../core/report-files';
 import { leavesRoot, literal } from '../../core/scope';
 import type { Snapshot } from '../../core/snapshot';
 import type { Trees } from '../../engine/ports/workspace';
@@ -14,13 +15,7 @@ import { summaryFile } from './summary-file';
 import { readTaskFile } from './task';
 
 /** What Panda writes to an output folder. */
-const ownFiles = [
-  'journal.{jsonl,run,blobs,lock,earlier}',
-  'loop_{summary.md,report.json,trace.jsonl}',
-  'panda_preflight.v2.json',
-  'panda_implementation_summary.{json,sha256}',
-  'gates/*/panda_review_gate.v1.json',
-];
+const ownFiles = ['journal.{jsonl,run,blobs,lock,earlier}', ...Object.values(reportFiles), gateFileOf('*')];
 
 const notSource = /\/(\.[^/]*|journal\..*|[^/]*\.(jsonl?|md|txt|xml|log|sarif|sha256))$/;
 

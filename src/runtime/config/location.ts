@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { slashed } from '../../core/contract-edit';
-import { InputError, messageOf } from '../../core/errors';
+import { errorCode, InputError, messageOf } from '../../core/errors';
 import { isAbsolute, leavesRoot, literal } from '../../core/scope';
 
 /** The repository's canonical root, and the workspace's folder inside it. */
@@ -48,8 +48,7 @@ export async function readInput(file: string, what: string): Promise<Buffer> {
     return await readFile(file);
   } catch (error) {
     const causes: Partial<Record<string, string>> = { ENOENT: 'does not exist', EISDIR: 'is a folder' };
-    const cause =
-      causes[(error as NodeJS.ErrnoException).code ?? ''] ?? `cannot be read (${messageOf(error)})`;
+    const cause = causes[errorCode(error) ?? ''] ?? `cannot be read (${messageOf(error)})`;
     throw new InputError('bad_file', `The ${what} ${file} ${cause}. Check its path.`);
   }
 }

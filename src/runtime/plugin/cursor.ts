@@ -3,7 +3,7 @@ import path from 'node:path';
 import { applyEdits, modify, parse, type JSONPath, type ParseError } from 'jsonc-parser';
 import { z } from 'zod';
 import skill from '../../../media/plugin/SKILL.md';
-import { InputError, messageOf } from '../../core/errors';
+import { errorCode, InputError, messageOf } from '../../core/errors';
 import { homeFolder } from '../../system/executables';
 import { writeWhole } from '../../system/write-whole';
 import { hookSeconds } from './agent-hosts';
@@ -82,7 +82,7 @@ async function readSettings(file: string): Promise<Settings> {
     throw new InputError('bad_file', `${file} ${cause}. Mend it, then try again. Nothing was changed.`);
   };
   const original = await readFile(file, 'utf8').catch((error: unknown) =>
-    (error as NodeJS.ErrnoException).code === 'ENOENT' ? '' : refuse(`cannot be read (${messageOf(error)})`),
+    errorCode(error) === 'ENOENT' ? '' : refuse(`cannot be read (${messageOf(error)})`),
   );
   const start = original.trim() === '' ? '{}\n' : original.replace(/^\ufeff/, '');
   const errors: ParseError[] = [];

@@ -6,7 +6,7 @@ import type { SeatSettings } from '../settings';
 import { seatBasics, unavailableSeat } from '../turn';
 import { converse } from './conversation';
 import { keyRemedy } from './failures';
-import { recallRefused, rememberRefused } from './features';
+import { recallRefused, rememberRefused } from './refused-features';
 import { seatFetch } from './http';
 import type { Connection, Wire } from './wire';
 

@@ -1,8 +1,4 @@
-import { z } from 'zod';
-import { digest } from '../../core/digest';
-import type { Cache } from '../../engine/ports/journal';
 import { contextOverflow, type Refusal } from '../refusal';
-import type { Connection } from './wire';
 
 /** What a request can do without, and how a server's error names it. The first match is given up first. */
 const features = {
@@ -20,7 +16,7 @@ const features = {
 };
 export type Feature = keyof typeof features;
 
-const featureNames = Object.keys(features) as Feature[];
+export const featureNames = Object.keys(features) as Feature[];
 
 /** The feature of the request that this error complains of, if any. */
 export function refusedFeature({ status, said }: Refusal, used: ReadonlySet<Feature>): Feature | undefined {
@@ -34,22 +30,4 @@ export function refusedFeature({ status, said }: Refusal, used: ReadonlySet<Feat
 /** Groq reports a model's malformed output as a bad request. That says nothing about what the server can do. */
 export function isBadGeneration(said: string): boolean {
   return /failed_generation|tool_use_failed|json_validate_failed/.test(said);
-}
-
-const memorySchema = z.object({ refused: z.array(z.enum(featureNames)), at: z.number() });
-/** Servers are upgraded, so a refusal is put to the test again after a week. */
-const memoryMs = 7 * 24 * 3600 * 1000;
-
-export async function recallRefused(cache: Cache, connection: Connection): Promise<Set<Feature>> {
-  const memory = memorySchema.safeParse(await cache.get(memoryKey(connection))).data;
-  return new Set(memory && Date.now() - memory.at < memoryMs ? memory.refused : []);
-}
-
-export function rememberRefused(cache: Cache, connection: Connection, refused: Set<Feature>): Promise<void> {
-  return cache.put(memoryKey(connection), { refused: [...refused], at: Date.now() });
-}
-
-function memoryKey({ endpoint, settings }: Connection): string {
-  const { backend, model, api, effort, max_output_tokens } = settings;
-  return digest(['refused-features', endpoint.baseUrl, backend, model, api, effort, max_output_tokens]);
 }

@@ -11,7 +11,8 @@ import {
   writeFile,
 } from 'node:fs/promises';
 import path from 'node:path';
-import { mapInBatches, pathInside, unlessMissing } from '../files';
+import { ifPresent } from '../../system/disk';
+import { mapInBatches, pathInside } from '../files';
 import { TOOL_CACHE } from './surroundings';
 
 /** Where installers write the absolute path of the project or of its environment. */
@@ -50,14 +51,14 @@ export function relocateText(text: string, { from, to }: Pick<Relocation, 'from'
 
 /** Reflinks where the file system has them. Never a hard link, through which a check could change the original. */
 export async function cloneFile(from: string, to: string): Promise<void> {
-  await unlessMissing(copyFile(from, to, constants.COPYFILE_FICLONE));
+  await ifPresent(copyFile(from, to, constants.COPYFILE_FICLONE));
 }
 
 /** Copies installed dependencies, and points their links and install records at the copy. */
 export async function cloneDependency(dependency: string, relocation: Relocation): Promise<void> {
   const { from, to, signal } = relocation;
   // The folder itself may be a link, as when worktrees share one.
-  const real = await unlessMissing(realpath(path.join(from, dependency)));
+  const real = await ifPresent(realpath(path.join(from, dependency)));
   if (real === null) return;
   await mkdir(path.dirname(path.join(to, dependency)), { recursive: true });
   if (!(await stat(real)).isDirectory()) return cloneFile(real, path.join(to, dependency));
@@ -101,7 +102,7 @@ export async function leaksIn(dependency: string, relocation: Relocation): Promi
 }
 
 export async function leadsBack(link: string, { from, to }: Relocation): Promise<boolean> {
-  const target = await unlessMissing(realpath(path.join(to, link)));
+  const target = await ifPresent(realpath(path.join(to, link)));
   return target !== null && pathInside(from, target) !== null && pathInside(to, target) === null;
 }
 
@@ -110,7 +111,7 @@ type Visit = (file: string, kind: 'folder' | 'file' | 'link') => Promise<void>;
 async function walk(root: string, top: string, visit: Visit): Promise<void> {
   for (let folders = [top]; folders.length > 0;) {
     const listings = await mapInBatches(folders, async (folder) => {
-      const entries = await unlessMissing(readdir(path.join(root, folder), { withFileTypes: true }));
+      const entries = await ifPresent(readdir(path.join(root, folder), { withFileTypes: true }));
       if (entries) await visit(folder, 'folder');
       // Compiled caches name the workspace's files, and may be stale.
       const kept = (entries ?? []).filter((entry) => !(entry.isDirectory() && isCache(folder, entry.name)));
@@ -129,7 +130,7 @@ function isCache(folder: string, name: string): boolean {
 }
 
 async function recordText(root: string, file: string): Promise<string | null> {
-  const stats = INSTALL_RECORD.test(file) ? await unlessMissing(stat(path.join(root, file))) : null;
+  const stats = INSTALL_RECORD.test(file) ? await ifPresent(stat(path.join(root, file))) : null;
   if (!stats || stats.size > MAX_RECORD_BYTES) return null;
   const bytes = await readFile(path.join(root, file));
   return bytes.includes(0) ? null : bytes.toString();

@@ -1,6 +1,7 @@
 import { mkdir, realpath, symlink } from 'node:fs/promises';
 import path from 'node:path';
-import { mapInBatches, pathInside, statOf, textOf, unlessMissing } from '../files';
+import { ifPresent } from '../../system/disk';
+import { mapInBatches, pathInside, statOf, textOf } from '../files';
 import { relocateText, type Relocation } from './clone';
 
 export const MANIFEST =
@@ -45,7 +46,7 @@ export async function linkNeighbours(
 }
 
 async function nearestFolder(folder: string): Promise<string> {
-  return (await unlessMissing(realpath(folder))) ?? nearestFolder(path.dirname(folder));
+  return (await ifPresent(realpath(folder))) ?? nearestFolder(path.dirname(folder));
 }
 
 /** The `go.work` above the workspace that go would use there, with its paths made to suit the copy. */

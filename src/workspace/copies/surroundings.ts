@@ -7,7 +7,8 @@ import type { CheckRules } from '../../core/contract';
 import { digest, sha256 } from '../../core/digest';
 import { pathMatcher } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
-import { ancestorsOf, mapInBatches, unlessMissing } from '../files';
+import { ifPresent } from '../../system/disk';
+import { ancestorsOf, mapInBatches } from '../files';
 import type { Store } from '../git/store';
 import { pathFault } from '../safe-path';
 import { generatedFinder } from '../snapshots/generated';
@@ -95,7 +96,7 @@ export async function stampsOf(root: string, installed: string[]): Promise<Recor
 export async function digestSurroundings(root: string, surroundings: Surroundings): Promise<string> {
   const { dependencies, locks, carried, steering } = surroundings;
   const files = await mapInBatches([...carried, ...steering], async (file) => {
-    const stats = await unlessMissing(stat(path.join(root, file)));
+    const stats = await ifPresent(stat(path.join(root, file)));
     if (!stats?.isFile()) return [file, null];
     const bytes =
       stats.size > MAX_HASHED_BYTES ? null : await readFile(path.join(root, file)).catch(() => null);
@@ -108,7 +109,7 @@ async function filesNamedBy(root: string, patterns: string[]): Promise<string[]>
   const found = await mapInBatches(patterns, async (written) => {
     const pattern = written.replace(/^(\.\/)+/, '').replace(/\/+$/, '');
     if (pathFault(pattern) !== null) return [];
-    if ((await unlessMissing(stat(path.join(root, pattern))))?.isFile()) return [pattern];
+    if ((await ifPresent(stat(path.join(root, pattern))))?.isFile()) return [pattern];
     const ignore = [
       '**/.git',
       ...(picomatch.scan(pattern).base.includes('node_modules') ? [] : ['**/node_modules']),
@@ -125,7 +126,7 @@ async function filesNamedBy(root: string, patterns: string[]): Promise<string[]>
  * folder, and deeper as far as the budget goes. Null when nothing is installed there.
  */
 export async function stampOf(target: string): Promise<string | null> {
-  const top = await unlessMissing(stat(target));
+  const top = await ifPresent(stat(target));
   if (!top?.isDirectory()) return top && digest([top.size, top.mtimeMs]);
   const rows: string[] = [];
   let level = [''];

@@ -5,7 +5,8 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { deflate } from 'node:zlib';
 import { InputError } from '../../core/errors';
-import { replaceFile, statOf, textOf, unlessMissing } from '../files';
+import { ifPresent } from '../../system/disk';
+import { replaceFile, statOf, textOf } from '../files';
 import type { WorkspaceLocation } from '../location';
 import { createGit, gitEnvironment, type Git } from './command';
 import { ObjectReader } from './object-reader';
@@ -113,7 +114,7 @@ export async function openStore(
       }
       return id;
     },
-    freshen: async (id) => (await unlessMissing(utimes(fileOf(id), new Date(), new Date()))) !== null,
+    freshen: async (id) => (await ifPresent(utimes(fileOf(id), new Date(), new Date()))) !== null,
     async borrow(folder) {
       const file = path.join(objects, 'info', 'alternates');
       if ((await textOf(file))?.split('\n').includes(folder)) return;

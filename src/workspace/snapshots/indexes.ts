@@ -4,7 +4,8 @@ import { copyFile, link, mkdir, rename, rm, stat, utimes } from 'node:fs/promise
 import path from 'node:path';
 import { z } from 'zod';
 import { digest } from '../../core/digest';
-import { mapInBatches, namesIn, readRecord, removeAll, replaceFile, statOf, unlessMissing } from '../files';
+import { ifPresent, namesIn } from '../../system/disk';
+import { mapInBatches, readRecord, removeAll, replaceFile, statOf } from '../files';
 import { joinRecords, type Git } from '../git/command';
 import type { Store } from '../git/store';
 
@@ -36,8 +37,8 @@ export async function withTemporaryFolder<T>(home: string, work: (folder: string
 
 /** Git distrusts entries that are as young as the index, so a copy must not look newer than its original. */
 export async function copyIndex(from: string, to: string): Promise<boolean> {
-  const stats = await unlessMissing(stat(from));
-  if (!stats || (await unlessMissing(copyFile(from, to))) === null) return false;
+  const stats = await ifPresent(stat(from));
+  if (!stats || (await ifPresent(copyFile(from, to))) === null) return false;
   await utimes(to, stats.atime, Math.floor(stats.mtimeMs) / 1000);
   return true;
 }
@@ -66,7 +67,7 @@ export async function keepIndex(home: string, key: string, index: string): Promi
   const folder = keptIndexesOf(home);
   const isNew = !existsSync(path.join(folder, key));
   await mkdir(folder, { recursive: true });
-  await unlessMissing(shareIndex(index, path.join(folder, key)));
+  await ifPresent(shareIndex(index, path.join(folder, key)));
   if (!isNew) return;
   const files = await mapInBatches(await namesIn(folder), async (name) => {
     const stats = await statOf(path.join(folder, name));
@@ -86,7 +87,7 @@ export async function startFromUserIndex(
   { original, index, sparse }: { original: string; index: string; sparse: boolean },
 ): Promise<StartingIndex> {
   const identify = async (): Promise<string> => {
-    const stats = await unlessMissing(stat(original, { bigint: true }));
+    const stats = await ifPresent(stat(original, { bigint: true }));
     return digest([original, sparse, stats && [stats.ino, stats.size, stats.mtimeNs, stats.ctimeNs].join()]);
   };
   const key = await identify();

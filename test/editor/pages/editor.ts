@@ -6,7 +6,7 @@ import { RunPage } from './run-page';
 import { Sidebar } from './sidebar';
 
 /** The editor writes no-break spaces and zero-width marks where people see plain text. */
-export const plain = (text: string) =>
+const plain = (text: string) =>
   text
     .replace(/\u200c/g, '')
     .replace(/\s+/g, ' ')

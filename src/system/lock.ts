@@ -5,7 +5,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { runsHere, thisProcess } from '../system/process-owner';
+import { runsHere, thisProcess } from './process-owner';
 import { ifPresent, makeFolder, namesIn, privateFile, writingIn } from './disk';
 
 export interface Holder {

@@ -1,13 +1,9 @@
 import { mkdir, open, readdir, statfs } from 'node:fs/promises';
-import { InputError, messageOf } from '../core/errors';
+import { errorCode, InputError, messageOf } from '../core/errors';
 
 /** Journals hold source code and prompts, so only their owner may read them. */
 export const privateFile = 0o600;
 export const privateFolder = 0o700;
-
-export function errorCode(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | null)?.code;
-}
 
 export async function makeFolder(folder: string): Promise<void> {
   await mkdir(folder, { recursive: true, mode: privateFolder });
@@ -18,13 +14,13 @@ export async function ifPresent<T>(work: Promise<T>): Promise<T | null> {
   try {
     return await work;
   } catch (error) {
-    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return null;
+    if (['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP'].includes(errorCode(error) ?? '')) return null;
     throw error;
   }
 }
 
 export async function namesIn(folder: string): Promise<string[]> {
-  return (await ifPresent(readdir(folder))) ?? [];
+  return ((await ifPresent(readdir(folder))) ?? []).sort();
 }
 
 /** A new file survives a power cut only once its folder is synced. Windows and some shares cannot do that. */
