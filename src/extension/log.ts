@@ -13,8 +13,14 @@ export class Log implements vscode.Disposable {
 
   /** An error's message may quote a file or a server, so only its kind and its stack frames are kept. */
   readonly failure = (error: unknown): void => {
-    if (error instanceof InputError) return this.channel.warn(`Refused: ${error.code}`);
-    if (!(error instanceof Error)) return this.channel.error('Unknown failure');
+    if (error instanceof InputError) {
+      this.channel.warn(`Refused: ${error.code}`);
+      return;
+    }
+    if (!(error instanceof Error)) {
+      this.channel.error('Unknown failure');
+      return;
+    }
     const frames = (error.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line));
     this.channel.error(
       [`${error.name} ${(error as NodeJS.ErrnoException).code ?? ''}`, ...frames].join('\n'),

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { InputError, messageOf } from '../core/errors';
 import { clipped } from '../core/wording';
+import { inEditorWords } from '../views/editor-wording';
 
 /** A button's label, its command and the command's arguments. */
 export type Button = [label: string, command: string, ...args: unknown[]];
@@ -67,7 +68,7 @@ export function notify(level: 'info' | 'warning' | 'error', message: string, ...
 }
 
 export function notifyFailure(error: unknown): void {
-  if (error instanceof InputError) notify('error', error.message, ...remediesFor(error));
+  if (error instanceof InputError) notify('error', inEditorWords(error.message), ...remediesFor(error));
   else notify('error', `Panda failed unexpectedly: ${messageOf(error)}`, showLog);
 }
 

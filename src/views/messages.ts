@@ -1,6 +1,7 @@
 // Both directions of the protocol between the extension and its webview.
 import type { ContractEdit } from '../core/preview';
 import type { Finding } from '../core/finding';
+import { inEditorWords } from './editor-wording';
 import { findingAbilities, findingTags, raisedBy, type FindingAbility } from './finding-text';
 import { offeredActions, type ActionCommand, type OfferedAction } from './next-actions';
 import { phaseProgress, type PhaseProgress } from './phase-progress';
@@ -81,12 +82,32 @@ export function canProbe(view: RunView): boolean {
   return passed && open && view.probes.length === 0 && view.changes.length > 0;
 }
 
+function worded(view: RunView): RunView {
+  const reword = <Item extends { message: string }>(items: Item[]): Item[] =>
+    items.map((item) => ({ ...item, message: inEditorWords(item.message) }));
+  const { preview } = view.approval;
+  return {
+    ...view,
+    notes: view.notes.map(inEditorWords),
+    reasons: reword(view.reasons),
+    rounds: view.rounds.map((round) => ({ ...round, reasons: reword(round.reasons) })),
+    approval: {
+      ...view.approval,
+      preview: preview && {
+        ...preview,
+        guardrails: reword(preview.guardrails),
+        coach: preview.coach.map((note) => ({ ...note, suggestion: inEditorWords(note.suggestion) })),
+      },
+    },
+  };
+}
+
 /** Bounded however long the run, so that the webview's memory is too. */
 export function runPage(
   view: RunView,
   editor: EditorState & Pick<RunPage, 'voided' | 'edits' | 'rejected'>,
 ): RunPage {
-  const { findings: all, ...run } = view;
+  const { findings: all, ...run } = worded(view);
   const findings = all.slice(0, limits.findings).map((finding) => ({
     ...finding,
     raised_by: raisedBy(view, finding),
@@ -95,7 +116,7 @@ export function runPage(
   }));
   const timeline = view.timeline.slice(-limits.steps);
   const gate = view.gate && { ...view.gate, tests: view.gate.tests.slice(0, limits.tests) };
-  const rounds = view.rounds.map((round) => ({ ...round, reviews: [] }));
+  const rounds = run.rounds.map((round) => ({ ...round, reviews: [] }));
   return {
     run: { ...run, timeline, gate, rounds },
     findings,

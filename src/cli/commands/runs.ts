@@ -35,7 +35,10 @@ export const registerInspect: Register = (program, { terminal, exit }) => {
     .action(async (id: string | undefined, flags: Flags & { diff?: boolean; log?: boolean }) => {
       const { panda } = await openSession(flags, terminal);
       const view = await panda.inspect(runRef(id, flags), { fresh: true });
-      if (flags.json || !(flags.diff || flags.log)) return exit(await finish(view, flags, terminal));
+      if (flags.json || !(flags.diff || flags.log)) {
+        exit(await finish(view, flags, terminal));
+        return;
+      }
       if (flags.diff) {
         const { from, tree } = view.candidate ?? { from: view.base.tree, tree: view.snapshot };
         terminal.print(diffText(await panda.trees.diff(from, tree), terminal.style));
@@ -65,7 +68,10 @@ export const registerResume: Register = (program, { terminal, exit }) => {
       const session = await openSession(flags, terminal);
       const { panda } = session;
       const view = await panda.inspect(runRef(id, flags));
-      if (view.status === 'aborted') return exit(await finish(view, flags, terminal));
+      if (view.status === 'aborted') {
+        exit(await finish(view, flags, terminal));
+        return;
+      }
       for (const action of [...grants(view, flags), { type: 'resume' } as const])
         await panda.act(refOf(view), action);
       exit(await carryOn(view, session));
@@ -103,8 +109,10 @@ export const registerApply: Register = (program, { terminal, exit }) => {
         terminal.say(
           `${diffText(await panda.trees.diff(candidate.from, candidate.tree), terminal.sayStyle)}\n\n${verdictText(view, terminal.sayStyle)}\n`,
         );
-        if (!(await confirm('Apply this change?', terminal)))
-          return exit(await finish(view, flags, terminal));
+        if (!(await confirm('Apply this change?', terminal))) {
+          exit(await finish(view, flags, terminal));
+          return;
+        }
       }
       await panda.act(refOf(view), { type: 'apply', candidate: candidate.tree });
       exit(await carryOn(view, session));
@@ -149,12 +157,14 @@ export const registerRuns: Register = (program, { terminal }) => {
     .addHelpText('after', examples('panda runs', 'panda runs --json'))
     .action(async (flags: Flags) => {
       const runs = await (await openSession(flags, terminal)).panda.runs();
-      if (flags.json)
-        return terminal.json({
+      if (flags.json) {
+        terminal.json({
           schema_version: resultVersion,
           status: 'ok',
           runs: runs.map(({ id, ...run }) => ({ run_id: id, ...run })),
         });
+        return;
+      }
       const lines = runs.map(({ id, status, started_at, title }) => {
         const time = new Date(started_at).toLocaleString('sv-SE').slice(0, 16);
         return `${terminal.style.accent(id)}  ${terminal.style.dim(time)}  ${status.padEnd(17)}  ${plain(title)}`;

@@ -27,10 +27,11 @@ export async function accept(workbench: Workbench, argument: unknown): Promise<v
     );
   }
   if (proposal.files.every(({ kept }) => !kept)) {
-    return notify('info', 'Every file is rejected, so there is nothing to accept.', [
+    notify('info', 'Every file is rejected, so there is nothing to accept.', [
       'Reject the Change',
       'panda.reject',
     ]);
+    return;
   }
   await runs.act(run, { type: 'apply', candidate: proposal.candidate.tree, overrides: proposal.overrides() });
 }
@@ -74,11 +75,13 @@ async function settleCollisions({ proposal }: Workbench, { project, view }: Run)
 export function toggle({ diffs, proposal }: Workbench, what: 'hunk' | 'file'): void {
   const editor = vscode.window.activeTextEditor;
   const file = editor && diffs.fileIn(editor);
-  if (!file)
-    return notify('info', 'Put the cursor on the new side of the proposed change first.', [
+  if (!file) {
+    notify('info', 'Put the cursor on the new side of the proposed change first.', [
       'Show Diff',
       'panda.showDiff',
     ]);
+    return;
+  }
   const { line } = editor.selection.active;
   const distances = file.hunks.map(({ newStart, added }) =>
     Math.max(newStart - line, line - (newStart + added.length - 1), 0),

@@ -102,7 +102,10 @@ export async function resume(workbench: Workbench): Promise<void> {
   if (!resumable()) {
     await history.list();
     const stopped = history.all.find(({ summary }) => summary.status === 'stopped');
-    if (!stopped) return notify('info', 'There is no stopped run to resume.');
+    if (!stopped) {
+      notify('info', 'There is no stopped run to resume.');
+      return;
+    }
     await history.open(stopped);
   }
   await runs.act(runs.require(), { type: 'resume' });

@@ -16,8 +16,10 @@ export async function openRun({ history, runs, panel }: Workbench, id: unknown):
         past,
       };
     });
-    if (items.length === 0)
-      return notify('info', 'There is no run yet.', ['Check Changes', 'panda.checkChanges']);
+    if (items.length === 0) {
+      notify('info', 'There is no run yet.', ['Check Changes', 'panda.checkChanges']);
+      return;
+    }
     const chosen =
       items.find(({ past }) => past.summary.id === id) ?? (await vscode.window.showQuickPick(items));
     if (!chosen) return;

@@ -27,7 +27,10 @@ export class Panel implements vscode.Disposable {
   }
 
   show({ preserveFocus = false } = {}): void {
-    if (this.panel) return this.panel.reveal(undefined, preserveFocus);
+    if (this.panel) {
+      this.panel.reveal(undefined, preserveFocus);
+      return;
+    }
     const viewColumn = vscode.ViewColumn.Two;
     this.adopt(
       vscode.window.createWebviewPanel(
@@ -52,7 +55,10 @@ export class Panel implements vscode.Disposable {
     panel.iconPath = vscode.Uri.joinPath(this.extension, 'media', 'icons', 'panda.svg');
     panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
     panel.webview.onDidReceiveMessage((message: FromPanel) => {
-      if (message.type !== 'ready') return this.received.fire(message);
+      if (message.type !== 'ready') {
+        this.received.fire(message);
+        return;
+      }
       [this.ready, this.sent] = [true, ''];
       this.draw();
     });

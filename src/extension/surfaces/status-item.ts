@@ -20,7 +20,10 @@ export function showStatusItem({ runs, editorState, onDidChange }: Workbench): v
     const look = runs.starting ? starting : view && standing(view, editorState());
     if (runs.working || view?.status === 'running') stop.show();
     else stop.hide();
-    if (!look) return item.hide();
+    if (!look) {
+      item.hide();
+      return;
+    }
     const background = { attention: 'warningBackground', bad: 'errorBackground' }[look.tone];
     item.text = `$(${look.icon}) Panda: ${look.label}`;
     item.tooltip = runs.progress ?? look.headline;
