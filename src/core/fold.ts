@@ -94,7 +94,7 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     case 'step_finished':
       return {
         steps: endSteps(state, event.key, false, at),
-        open_calls: { ...state.open_calls, [event.key]: undefined },
+        open_calls: Object.fromEntries(Object.entries(state.open_calls).filter(([key]) => key !== event.key)),
       };
     case 'time_spent':
       return { spent_ms: state.spent_ms + event.ms };
