@@ -90,6 +90,9 @@ function worded(view: RunView): RunView {
     ...view,
     notes: view.notes.map(inEditorWords),
     reasons: reword(view.reasons),
+    reviews: view.reviews.map((review) =>
+      review.outcome === 'failed' ? { ...review, summary: inEditorWords(review.summary) } : review,
+    ),
     rounds: view.rounds.map((round) => ({ ...round, reasons: reword(round.reasons) })),
     approval: {
       ...view.approval,
