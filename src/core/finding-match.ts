@@ -14,13 +14,13 @@ const filler = new Set(
 /** The same fault, perhaps in other words or on other lines. Another fault on the same line is not. */
 export function isSameFault(one: Described, other: Described): boolean {
   if (one.anchor.path !== other.anchor.path) return false;
+  const sameTitle = squeezed(one.title).toLowerCase() === squeezed(other.title).toLowerCase();
+  if (!one.anchor.verified || !other.anchor.verified) return sameTitle;
+  if (!sharesCode(one.anchor.quote, other.anchor.quote)) return false;
   // Any two findings on a line use its identifiers, so those say nothing about being the same.
   const code = words(`${one.anchor.quote} ${other.anchor.quote}`);
   const likeness = (text: (claim: Described) => string): number =>
     overlap(words(text(one), code), words(text(other), code));
-  const sameTitle = squeezed(one.title).toLowerCase() === squeezed(other.title).toLowerCase();
-  if (!one.anchor.verified || !other.anchor.verified) return sameTitle;
-  if (!sharesCode(one.anchor.quote, other.anchor.quote)) return false;
   return (
     sameTitle ||
     likeness(({ title }) => title) >= 0.6 ||

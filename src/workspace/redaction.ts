@@ -70,10 +70,13 @@ function mask(text: string, ranges: Range[]): string {
 }
 
 async function scan(text: string): Promise<Range[]> {
-  const [{ lintSource }, { rules }] = await Promise.all([
+  const [{ lintSource }, { rules }, { secretLintProfiler }] = await Promise.all([
     import('@secretlint/core'),
     import('@secretlint/secretlint-rule-preset-recommend'),
+    import('@secretlint/profiler'),
   ]);
+  // The profiler has no switch. It keeps every mark for ever, and searches them all at each scan.
+  secretLintProfiler.mark = () => undefined;
   // With the comment filter, a `secretlint-disable` in the text would let a secret through.
   const active = rules.filter((rule) => rule.meta.type === 'scanner');
   const config = { rules: active.map((rule) => ({ id: rule.meta.id, rule })) } as Parameters<

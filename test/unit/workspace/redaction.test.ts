@@ -59,3 +59,8 @@ it('removes all of a cloud key, and of a URL only a real password', async () => 
   const local = 'postgres://postgres:postgres@localhost:5432/x';
   expect(await redact(local)).toBe(local);
 });
+
+it('keeps no record of its scans, which would make each slower than the last', async () => {
+  await createRedactor({ root: temporaryFolder(), secrets: [] })('An ordinary sentence.');
+  expect(performance.getEntriesByType('mark').filter(({ name }) => name.startsWith('@core'))).toEqual([]);
+});
