@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { createVSIX } from '@vscode/vsce';
@@ -37,6 +37,9 @@ export async function withStage(pack) {
       if (existsSync(path.join(root, name)))
         cpSync(path.join(root, name), path.join(stage, name), { recursive: true });
     }
+    // The editor shows only pictures from the web on an extension's page, and docs/ is not packed.
+    const readme = path.join(stage, 'README.md');
+    writeFileSync(readme, readFileSync(readme, 'utf8').replace(/^!\[.*\]\(docs\/.*\)\n+/gm, ''));
     await pack(stage);
   } finally {
     rmSync(stage, { recursive: true, force: true });

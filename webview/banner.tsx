@@ -10,7 +10,7 @@ export function Banner({ page, withActions }: { page: RunPage; withActions: bool
   // Changed tests have a step of their own, beside their diff.
   const actions = page.actions.filter(({ id }) => id !== 'accept_tests' && id !== 'edit_contract');
   const leads = (id: string): boolean =>
-    id === page.actions[0]?.id && !['undo', 'stop', 'reject'].includes(id);
+    id === page.actions[0]?.id && standing.tone !== 'good' && !['undo', 'stop', 'reject'].includes(id);
   return (
     <div class={`banner ${standing.tone}`}>
       <Icon name={standing.icon} tone={standing.tone} />

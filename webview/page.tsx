@@ -51,7 +51,7 @@ function Evidence({ page }: { page: RunPage }): VNode {
   const { calls, input_tokens, output_tokens, cost_usd } = run.usage;
   const tokens = input_tokens + output_tokens;
   const spent = [
-    counted(calls, 'call'),
+    calls > 0 && counted(calls, 'call'),
     tokens > 0 && counted(tokens, 'token'),
     cost_usd !== null && `$${cost_usd.toFixed(2)}`,
   ];

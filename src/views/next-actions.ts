@@ -45,5 +45,6 @@ export function offeredActions(view: RunView): OfferedAction[] {
     id,
     ...looks[id],
     ...(id === 'apply' && risky ? { label: 'Apply Anyway' } : {}),
+    ...(id === 'reject' && view.status === 'stopped' ? { label: 'End Run' } : {}),
   }));
 }

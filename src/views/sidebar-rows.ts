@@ -62,13 +62,12 @@ export function runRows(view: RunView, editor: EditorState): Row[] {
     active: 'busy',
     pending: 'plain',
   } as const;
-  const working = view.timeline.findLast((step) => step.finished_at === null && !step.interrupted);
   const phases = phaseProgress(view).map(({ phase, label, state, icon }) => ({
     id: `phase:${phase}`,
     label,
     icon,
     color: toneColors[phaseTones[state]],
-    description: { active: working?.label, waiting: 'waiting for you', failed: 'failed' }[state as string],
+    description: { waiting: 'waiting for you', failed: 'failed' }[state as string],
     tooltip: `${label}: ${state}`,
   }));
   const running = view.status === 'running';
@@ -85,10 +84,15 @@ export function runRows(view: RunView, editor: EditorState): Row[] {
       icon,
       color: toneColors[tone],
       command: 'showRun',
-      children: phases,
+      children: phases.length > 1 ? phases : [],
     },
     { id: 'next', label: 'Next', children: actions },
-    { id: 'seats', label: 'Seats', description: usageText(view.usage), children: view.seats.map(seatRow) },
+    {
+      id: 'seats',
+      label: 'Seats',
+      description: view.usage.calls > 0 ? usageText(view.usage) : undefined,
+      children: view.seats.map(seatRow),
+    },
   ].filter((row) => row.id.startsWith('run:') || row.children.length > 0);
 }
 
@@ -216,12 +220,11 @@ export function changeRows(files: ProposedFile[]): Row[] {
 }
 
 /** `folder` is given where the window has several. */
-export function historyRow(run: RunSummary, folder: string | null): Row {
+export function historyRow(run: RunSummary, folder: string | null, now: Date): Row {
   const { label, icon, tone } = statusLooks[run.status];
-  const when = new Date(run.started_at).toLocaleString(undefined, {
-    dateStyle: 'medium',
-    timeStyle: 'short',
-  });
+  const started = new Date(run.started_at);
+  const today = started.toDateString() === now.toDateString();
+  const when = started.toLocaleString(undefined, today ? { timeStyle: 'short' } : { dateStyle: 'medium' });
   return {
     id: run.id,
     label: run.title,

@@ -54,7 +54,7 @@ export interface EditorState {
 /** The look's label stands beside the headline, which need not say it again. */
 function withoutStatus(headline: string): string {
   const rest = headline.replace(/^(Ready|Not ready|Checks passed|Reviewed|Incomplete|Stale|Aborted): /, '');
-  return rest.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  return rest.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()).replace(/[^.…?!]$/, '$&.');
 }
 
 /** How a run stands at this moment, for the status bar, the sidebar and the page alike. */
@@ -63,8 +63,11 @@ export function standing(view: RunView, editor: EditorState): StatusLook & { hea
   if (view.status === 'running') {
     const cycle = view.goal === 'verdict' && view.cycle > 0;
     const progress = cycle ? ` · cycle ${view.cycle}/${view.contract.limits.cycles}` : '';
-    return { ...look, label: activities[view.phase] + progress };
+    const working = view.seats.filter(({ state }) => state === 'working').map(({ label }) => label);
+    const headline = working.length > 0 ? `Waiting for ${listed(working)}…` : `${view.headline}…`;
+    return { ...look, label: activities[view.phase] + progress, headline };
   }
+  if (view.status === 'stopped') return { ...look, headline: 'Resume carries on from where it was.' };
   if (view.candidate && editor.conflicts.length > 0) {
     const headline = `The proposed change is out of date: ${listed(editor.conflicts)} changed since it was written.`;
     return { ...statusLooks.stale, label: 'Out of date', headline };

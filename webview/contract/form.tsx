@@ -130,8 +130,8 @@ function Commands({
       <div class="row wide">
         <ListField code name="setup_commands" label="Set-up" />
         <ListField code name="build_commands" label="Build" />
-        <ListField code name="carry_files" label="Ignored files that tests need" />
       </div>
+      <ListField code name="carry_files" label="Ignored files that tests need" />
       <SwitchField
         name="try_candidates"
         label="Try each attempt in a scratch copy."

@@ -13,6 +13,8 @@ const states = {
 
 export function CrossCheck({ gate, place }: { gate: GateView; place?: keyof typeof places }): VNode {
   const { baseline, red_proof, base_tests, current } = gate.cells;
+  // Once the new code fails, the other cells are left out for that reason and not for want of need.
+  const cutShort = current.good === false;
   const aside = [gate.state !== 'complete' && gate.state, place && places[place]].filter(Boolean).join(' · ');
   return (
     <Section title="Cross-check" aside={aside}>
@@ -28,11 +30,11 @@ export function CrossCheck({ gate, place }: { gate: GateView; place?: keyof type
           <tr>
             <th scope="row">Old code</th>
             <Cell cell={baseline} rule="The baseline" />
-            <Cell cell={red_proof} rule="Must fail, for a fix or feature" />
+            <Cell cell={red_proof} cutShort={cutShort} rule="Must fail, for a fix or feature" />
           </tr>
           <tr>
             <th scope="row">New code</th>
-            <Cell cell={base_tests} rule="Must still pass" />
+            <Cell cell={base_tests} cutShort={cutShort} rule="Must still pass" />
             <Cell cell={current} rule="Must pass" />
           </tr>
         </tbody>
@@ -66,7 +68,7 @@ export function CrossCheck({ gate, place }: { gate: GateView; place?: keyof type
   );
 }
 
-function Cell({ cell, rule }: { cell: CellView; rule: string }): VNode {
+function Cell({ cell, rule, cutShort }: { cell: CellView; rule: string; cutShort?: boolean }): VNode {
   const { state, good, log } = cell;
   const counts = (['failed', 'passed', 'skipped'] as const)
     .filter((kind) => cell[kind] > 0)
@@ -74,7 +76,9 @@ function Cell({ cell, rule }: { cell: CellView; rule: string }): VNode {
   const text =
     state === 'passed' || state === 'failed'
       ? counts.join(', ') || (state === 'passed' ? 'Passed' : 'Failed')
-      : states[state];
+      : cutShort && state === 'not_needed'
+        ? 'Not run'
+        : states[state];
   const tone = good === null ? 'plain' : good ? 'good' : 'bad';
   return (
     <td class={tone}>

@@ -46,7 +46,7 @@ export function Proof({ page: { run, canProbe, seen } }: { page: RunPage }): VNo
           <Button look="link" message={{ type: 'command', command: 'probe', seen }}>
             Find lines that no test holds
           </Button>{' '}
-          <span class="muted">Runs the tests once without each hunk.</span>
+          <span class="muted">· runs the tests once without each hunk</span>
         </p>
       )}
     </Section>

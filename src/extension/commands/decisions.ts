@@ -59,7 +59,8 @@ export async function reject(workbench: Workbench, argument: unknown): Promise<v
   const run = offering(workbench, 'reject', argument);
   const question = ['Reject the proposed change?', 'The run ends, and your files stay as they are.'] as const;
   if (run.view.candidate && !(await choose(...question, 'Reject'))) return;
-  await workbench.runs.abort(run, `You rejected the ${run.view.candidate ? 'change' : 'contract'}.`);
+  const rejected = `You rejected the ${run.view.candidate ? 'change' : 'contract'}.`;
+  await workbench.runs.abort(run, run.view.status === 'stopped' ? 'You ended the run.' : rejected);
 }
 
 export async function acceptTests(workbench: Workbench, argument: unknown): Promise<void> {

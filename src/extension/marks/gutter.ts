@@ -86,6 +86,7 @@ export function showGutter(placement: Placement, runs: Runs): vscode.Disposable 
     });
     return { kind, type };
   });
+  const hovers = vscode.window.createTextEditorDecorationType({});
   const span = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new vscode.ThemeColor('editor.rangeHighlightBackground'),
@@ -105,14 +106,20 @@ export function showGutter(placement: Placement, runs: Runs): vscode.Disposable 
           free.map((line) => new vscode.Range(line, 0, line, 0)),
         );
       }
+      // A finding's lines are already underlined, as its entry in Problems.
       editor.setDecorations(
         span,
+        marks.filter(({ finding }) => !finding).map(({ range }) => range),
+      );
+      editor.setDecorations(
+        hovers,
         marks.map((mark) => ({ range: mark.range, hoverMessage: view && hoverOf(mark, view) })),
       );
     }
   };
   return vscode.Disposable.from(
     span,
+    hovers,
     ...types.map(({ type }) => type),
     placement.onDidChange(draw),
     vscode.window.onDidChangeVisibleTextEditors(draw),

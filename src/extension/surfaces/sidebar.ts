@@ -38,7 +38,11 @@ export function showSidebar(workbench: Workbench, trees: Trees): vscode.Disposab
     trees.anchors.show(view ? anchorRows(view, placeOf) : []);
     trees.history.show(
       history.all.map(({ summary, project }) =>
-        historyRow(summary.id === view?.id ? view : summary, several ? project.folder.name : null),
+        historyRow(
+          summary.id === view?.id ? view : summary,
+          several ? project.folder.name : null,
+          new Date(),
+        ),
       ),
     );
   };
