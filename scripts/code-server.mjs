@@ -27,7 +27,7 @@ function withOwnNode(program, folder, PATH) {
 }
 
 /** Serves on a free loopback port, with its settings and extensions under `folder`. A PASSWORD in `env` is required of visitors. */
-export async function startCodeServer({ program, folder, vsixes, env }) {
+export async function startCodeServer({ program, folder, vsixes, env, args = [] }) {
   const places = [
     '--config',
     path.join(folder, 'code-server.yaml'),
@@ -44,12 +44,17 @@ export async function startCodeServer({ program, folder, vsixes, env }) {
 
   const quiet = ['--disable-telemetry', '--disable-update-check', '--disable-proxy', '--ignore-last-opened'];
   const serving = ['--auth', env.PASSWORD ? 'password' : 'none', '--bind-addr', '127.0.0.1:0'];
-  const server = spawn(program, [...places, ...quiet, ...serving], {
+  const server = spawn(program, [...places, ...quiet, ...serving, ...args], {
     ...options,
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const exited = once(server, 'exit');
+  const end = () => {
+    if (server.exitCode === null && server.signalCode === null) process.kill(-server.pid, 'SIGTERM');
+  };
+  // It has a process group of its own, which Ctrl+C does not reach.
+  process.once('exit', end);
   const url = await new Promise((resolve, reject) => {
     let output = '';
     const read = (chunk) => {
@@ -62,7 +67,7 @@ export async function startCodeServer({ program, folder, vsixes, env }) {
     exited.then(() => reject(new Error(`code-server ended before it listened:\n${output}`)), reject);
   });
   const stop = async () => {
-    if (server.exitCode === null && server.signalCode === null) process.kill(-server.pid, 'SIGTERM');
+    end();
     await exited;
   };
   return { url, stop, exited };

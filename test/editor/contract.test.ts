@@ -70,6 +70,19 @@ test('the keyboard alone rejects a contract, and nothing was written or paid for
   repo.git('checkout', '.');
 });
 
+test('a task file becomes a contract', async () => {
+  const task = { objective: 'Tax from a file', implement: { enabled: true, max_attempts: 4 } };
+  repo.write({ 'panda-task.json': `// Comments are allowed.\n${JSON.stringify(task)}` });
+  await editor.openFile('panda-task.json');
+  await editor.command('Panda: Run Task File');
+  await editor.reaches('Approve contract');
+  await expect.poll(() => editor.run.field('Objective').inputValue()).toBe('Tax from a file');
+  expect(await editor.run.field('Cycles').inputValue()).toBe('4');
+  await editor.run.click('Reject');
+  await editor.reaches('Rejected');
+  repo.git('clean', '-f');
+});
+
 test('approval, findings and Stop work when no webview ever loads', async () => {
   const script = installedFile('dist/webview.js');
   renameSync(script, `${script}.away`);

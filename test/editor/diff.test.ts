@@ -2,7 +2,7 @@ import { chmodSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import type { Editor } from './pages/editor';
-import { scriptedSeats } from './support/seats';
+import { pointer, scriptedSeats } from './support/seats';
 import { addingTax, draftTask, price, propose, shop, testFile } from './support/shop';
 import { useWindow } from './support/suite';
 
@@ -45,7 +45,8 @@ beforeEach(() => {
 afterAll(() => seats.close());
 
 test('a note sends the change back, and Reject leaves every byte as it was', async () => {
-  seats.script = addingTax();
+  // A tree of its own, since the review of a tree is kept for later runs.
+  seats.script = addingTax({ path: 'src/first.js', content: 'export {};\n' });
   await propose(editor, { consent: true });
   seats.script.implement = ({ prompt }) => ({
     summary: prompt.includes('Add a comment') ? 'Commented.' : 'No note came.',
@@ -99,12 +100,36 @@ test('unsaved typing, legacy encodings, mixed line ends and modes survive, and t
   expect(seats.calls.find(({ role }) => role === 'review')?.prompt).toMatch(/\+\s*kept\n/);
 });
 
-test('Undo gives back exact bytes in spite of format-on-save, and still keeps the typing', async () => {
-  await editor.command('File: Revert File');
-  seats.script = addingTax(rate('src/spaces.txt'));
+test('a second repair starts from what format-on-save made, and Undo gives back exact bytes under typing', async () => {
+  await editor.revert();
+  const [file, formatted] = ['src/spaces.txt', 'kept\nrate=2\n'];
+  const first = addingTax(rate(file));
+  const tooLow = {
+    severity: 'major',
+    title: 'The rate is too low',
+    detail: '',
+    ...pointer(file, 2, 'rate=2'),
+  };
+  seats.script = {
+    ...first,
+    implement: (call) =>
+      call.read(file) === formatted
+        ? {
+            summary: 'Raised the rate.',
+            edits: [{ path: file, old_text: formatted, new_text: 'kept\nrate=3\n' }],
+          }
+        : first.implement!(call),
+    review: ({ read, evidence }) =>
+      read(file) === formatted
+        ? { verdict: 'revise', findings: [tooLow] }
+        : { resolved: evidence.filter((id) => id.startsWith('finding:')).map((id) => ({ id, fixed: true })) },
+  };
   await propose(editor);
   await editor.run.click('Accept');
+  await expect.poll(() => editor.run.text('Proposed change')).toContain('Raised the rate.');
+  await editor.run.click('Accept');
   await editor.reaches('Ready');
+  expect(repo.read(file)).toBe('kept\nrate=3\n');
   await editor.openFile('src/price.js');
   await editor.insert(5, '// My typing.\n');
   await editor.command('Panda: Undo');
@@ -113,7 +138,7 @@ test('Undo gives back exact bytes in spite of format-on-save, and still keeps th
   await editor.notification('Restored').waitFor();
   expect(repo.git('status', '--porcelain')).toBe('');
   await expect.poll(() => editor.shownText()).toMatch(/^(?!.*1\.2).*My typing/);
-  await editor.command('File: Revert File');
+  await editor.revert();
 });
 
 test('a file edited elsewhere while the window was closed marks the change out of date, and nothing is written', async () => {

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { textsOf, type Editor } from './pages/editor';
 import { pointer, scriptedSeats } from './support/seats';
-import { price, shop, taxTest } from './support/shop';
+import { addingTax, price, shop, taxTest } from './support/shop';
 import { useWindow } from './support/suite';
 
 const repo = shop();
@@ -164,6 +164,26 @@ test('a selection’s context menu asks about that code', async () => {
   await editor.answer('goes with it', 'What is this?');
   await editor.pick('research');
   await expect.poll(() => editor.run.text('Answers')).toContain('That is the tax.');
+});
+
+test('a selection is reviewed as a plan, and its findings land on the file’s own lines', async () => {
+  repo.write({ 'NOTES.md': '# Notes\n\nBuy milk.\n\nRound gross to whole cents.\n' });
+  seats.script = {
+    research: addingTax().research,
+    review: () => ({
+      findings: [
+        { severity: 'major', title: 'Which way?', detail: '', ...pointer('NOTES.md', 1, 'Round gross') },
+      ],
+    }),
+  };
+  seats.calls = [];
+  await editor.openFile('NOTES.md');
+  await editor.goToLine(5);
+  await editor.page.keyboard.press('Shift+End');
+  await editor.titleAction('Review Plan').click();
+  await editor.reaches('1 finding');
+  await expect.poll(() => editor.gutterLines()).toEqual([5]);
+  expect((await seats.called('review')).prompt).toMatch(/^(?![^]*Buy milk)[^]*Round gross to whole cents/);
 });
 
 test('1,000 findings stay usable', async () => {

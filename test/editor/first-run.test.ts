@@ -12,6 +12,12 @@ const stateFiles = () =>
     ? readdirSync(installation.env.PANDA_HOME, { recursive: true })
     : [];
 
+/** A window has one as soon as anything but the stubs of activation has loaded. */
+const pandaLogs = () =>
+  readdirSync(path.join(installation.root, 'user', 'logs'), { recursive: true, withFileTypes: true })
+    .filter(({ name }) => name === 'Panda.log')
+    .map((log) => path.join(log.parentPath, log.name));
+
 test('the VSIX is under 3 MB', () => {
   expect(statSync(installation.vsix).size).toBeLessThan(3_000_000);
 });
@@ -26,6 +32,10 @@ test('with no folder, the welcome view and the walkthrough lead to a sample that
   await editor.pick('Get Started with Panda');
   await editor.page.getByText('Accept a tested change').waitFor();
   await editor.sidebar.open();
+  const picture = editor.page.getByAltText('A verdict with the two-by-two cross-check');
+  await expect
+    .poll(() => picture.evaluate((image: HTMLImageElement) => image.naturalWidth))
+    .toBeGreaterThan(0);
   await editor.screenshot('walkthrough');
 
   await Promise.all([
@@ -64,7 +74,7 @@ describe('in a project with no seats', () => {
 
   beforeAll(async () => {
     useProfile(null);
-    before = stateFiles();
+    before = [stateFiles(), pandaLogs()];
     editor = await useWindow(repo.root);
   });
 
@@ -74,9 +84,13 @@ describe('in a project with no seats', () => {
     await editor.pick('research');
   };
 
-  test('nothing is done before first use, and missing git gets its next step', async () => {
+  test('once active, it loads and does nothing before first use', async () => {
+    console.info(`The editor timed Panda’s activation at ${await editor.activationMs()} ms.`);
     await editor.openFile('PLAN.md');
-    expect(stateFiles()).toEqual(before);
+    expect([stateFiles(), pandaLogs()]).toEqual(before);
+  });
+
+  test('missing git gets its next step', async () => {
     const git = path.join(installedTools, 'git');
     renameSync(git, `${git}.away`);
     try {
@@ -113,6 +127,7 @@ describe('in a project with no seats', () => {
       .click();
     await expect.poll(() => editor.activeTab()).toContain('price.test.js');
     await editor.screenshot('not ready');
+    expect(await editor.run.text('Good to know')).toContain('Choose seats with "Panda: Set Up Seats"');
     await editor.run.click('Show output');
     await expect.poll(() => editor.activeTab()).toContain('Output');
     expect(await editor.run.violations()).toEqual([]);
@@ -152,6 +167,7 @@ describe('in a project with no seats', () => {
     await ask();
     await editor.decide('Allow');
     await editor.reaches('Incomplete');
+    await expect.poll(() => editor.run.text('Answers')).toMatch(/401.*"Panda: Set API Key"/);
     await editor.screenshot('wrong key');
     await editor.run.click('Set API Key');
     await editor.answer('secret storage', key);
@@ -179,17 +195,11 @@ describe('in a project with no seats', () => {
     await expect
       .poll(async () => (await textsOf(editor.page.locator('.part.panel .view-lines'))).join())
       .toContain('incomplete');
-    const logs = readdirSync(path.join(installation.root, 'user', 'logs'), {
-      recursive: true,
-      withFileTypes: true,
-    });
-    const text = logs
-      .filter(({ name }) => name === 'Panda.log')
-      .map((log) => readFileSync(path.join(log.parentPath, log.name), 'utf8'))
+    const text = pandaLogs()
+      .map((log) => readFileSync(log, 'utf8'))
       .join('');
-    expect(text).toMatch(/Activated in [\d.]+ ms/);
+    expect(text).toContain('Command panda.setKey');
     expect(text).not.toContain(key);
-    console.info(text.match(/Activated in [\d.]+ ms/g)?.join('\n'));
     await editor.command('View: Toggle Panel Visibility');
   });
 

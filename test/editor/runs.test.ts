@@ -79,7 +79,7 @@ test('a click on the status bar opens the run; a reload in mid-run ends the seat
   await editor.reload();
   await editor.notification('cut short').getByRole('button', { name: 'Resume' }).click();
   await editor.reaches('Review change');
-  expect(isAlive(pid)).toBe(false);
+  await expect.poll(() => isAlive(pid)).toBe(false);
   await editor.command('Panda: Accept Change');
   await editor.reaches('Ready');
   expect([first, second].map((repo) => repo.read('src/price.js').includes('1.2'))).toEqual([true, false]);
@@ -144,7 +144,7 @@ test('Stop in the editor ends the tests of a run in the terminal, and History op
   await editor.stopFromStatusBar();
   await editor.reaches('Stopped');
   expect((await ended).exitCode).not.toBe(0);
-  expect(isAlive(Number(readFileSync(marker, 'utf8')))).toBe(false);
+  await expect.poll(() => isAlive(Number(readFileSync(marker, 'utf8')))).toBe(false);
 
   await editor.sidebar.open();
   await editor.sidebar.row('History', 'Make gross add 20% tax').click();

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { Editor } from './pages/editor';
 import { sampleProject } from './support/sample';
+import { never, scriptedSeats } from './support/seats';
 import { useWindow } from './support/suite';
 import { themes, useProfile, useTheme, viewport } from './support/window';
 
@@ -40,13 +41,29 @@ async function captureNarrow(editor: Editor, state: string) {
   await editor.page.setViewportSize(viewport);
 }
 
+/** A seat that never answers holds the run still. */
+async function captureRunning(editor: Editor) {
+  const seats = await scriptedSeats();
+  seats.script = { review: never };
+  await editor.command('Panda: Review Changes');
+  await editor.pick('Uncommitted changes');
+  await editor.decide('Allow');
+  await editor.reaches('Reviewing');
+  await capture(editor, 'running');
+  await editor.stopFromStatusBar();
+  await editor.reaches('Stopped');
+  await editor.screenshot('stopped');
+  seats.close();
+}
+
 test('screenshots', { timeout: 1_200_000 }, async () => {
   const sample = await sampleProject();
-  const editor = await useWindow(sample.root);
+  const editor = await useWindow(sample.root, { 'editor.fontSize': 12 });
   await editor.openFile('PLAN.md');
   await editor.sidebar.open();
   await editor.command('Panda: Show Run');
   await editor.run.button(/Check Changes/).waitFor();
+  await editor.sidebar.welcomeButton('Check Changes').waitFor();
   await capture(editor, 'empty');
 
   await editor.command('Panda: Review Plan');
@@ -66,6 +83,7 @@ test('screenshots', { timeout: 1_200_000 }, async () => {
 
   await editor.run.click('Approve');
   await expect.poll(() => editor.shownText(), { timeout: 300_000 }).toContain('function discount');
+  await editor.command('View: Close Other Editors in Group');
   await capture(editor, 'diff', { name: 'diff', of: 'files' });
   await editor.page.screenshot({ path: 'docs/images/journey.png' });
 
@@ -83,6 +101,8 @@ test('screenshots', { timeout: 1_200_000 }, async () => {
   await editor.reaches('Not ready');
   await editor.run.section('Why it is not ready').waitFor();
   await capture(editor, 'failed');
+
+  if (process.env.PANDA_TEST_SHOTS) await captureRunning(editor);
 
   useProfile(null);
   await capture(editor, 'seats', { name: 'seats', of: 'picker' }, async () => {

@@ -102,8 +102,11 @@ export class Editor {
   /** Works the open context menu by keyboard, down through its submenus. */
   async menu(...labels: string[]) {
     for (const label of labels) {
-      const item = this.page.getByRole('menuitem', { name: label }).last();
+      const item = this.page.locator('.monaco-menu .action-item', {
+        has: this.page.locator(`> a > .action-label[aria-label="${label}"]`),
+      });
       await item.hover();
+      await item.and(this.page.locator('.focused')).waitFor();
       await this.page.keyboard.press('Enter');
     }
   }
@@ -127,6 +130,13 @@ export class Editor {
 
   notifications() {
     return textsOf(this.page.locator('.notifications-toasts .notification-list-item-message'));
+  }
+
+  /** Loading the code and calling `activate`, as the editor itself timed them. */
+  async activationMs() {
+    await this.command('Developer: Show Running Extensions');
+    const row = this.group.locator('.monaco-list-row', { hasText: 'Panda' });
+    return Number(/(\d+)ms/.exec(await row.locator('.activation-time', { hasText: /\dms/ }).innerText())![1]);
   }
 
   get statusItem() {
@@ -184,6 +194,12 @@ export class Editor {
     await this.goToLine(line);
     await this.page.keyboard.insertText(text);
     await this.group.locator('.tab.active.dirty').waitFor();
+  }
+
+  async revert() {
+    await this.command('View: Focus First Editor Group');
+    await this.command('File: Revert File');
+    await this.group.locator('.tab.active:not(.dirty)').waitFor();
   }
 
   async save() {

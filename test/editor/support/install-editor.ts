@@ -1,6 +1,15 @@
 // Packs the extension and installs it in a throwaway editor, once for the whole suite.
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from '@vscode/test-electron';
@@ -25,9 +34,12 @@ declare module 'vitest' {
 
 export default async function installEditor(project: TestProject) {
   const root = realpathSync(mkdtempSync(path.join(tmpdir(), 'panda-editor-')));
-  const vsixes = [path.join(root, 'panda.vsix'), path.join(root, 'model-provider.vsix')];
+  const vsixes = [path.join(root, 'panda.vsix')];
   await packExtension(vsixes[0]);
-  await packFolder(path.join(import.meta.dirname, '..', 'model-provider'), vsixes[1]);
+  if (project.vite.config.mode !== 'screenshots') {
+    vsixes.push(path.join(root, 'model-provider.vsix'));
+    await packFolder(path.join(import.meta.dirname, '..', 'model-provider'), vsixes[1]);
+  }
   const env = editorEnvironment(root);
   const shared = { root, vsix: vsixes[0], env };
   const remove = () => {
@@ -50,7 +62,13 @@ export default async function installEditor(project: TestProject) {
   }
 
   const program = findCodeServer();
-  const browser = [process.env.PANDA_CHROMIUM, 'chromium', 'chromium-browser', 'google-chrome']
+  const browser = [
+    process.env.PANDA_CHROMIUM,
+    'chromium-headless-shell',
+    'chromium',
+    'chromium-browser',
+    'google-chrome',
+  ]
     .map((name) => name && which.sync(name, { nothrow: true }))
     .find(Boolean);
   if (!program || !browser) {
@@ -58,12 +76,26 @@ export default async function installEditor(project: TestProject) {
       'The editor suite needs desktop VS Code, or else code-server and Chromium. See docs/editor.md.',
     );
   }
-  const server = await startCodeServer({ program, folder: root, vsixes, env });
+  const args = fewBuiltIns(program, path.join(root, 'built-in'));
+  const server = await startCodeServer({ program, folder: root, vsixes, env, args });
   project.provide('installation', { ...shared, editor: { url: server.url, browser } });
   return async () => {
     await server.stop();
     remove();
   };
+}
+
+/** Each window would otherwise start a TypeScript server and a dozen extensions that no test looks at. */
+function fewBuiltIns(program: string, folder: string) {
+  const all = ['../../share/code-server/lib/vscode', '../../lib/vscode']
+    .map((place) => path.join(realpathSync(program), place, 'extensions'))
+    .find((place) => existsSync(place));
+  if (!all) return [];
+  const used =
+    'git git-base javascript json json-language-features log markdown-basics theme-defaults theme-seti';
+  mkdirSync(folder);
+  for (const name of used.split(' ')) symlinkSync(path.join(all, name), path.join(folder, name));
+  return ['--builtin-extensions-dir', folder];
 }
 
 /** The desktop editor needs a display and a download. PANDA_EDITOR chooses `desktop` or `code-server` outright. */

@@ -29,12 +29,14 @@ const quietSettings = {
   'window.menuStyle': 'custom',
   'security.workspace.trust.enabled': false,
   'editor.minimap.enabled': false,
+  'editor.autoIndent': 'none',
   'editor.cursorBlinking': 'solid',
   'editor.quickSuggestions': { other: false },
   'files.autoSave': 'off',
   'comments.openView': 'never',
   'chat.disableAIFeatures': true,
   'git.openRepositoryInParentFolders': 'never',
+  'git.blame.statusBarItem.enabled': false,
   'remote.autoForwardPorts': false,
   'telemetry.telemetryLevel': 'off',
   'update.mode': 'none',
@@ -114,8 +116,14 @@ export async function openWindow(target: string | null, settings: object = {}) {
     await page.setViewportSize(viewport);
     return new Editor(page, () => app.close()).loaded();
   }
-  const browser = await chromium.launch({ executablePath: editor.browser, args: offline });
-  const page = await browser.newPage({ viewport, reducedMotion: 'reduce' });
+  // Each window has a new browser profile, and all share the cache that holds the compiled workbench.
+  const browser = await chromium.launchPersistentContext('', {
+    executablePath: editor.browser,
+    args: [...offline, `--disk-cache-dir=${root}/browser-cache`],
+    viewport,
+    reducedMotion: 'reduce',
+  });
+  const [page] = browser.pages();
   page.on('dialog', (dialog) => void dialog.accept());
   const query = target
     ? `${target.endsWith('.code-workspace') ? 'workspace' : 'folder'}=${encodeURIComponent(target)}`
