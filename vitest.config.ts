@@ -8,5 +8,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
+    // Tests mock no module, so files can share what a worker has loaded.
+    isolate: false,
   },
 });

@@ -5,6 +5,11 @@ import path from 'node:path';
 import { afterAll } from 'vitest';
 import { toolPath } from './tool-path';
 
+// A worker runs one file after another, and the last one's folder is gone.
+process.env.PANDA_TEST_MACHINE ??= JSON.stringify({ PATH: process.env.PATH, TMPDIR: tmpdir() });
+Object.assign(process.env, JSON.parse(process.env.PANDA_TEST_MACHINE));
+process.chdir(path.join(import.meta.dirname, '../..'));
+
 const root = realpathSync(mkdtempSync(path.join(tmpdir(), 'panda-test-')));
 const PATH = toolPath(path.join(root, 'bin'), ['git', 'npm', 'bwrap']);
 const kept = /^(VITEST|TINYPOOL|LANG$|LC_|SYSTEMROOT$|COMSPEC$|PATHEXT$|PANDA_TEST_)/i;

@@ -1,7 +1,8 @@
-// A real repository, a private state folder, scripted seats and the built CLI.
+// A real repository, a private state folder, scripted seats and the CLI.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
+import { atTerminal } from './mock-terminal';
 import { type Files, repository, temporaryFolder, writeFiles } from './repository';
 
 /**
@@ -55,13 +56,16 @@ export function scenario(files: Files, seats: Record<string, Script> = {}, root?
     profile,
     script,
     spawn,
-    /** Runs a command with consent given and returns its JSON, with `exit` and the reasons' `codes`. */
+    /** Runs a command in this process, with consent given, and returns its JSON, with `exit` and the reasons' `codes`. */
     async panda(...args: string[]) {
       const consent = args.includes('--privacy-mode') ? [] : ['--privacy-mode', 'full-context'];
-      const { stdout, stderr, exitCode } = await spawn(...args, '--json', ...consent);
-      if (!stdout) throw new Error(`panda printed no result: ${stderr}`);
-      const result = JSON.parse(stdout);
-      return { ...result, exit: exitCode, codes: (result.reasons ?? []).map(({ code }) => code) };
+      process.chdir(repo.root);
+      const { code, json, text } = await atTerminal([...args, '--json', ...consent], {
+        ...process.env,
+        ...env,
+      });
+      if (!json) throw new Error(`panda printed no result: ${text}`);
+      return { ...json, exit: code, codes: (json.reasons ?? []).map(({ code }) => code) };
     },
     /** Writes a task file outside the workspace and returns its path. */
     task(fields: object) {

@@ -202,7 +202,13 @@ it.each([
     const start = await workspace.snapshot();
     const snapshot = await withTexts(workspace, start.tree, { b: 'panda' });
     const contract = { objective: 'Fix b', write: { first_draft } };
-    const state = { id: '7f3a', contract, start, base: { tree: base, commit: git('rev-parse', 'HEAD') } };
+    const state = {
+      id: '7f3a',
+      contract,
+      start,
+      applied: [],
+      base: { tree: base, commit: git('rev-parse', 'HEAD') },
+    };
     await commit({ type: 'commit', branch: 'fix', snapshot }, { ...context, state });
     expect(events).toEqual([{ type: 'branch_committed', branch: 'fix', commit: git('rev-parse', 'fix') }]);
     expect([git('diff', '--name-only', 'HEAD', 'fix'), git('log', '-1', '--format=%s', 'fix')]).toEqual([
