@@ -1,3 +1,4 @@
+import { isListed } from '../core/paths';
 import { clipped } from '../core/wording';
 import type { StepContext } from '../engine/ports/step-context';
 import { fenced, type Material, section } from './prompts/fence';
@@ -20,11 +21,11 @@ export async function projectRules(
 ): Promise<Material> {
   const { base, folder } = context.state;
   const tree = visibleTree(context, base.tree);
-  const present = new Set(await tree.list());
+  const present = await tree.list();
   const folders = new Set([...foldersAbove(folder && `${folder}/`), ...concerned.flatMap(foldersAbove)]);
   const candidates = [...folders].flatMap((above) => names.map((name) => above + name));
   const rules = new Map<string, string>();
-  for (const path of candidates.filter((candidate) => present.has(candidate)).slice(0, mostFiles)) {
+  for (const path of candidates.filter((candidate) => isListed(present, candidate)).slice(0, mostFiles)) {
     const text = (await tree.read(path))?.trim();
     // One of these files is often a copy of another.
     if (text && ![...rules.values()].includes(text)) rules.set(path, text);

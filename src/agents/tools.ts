@@ -66,7 +66,7 @@ async function withInput<Input extends { path?: string | undefined }>(
 }
 
 /** The files and folders directly inside a folder, each folder with the number of files below it. */
-export function folderEntries(paths: string[], folder: string): string[] {
+export function folderEntries(paths: readonly string[], folder: string): string[] {
   const prefix = folder === '' ? '' : `${folder}/`;
   const below = new Map<string, number>();
   for (const path of paths) {

@@ -9,7 +9,8 @@ type Hit = Awaited<ReturnType<Trees['search']>>[number];
 
 /** A snapshot as a seat may see it: no excluded file, no secret, and nothing at all under `advisory-summary`. */
 export interface VisibleTree {
-  list(): Promise<string[]>;
+  /** Sorted. */
+  list(): Promise<readonly string[]>;
   read(path: string): Promise<string | null>;
   search(query: Query): Promise<Hit[]>;
   rank(text: string, limit: number): Promise<string[]>;
@@ -27,6 +28,7 @@ export function exclusionOf({
 }): (path: string) => boolean {
   const patterns = state.contract.excluded_paths;
   const exact = pathMatcher(patterns);
+  if (patterns.length === 0) return exact;
   const folded = pathMatcher(patterns.map((pattern) => pattern.toLowerCase()));
   return (path) => exact(path) || folded(path.toLowerCase());
 }
@@ -36,7 +38,7 @@ export function visibleTree(context: StepContext, tree: TreeId): VisibleTree {
   const excluded = exclusionOf(context);
   const shown = (path: string): boolean => sendsSource(context) && !excluded(path);
   const texts = new Map<string, Promise<string | null>>();
-  let paths: Promise<string[]> | undefined;
+  let paths: Promise<readonly string[]> | undefined;
 
   // Whole files are redacted before any part is cut out, since half a private key is not recognisable.
   async function readRedacted(path: string): Promise<string | null> {

@@ -97,7 +97,7 @@ async function packageManager({ project, upwards }: Site): Promise<string> {
     const { packageManager: declared } = parseManifest(await project.read(joinPath(folder, 'package.json')));
     const named = typeof declared === 'string' ? /^(npm|pnpm|yarn|bun)@/.exec(declared)?.[1] : undefined;
     const manager =
-      named ?? Object.entries(lockFiles).find(([file]) => project.files.has(joinPath(folder, file)))?.[1];
+      named ?? Object.entries(lockFiles).find(([file]) => project.has(joinPath(folder, file)))?.[1];
     if (manager) return manager;
   }
   return 'npm';
@@ -172,7 +172,7 @@ function interpreter({ root, folder, upwards, project }: Site): string {
   }
   const managers = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm', 'Pipfile.lock': 'pipenv' };
   const manager = Object.entries(managers).find(([lock]) =>
-    upwards.some((up) => project.files.has(joinPath(up, lock))),
+    upwards.some((up) => project.has(joinPath(up, lock))),
   );
   const installed = manager && which.sync(manager[1], { nothrow: true });
   return installed ? `${manager[1]} run python` : windows ? 'python' : 'python3';
@@ -180,7 +180,7 @@ function interpreter({ root, folder, upwards, project }: Site): string {
 
 async function detectCompiled({ files, upwards, project, read }: Site): Promise<Detected> {
   const commands = [];
-  const inModule = upwards.some((folder) => project.files.has(joinPath(folder, 'go.mod')));
+  const inModule = upwards.some((folder) => project.has(joinPath(folder, 'go.mod')));
   if (inModule && files.some((file) => file.endsWith('.go'))) commands.push('go test ./...');
   if (files.includes('Cargo.toml')) {
     // Where the root is a package too, Cargo tests only that one unless told otherwise.

@@ -2,7 +2,7 @@ import type { Checks } from '../engine/ports/checks';
 import { findHints } from './hints/hints';
 import { runByExitCode, runCommands } from './run';
 import { createSandbox } from './sandbox/sandbox';
-import { classify } from './split/classify';
+import { classify, isTest } from './split/classify';
 import { splitChange } from './split/split';
 
 export { detectCommands } from './detect';
@@ -25,6 +25,7 @@ export function createChecks({
     split: splitChange,
     hints: findHints,
     classify,
+    isTest,
     sandbox: () => machine.sandbox.status(),
   };
 }

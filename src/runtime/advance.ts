@@ -14,7 +14,7 @@ import { prune } from './prune';
 import { readDirectory, readRun } from './read-run';
 import { writeReports } from './reports';
 import type { Site } from './site';
-import { portsFor, redactorFor, workspaceAt } from './site';
+import { portsFor, workspaceAt } from './site';
 
 const goodEnds: Status[] = ['ready', 'checks_passed', 'advised', 'approvable'];
 
@@ -68,15 +68,15 @@ async function driveRun(run: HeldRun, signal?: AbortSignal): Promise<RunView> {
 }
 
 function bringToRest(
-  { site, journal, recorder }: HeldRun,
+  { site, journal, recorder, redact }: HeldRun,
   signal = new AbortController().signal,
 ): Promise<void> {
-  return drive(() => portsFor(site, recorder.state, journal, signal), recorder, signal);
+  return drive(() => portsFor(site, recorder.state, { journal, redact, signal }), recorder, signal);
 }
 
-async function report({ site, directory, recorder: { state } }: HeldRun): Promise<RunView> {
+async function report({ directory, recorder: { state }, redact }: HeldRun): Promise<RunView> {
   const view = buildView(state, { directory, live: false });
-  await writeReports(state, view, await redactorFor(site, state.contract));
+  await writeReports(state, view, redact);
   return view;
 }
 

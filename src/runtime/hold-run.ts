@@ -3,17 +3,19 @@ import { InputError } from '../core/errors';
 import type { RunState } from '../core/state';
 import type { Recorder } from '../engine/driver';
 import { recorderOf } from '../engine/driver';
+import type { Ports } from '../engine/ports';
 import type { OpenJournal } from '../journal';
 import { abortRequest, findRun, mindingSpace, openJournal, requestStop } from '../journal';
 import type { RunRef } from './api';
 import type { Site } from './site';
-import { siteOf } from './site';
+import { redactorFor, siteOf } from './site';
 
 export interface HeldRun {
   site: Site;
   directory: string;
   journal: OpenJournal;
   recorder: Recorder;
+  redact: Ports['redact'];
 }
 
 const stopWaitMs = 30_000;
@@ -37,7 +39,8 @@ export async function holdRun<Result>(
       );
     const recorder = recorderOf(journal, (state) => onState?.(state, directory));
     const own = await siteOf(site, recorder.state);
-    return await mindingSpace(own.home, () => work({ site: own, directory, journal, recorder }));
+    const redact = redactorFor(own, recorder.state.contract);
+    return await mindingSpace(own.home, () => work({ site: own, directory, journal, recorder, redact }));
   } finally {
     await journal.close();
   }

@@ -4,7 +4,6 @@ import type { Contract } from '../core/contract';
 import { InputError } from '../core/errors';
 import type { RunState } from '../core/state';
 import type { Ports } from '../engine/ports';
-import type { Journal } from '../engine/ports/journal';
 import type { Seat } from '../engine/ports/seat';
 import type { Workspace } from '../engine/ports/workspace';
 import { createCache, workspaceHome } from '../journal';
@@ -56,8 +55,7 @@ export function requestOf({ request }: RunState): RunRequest | undefined {
 export async function portsFor(
   site: Site,
   state: RunState,
-  journal: Journal,
-  signal: AbortSignal,
+  { journal, redact, signal }: Pick<Ports, 'journal' | 'redact' | 'signal'>,
 ): Promise<Ports> {
   const { host, home } = site;
   const { contract } = state;
@@ -88,13 +86,19 @@ export async function portsFor(
       seats.set(name, seat);
       return seat;
     },
-    redact: await redactorFor(site, contract),
+    redact,
     now: Date.now,
     signal,
   };
 }
 
-export async function redactorFor({ host, location }: Site, { seats }: Contract): Promise<Ports['redact']> {
+/** No key is looked up until there is text to filter. */
+export function redactorFor(site: Site, contract: Contract): Ports['redact'] {
+  let opening: Promise<Ports['redact']> | undefined;
+  return async (text) => (await (opening ??= openRedactor(site, contract)))(text);
+}
+
+async function openRedactor({ host, location }: Site, { seats }: Contract): Promise<Ports['redact']> {
   const keys = keyVariables(await anyProfile(host));
   const stored = await Promise.all(seats.map(async ({ name }) => host.secret?.(name)));
   const secrets = [...keys.map((name) => host.env[name]), ...stored].filter((secret) => secret !== undefined);

@@ -39,11 +39,8 @@ export interface WorkspaceOptions {
   onProgress?: (message: string) => void;
 }
 
-/**
- * The ignored files that the last snapshot saw. They are as fresh as the tree under judgement, so each of their
- * users may take them once in place of another walk, even through a workspace that was opened since.
- */
-let latest: { key: string; outside: string[]; at: number; usedBy: Set<string> } | undefined;
+/** The last snapshot, shared with workspaces opened since. What it saw outside the tree is as fresh as the tree. */
+let latest: { key: string; survey: Survey; at: number } | undefined;
 const REUSE_MS = 10_000;
 
 export async function openWorkspace(
@@ -59,32 +56,31 @@ export async function openWorkspace(
   const ignore = [...(options.ignore ?? []), pathInside(root, home) ?? ''].filter(
     (each) => !/^[./*]*$/.test(each),
   );
-  const isDeclared = ignore.length > 0 ? pathMatcher(ignore) : () => false;
+  const isDeclared = pathMatcher(ignore);
 
   const leftOut = async (): Promise<(file: string) => boolean> => {
     const isByProduct = await byProductMatcher(home, root);
     return (file) => isDeclared(file) || isByProduct(file);
   };
   const key = JSON.stringify([root, home, ignore]);
-  const survey = async (usedBy: string[]): Promise<Survey> => {
+  const survey = async (): Promise<Survey> => {
     const found = await surveyWorkspace(store, await leftOut());
-    latest = { key, outside: found.outside, at: performance.now(), usedBy: new Set(usedBy) };
+    latest = { key, survey: found, at: performance.now() };
     return found;
   };
+  const recent = (): Survey | undefined =>
+    latest?.key === key && performance.now() - latest.at < REUSE_MS ? latest.survey : undefined;
   const snapshot = async (): Promise<Snapshot> => {
-    const { tree, uncovered } = await survey([]);
+    const { tree, uncovered } = await survey();
     return { tree, uncovered };
   };
-  const outsideFor = async (user: string): Promise<string[]> => {
-    const recent = latest?.key === key && performance.now() - latest.at < REUSE_MS ? latest : undefined;
-    const reusable = recent?.usedBy.has(user) ? undefined : recent;
-    reusable?.usedBy.add(user);
-    const { outside } = reusable ?? (await survey([user]));
+  const outsideFiles = async (): Promise<string[]> => {
+    const { outside } = recent() ?? (await survey());
     const isLeftOut = await leftOut();
     return outside.filter((file) => !isLeftOut(file.replace(/\/$/, '')));
   };
-  const surroundingsFor = async (user: string, tree: TreeId, rules: CheckRules): Promise<Surroundings> =>
-    readSurroundings(store, { tree, rules, folder, outside: await outsideFor(user) });
+  const surroundingsOf = async (tree: TreeId, rules: CheckRules): Promise<Surroundings> =>
+    readSurroundings(store, { tree, rules, folder, outside: await outsideFiles() });
   const opened = async (tree: TreeId): Promise<TreeId> => (await expandTree(store, tree)).tree;
 
   return {
@@ -102,13 +98,13 @@ export async function openWorkspace(
       );
       return { snapshot: now, changed: changed.flat() };
     },
-    hidden: async (base) => hiddenFiles(store, await opened(base), await outsideFor('hidden')),
-    environment: async (tree, rules) =>
-      digestSurroundings(root, await surroundingsFor('environment', tree, rules)),
+    wasJustAt: (tree) => recent()?.tree === tree,
+    hidden: async (base) => hiddenFiles(store, await opened(base), await outsideFiles()),
+    environment: async (tree, rules) => digestSurroundings(root, await surroundingsOf(tree, rules)),
 
     changes: (from, to) => measureChanges(store, from, to),
     diff: (from, to, wanted) => diffTrees(store, from, to, wanted),
-    list: async (tree) => [...(await listTree(store, await opened(tree))).paths],
+    list: async (tree) => (await listTree(store, await opened(tree))).paths,
     read: async (tree, file) =>
       (await readText(store, tree, file)) ?? readText(store, await opened(tree), file),
     search: async (tree, query) => searchTree(store, await opened(tree), query),
@@ -126,9 +122,7 @@ export async function openWorkspace(
       }
     },
     async checkCopy(tree, rules) {
-      // Dependencies may have been installed a moment ago, and a copy without them is of no use.
-      latest?.usedBy.add('copy');
-      const surroundings = await surroundingsFor('copy', tree, rules);
+      const surroundings = await surroundingsOf(tree, rules);
       return prepareCheckCopy(store, {
         tree,
         rules,

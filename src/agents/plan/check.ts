@@ -66,7 +66,7 @@ function isCertain({ kind, name, stance }: Mention): boolean {
 }
 
 /** The first mention of each name that is relied on and nowhere proposed. */
-function assumptions(mentions: Mention[], paths: string[]): Mention[] {
+function assumptions(mentions: Mention[], paths: readonly string[]): Mention[] {
   const key = ({ kind, name }: Mention): string => name.split(kind === 'symbol' ? '.' : '/').at(-1) ?? name;
   const proposed = mentions.filter(({ stance }) => stance === 'proposed');
   const names = new Set(proposed.map(key));
@@ -85,7 +85,7 @@ function assumptions(mentions: Mention[], paths: string[]): Mention[] {
 
 async function missingFile(
   context: StepContext,
-  paths: string[],
+  paths: readonly string[],
   name: string,
   plan: Plan,
 ): Promise<string | null> {

@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/finding';
 import { isReproduced, ledger } from '../../core/ledger';
+import { isListed } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
 import type { StepOf } from '../../core/step';
 import type { StepContext } from '../../engine/ports/step-context';
@@ -24,12 +25,12 @@ export async function withReproducedTests(
   if (wanted.length + kept.length === 0) return { seeded: from, locked: [] };
 
   // A reproduction may only add a file, so one that names a file of the user's is left out.
-  const users = new Set(await workspace.list(state.start.tree));
-  const added = wanted.filter(({ path }) => !users.has(path));
+  const users = await workspace.list(state.start.tree);
+  const added = wanted.filter(({ path }) => !isListed(users, path));
   const seeded = await workspace.compose(from, added);
-  const present = new Set(await workspace.list(seeded));
+  const present = await workspace.list(seeded);
   const locked = [...added, ...kept]
     .map(({ path }) => path)
-    .filter((path) => present.has(path) && !users.has(path));
+    .filter((path) => isListed(present, path) && !isListed(users, path));
   return { seeded, locked };
 }

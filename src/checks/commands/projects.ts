@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
+import { isListed } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
 import type { Trees } from '../../engine/ports/workspace';
 import type { Project } from './reach';
@@ -30,7 +31,9 @@ export function projectOnDisk(root: string): Project {
 
 export interface TreeProject extends Project {
   tree: TreeId;
-  files: Set<string>;
+  /** Sorted. */
+  files: readonly string[];
+  has(file: string): boolean;
 }
 
 /** Reads each file once, and asks git only for files that exist. */
@@ -39,17 +42,21 @@ export async function projectInTree(
   tree: TreeId,
   wanted: (manifest: string) => boolean = () => true,
 ): Promise<TreeProject> {
-  const files = new Set(await trees.list(tree));
+  const files = await trees.list(tree);
   const texts = new Map<string, Promise<string | null>>();
   return {
     tree,
     files,
+    has: (file) => isListed(files, file),
     read(name) {
-      const text = texts.get(name) ?? (files.has(name) ? trees.read(tree, name) : Promise.resolve(null));
+      const text =
+        texts.get(name) ?? (isListed(files, name) ? trees.read(tree, name) : Promise.resolve(null));
       texts.set(name, text);
       return text;
     },
     packages: () =>
-      Promise.resolve([...files].filter((file) => /(^|\/)package\.json$/.test(file) && wanted(file))),
+      Promise.resolve(
+        files.filter((file) => (file === 'package.json' || file.endsWith('/package.json')) && wanted(file)),
+      ),
   };
 }

@@ -1,6 +1,6 @@
 import type { Hint, Split } from '../../core/check-run';
 import type { ChangeRequest } from '../../engine/ports/checks';
-import { classify, isSource } from '../split/classify';
+import { classify, isSource, mayServeTests } from '../split/classify';
 import { readEdits, type FileEdit } from './added-lines';
 import { sourcePatterns, suppression, type Pattern } from './patterns';
 import { byRelevance, findSpecialCases, mayHoldSpecialCase, readTestValues } from './special-cases';
@@ -65,8 +65,10 @@ function newSuppressions(edit: FileEdit, all: FileEdit[]): Hint[] {
 async function specialCaseHints(request: ChangeRequest, split: Split, edits: FileEdit[]): Promise<Hint[]> {
   if (edits.length === 0) return [];
   const { trees, base, snapshot, rules } = request;
+  const setUp = new Set(split.setup_paths);
   const files = (await trees.list(snapshot)).filter(
-    (path) => split.setup_paths.includes(path) || /^(test|support)$/.test(classify(path, rules)),
+    (path) =>
+      setUp.has(path) || (mayServeTests(path, rules) && /^(test|support)$/.test(classify(path, rules))),
   );
   const tests = [];
   for (const path of byRelevance(files, split.setup_paths, edits).slice(0, mostTestFiles)) {

@@ -58,6 +58,9 @@ const likelySupport = anyOf(
 const helperInTests =
   /(^|\/)(_[^/_][^/]*|(helpers?|utils?|support|common|setup|fixtures?|mocks?|__(fixtures|mocks|snapshots)__|testdata)(\/.*|\.\w+))$/;
 
+/** Every name of a test or its support holds one of these. Looking for them first keeps a pass over all files quick. */
+const testWord = /test|spec|e2e|\.cy\.|cypress|\.bats|mock|fixture|golden|snap|ambr|setup|src\/it\//i;
+
 /** `certain` is false where only what imports the file can tell, as with `src/ab-test.js` or `django/test/`. */
 export function classifyByName(path: string): { kind: Kind; certain: boolean } {
   const sure = (kind: Kind): { kind: Kind; certain: boolean } => ({ kind, certain: true });
@@ -98,6 +101,15 @@ export function isDeclaredTestPath(path: string, rules: CheckRules): boolean {
   const matcher = matchers.get(rules) ?? pathMatcher(rules.test_paths);
   matchers.set(rules, matcher);
   return matcher(path);
+}
+
+/** Whether `classify` could call it a test or support. */
+export function mayServeTests(path: string, rules: CheckRules): boolean {
+  return testWord.test(path) || isDeclaredTestPath(path, rules);
+}
+
+export function isTest(path: string, rules: CheckRules): boolean {
+  return mayServeTests(path, rules) && classify(path, rules) === 'test';
 }
 
 export function classify(path: string, rules: CheckRules): Kind {

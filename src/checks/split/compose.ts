@@ -27,10 +27,7 @@ export async function takePart(
 ): Promise<void> {
   const [code, setup] = [await composition.code.read(path), await composition.setup.read(path)];
   const name = posix.basename(path);
-  if (
-    (code === null && composition.code.files.has(path)) ||
-    (setup === null && composition.setup.files.has(path))
-  ) {
+  if ((code === null && composition.code.has(path)) || (setup === null && composition.setup.has(path))) {
     throw new Error('it is too large, or not text');
   }
   if (code === null) {
@@ -41,7 +38,7 @@ export async function takePart(
     takeWhole(composition, path);
   } else if (setup === null && makefileNames.includes(name)) {
     // It can only weaken the other side's commands by hiding the Makefile that they were written for.
-    if (makefileNames.some((other) => composition.setup.files.has(joinPath(path, `../${other}`))))
+    if (makefileNames.some((other) => composition.setup.has(joinPath(path, `../${other}`))))
       takeWhole(composition, path);
   } else {
     const scripts = setup === null && name === 'package.json' ? scriptsOf(code) : '';
@@ -56,9 +53,7 @@ function scriptsOf(manifest: string): string {
 
 /** Rust compiles only declared modules, so tests in a file that the code's side lacks need their `mod` line. */
 export async function declareRustModules({ code, setup, overrides }: Composition): Promise<void> {
-  const lacking = new Set(
-    [...overrides.keys()].filter((path) => path.endsWith('.rs') && !code.files.has(path)),
-  );
+  const lacking = new Set([...overrides.keys()].filter((path) => path.endsWith('.rs') && !code.has(path)));
   for (const path of lacking) {
     const declaration = await findDeclaration(path, setup);
     if (declaration === null || declaration.test) continue;
@@ -68,6 +63,6 @@ export async function declareRustModules({ code, setup, overrides }: Composition
     const text = override?.text ?? (await code.read(parent)) ?? '';
     if (new RegExp(`\\bmod ${name}\\b`).test(text)) continue;
     overrides.set(parent, { path: parent, text: `${text}\n#[cfg(any(test, doctest))]\nmod ${name};\n` });
-    if (!code.files.has(parent)) lacking.add(parent);
+    if (!code.has(parent)) lacking.add(parent);
   }
 }

@@ -85,7 +85,7 @@ function shadowsTestLibrary(path: string, { files }: TreeProject): boolean {
     /^(src\/)?(_?pytest|unittest|doctest|pluggy)(\.py$|\/)|^.*src\/main\/java\/org\/(junit|testng|assertj|hamcrest)\//.exec(
       path,
     )?.[0];
-  return library !== undefined && ![...files].some((file) => file.startsWith(library));
+  return library !== undefined && !files.some((file) => file.startsWith(library));
 }
 
 async function firstGuess(
@@ -169,13 +169,13 @@ async function guessByContent(path: string, project: TreeProject): Promise<Kind>
 }
 
 /** In the folder of tests that stands beside a package's manifest. */
-function inPackageTests(path: string, { files }: TreeProject): boolean {
+function inPackageTests(path: string, project: TreeProject): boolean {
   const parent = /^(.*?)\/(tests?|specs?|e2e)\//.exec(path)?.[1];
-  return parent !== undefined && manifests.some((name) => files.has(joinPath(parent, name)));
+  return parent !== undefined && manifests.some((name) => project.has(joinPath(parent, name)));
 }
 
-function isInPythonPackage(path: string, { files }: TreeProject): boolean {
-  return path.endsWith('.py') && files.has(joinPath(path, '../__init__.py'));
+function isInPythonPackage(path: string, project: TreeProject): boolean {
+  return path.endsWith('.py') && project.has(joinPath(path, '../__init__.py'));
 }
 
 const subjects = new WeakMap<TreeProject, Set<string>>();
@@ -185,7 +185,7 @@ function isSubject(path: string, project: TreeProject): boolean {
   const testOf = /(?:^|\/)(?:test_([^/]+)\.py|([^/]+?)(?:_test\.(?:py|go)|\.(?:test|spec)\.\w+))$/;
   const names =
     subjects.get(project) ??
-    new Set([...project.files].flatMap((file) => testOf.exec(file)?.slice(1).filter(Boolean) ?? []));
+    new Set(project.files.flatMap((file) => testOf.exec(file)?.slice(1).filter(Boolean) ?? []));
   subjects.set(project, names);
   return names.has(posix.parse(path.replace(/\/(index|__init__)\.\w+$/, '.x')).name);
 }

@@ -32,10 +32,11 @@ export async function areIsolated(
 
     // A script among the tests that defines none is something that they load or start.
     for (const path of testFiles.filter((file) => isScript(file) && !/\.(test|spec)\./.test(file))) {
-      if (project.files.has(path) && !definesTests.test((await project.read(path)) ?? '')) return false;
+      if (project.has(path) && !definesTests.test((await project.read(path)) ?? '')) return false;
     }
 
-    const references = await findReferences(trees, project, testFiles.filter(isScript));
+    const scripts = testFiles.filter((path) => isScript(path) && project.has(path));
+    const references = await findReferences(trees, project, scripts);
     if (references === null || [...references.values()].some((users) => users.length > 0)) return false;
     const modules = testFiles.flatMap((path) => /(\w+)\.rs$/.exec(path)?.[1] ?? []).join('|');
     const query = { text: `mod (${modules});|(${modules})\\.rs"`, regex: true, limit: 1000 };
@@ -46,11 +47,12 @@ export async function areIsolated(
 }
 
 /** A new file shares its package's process. The base's tests there rerun only if one of their files changed. */
-function joinsGoPackage(testFiles: string[], { project: { files } }: Side): boolean {
+function joinsGoPackage(testFiles: string[], { project }: Side): boolean {
   const goFiles = testFiles.filter((path) => path.endsWith('.go'));
-  const rerun = new Set(goFiles.filter((path) => files.has(path)).map((path) => posix.dirname(path)));
+  const rerun = new Set(goFiles.filter((path) => project.has(path)).map((path) => posix.dirname(path)));
   const joined = new Set(goFiles.map((path) => posix.dirname(path)).filter((folder) => !rerun.has(folder)));
   return (
-    joined.size > 0 && [...files].some((path) => path.endsWith('_test.go') && joined.has(posix.dirname(path)))
+    joined.size > 0 &&
+    project.files.some((path) => path.endsWith('_test.go') && joined.has(posix.dirname(path)))
   );
 }

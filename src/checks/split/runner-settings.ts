@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { filesIn } from '../../core/paths';
 import { isHousekeeping, isPlain, runnerOf, type Runner } from '../commands/programs';
 import type { TreeProject } from '../commands/projects';
 import { joinPath, reachOf, type Invocation, type Reach } from '../commands/reach';
@@ -65,7 +66,7 @@ export async function readRunnerSettings(
     const candidates = [...endings.map((ending) => name + ending), name.replace(/js$/, 'ts'), ...python];
     return candidates
       .map((file) => joinPath(from, file))
-      .filter((file) => project.files.has(file))
+      .filter((file) => project.has(file))
       .slice(0, 1);
   }
 
@@ -90,8 +91,7 @@ export async function readRunnerSettings(
   const settingsFiles = new Set(
     [...loaded].filter((file) => /config|rc\b|\.(ini|toml|cfg|json|ya?ml)$/.test(file)),
   );
-  for (const file of project.files) {
-    if (!folders.has(file.slice(0, Math.max(0, file.lastIndexOf('/'))))) continue;
+  for (const file of [...folders].flatMap((each) => filesIn(project.files, each)).sort()) {
     if (/^(configuration|mixed)$/.test(classifyByName(file).kind) || file.endsWith('conftest.py'))
       settingsFiles.add(file);
   }

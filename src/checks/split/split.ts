@@ -4,7 +4,7 @@ import type { TreeId } from '../../core/snapshot';
 import type { ChangeRequest } from '../../engine/ports/checks';
 import { projectInTree } from '../commands/projects';
 import { joinPath } from '../commands/reach';
-import { classify, type Kind } from './classify';
+import { isTest, type Kind } from './classify';
 import { declareRustModules, takePart, takeWhole, type Composition } from './compose';
 import type { Divider } from './divider';
 import { findKinds, type Side } from './file-kinds';
@@ -119,11 +119,8 @@ async function composeTree(composition: Composition, { trees, changes }: ChangeR
 
 async function hasTests(side: Side, { trees, rules }: ChangeRequest): Promise<boolean> {
   const { project, settings } = side;
-  let rust = false;
-  for (const path of project.files) {
-    if (classify(path, rules) === 'test' || settings.selects(path)) return true;
-    rust ||= path.endsWith('.rs');
-  }
+  if (project.files.some((path) => isTest(path, rules)) || project.files.some(settings.selects)) return true;
+  const rust = project.files.some((path) => path.endsWith('.rs'));
   // A script of the project's own, or a runner that Panda does not know, may hold tests anywhere.
   if (settings.loaded.size + settings.programs.size > 0 && settings.runners.includes(null)) return true;
   const marks = [

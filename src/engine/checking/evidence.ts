@@ -1,6 +1,7 @@
 import type { CheckRequest, CheckRun } from '../../core/check-run';
 import { checkOf, findRun, recovered } from '../../core/gate/runs';
 import { failed, faults, filesOf, ids, intersect, outcomes } from '../../core/gate/test-results';
+import { isListed } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
 import type { RunState } from '../../core/state';
 import { listed } from '../../core/wording';
@@ -45,8 +46,8 @@ function isUnread({ tree, place }: CheckRequest, { rounds, base, start }: RunSta
 async function withoutByProducts(run: CheckRun, context: StepContext): Promise<CheckRun> {
   const { workspace, state } = context;
   const exists = async (tree: string): Promise<boolean> => {
-    const files = new Set(await workspace.list(tree));
-    return run.moved.some((path) => files.has(path));
+    const files = await workspace.list(tree);
+    return run.moved.some((path) => isListed(files, path));
   };
   if (await exists(state.base.tree)) return run;
   // One left over from an earlier run is in the snapshot, so it can only be seen to appear at the base.

@@ -68,8 +68,8 @@ interface Ran {
 
 async function inWorkspace({ tree, only, tests_only }: CheckRequest, context: StepContext): Promise<Ran> {
   const { state, workspace, checks, deadline } = context;
-  const before = await workspace.drift(tree);
-  if (before.changed.length > 0) return { outcomes: [], moved: before.changed };
+  const moved = workspace.wasJustAt(tree) ? [] : (await workspace.drift(tree)).changed;
+  if (moved.length > 0) return { outcomes: [], moved };
   const outcomes = await checks.run({
     root: workspace.root,
     folder: state.folder,

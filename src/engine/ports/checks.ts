@@ -44,6 +44,8 @@ export interface Checks {
   hints(request: ChangeRequest, split: Split): Promise<Hint[]>;
   /** By its path alone. `mixed` files, such as package.json, hold runner settings among others. */
   classify(path: string, rules: CheckRules): 'code' | 'test' | 'support' | 'configuration' | 'mixed';
+  /** Whether `classify` says `test`, quick enough for every file of a repository. */
+  isTest(path: string, rules: CheckRules): boolean;
   /** Whether commands can be confined here, and by what or why not. */
   sandbox(): Promise<{ available: boolean; detail: string }>;
 }

@@ -34,7 +34,8 @@ export interface FileDiff {
 export interface Trees {
   changes(from: TreeId, to: TreeId): Promise<FileChange[]>;
   diff(from: TreeId, to: TreeId, options?: { paths?: string[]; context?: number }): Promise<FileDiff[]>;
-  list(tree: TreeId): Promise<string[]>;
+  /** Files and links, sorted, so that `isListed` can search them. */
+  list(tree: TreeId): Promise<readonly string[]>;
   /** Decoded, without its BOM, line ends as they are. Null when the file is absent, binary or too large. */
   read(tree: TreeId, path: string): Promise<string | null>;
   search(
@@ -94,6 +95,8 @@ export interface Workspace extends Trees {
   resolve(target: Target): Promise<{ base: Base; snapshot: Snapshot }>;
   /** The workspace now, and the files in which it differs from the tree, by-products aside. */
   drift(tree: TreeId): Promise<{ snapshot: Snapshot; changed: string[] }>;
+  /** Whether a snapshot of the last few seconds was this tree. It can spare a look, but is no evidence. */
+  wasJustAt(tree: TreeId): boolean;
   /** Files on disk that ignore rules absent from the base keep out of snapshots, caches and dependencies aside. */
   hidden(base: TreeId): Promise<string[]>;
   /** A digest of what checks depend on outside the tree: installed dependencies, carried and hidden files. */

@@ -23,7 +23,7 @@ export async function draft(_step: StepOf<'draft'>, context: StepContext): Promi
   const derived = deriveScope({
     folder: state.folder,
     files,
-    isTest: (path) => checks.classify(path, state.contract.checks) === 'test',
+    isTest: (path) => checks.isTest(path, state.contract.checks),
     concerned: [
       ...(summary?.content.changed_files ?? [
         ...changed,
@@ -73,7 +73,7 @@ function filledIn({ contract, brief, drafted }: RunState, derived: string[]): Co
 
 async function surroundings(
   contract: Contract,
-  everyFile: string[],
+  everyFile: readonly string[],
   context: StepContext,
 ): Promise<Surroundings> {
   const { state, checks, cache } = context;

@@ -1,6 +1,7 @@
 import { landed } from '../../core/candidate';
 import type { Split } from '../../core/check-run';
 import { mergedFiles } from '../../core/gate/merged-tests';
+import { isListed } from '../../core/paths';
 import type { FileChange, TreeId } from '../../core/snapshot';
 import type { StepOf } from '../../core/step';
 import { revealSetUp } from '../checking/hidden-setup';
@@ -54,9 +55,9 @@ async function mergedTestFiles(
 async function missingFiles(snapshot: TreeId, { state, workspace }: StepContext): Promise<string[]> {
   const required = state.contract.required_files;
   if (required.length === 0) return [];
-  const files = new Set(await workspace.list(snapshot));
+  const files = await workspace.list(snapshot);
   const texts = await Promise.all(required.map((path) => workspace.read(snapshot, path)));
-  return required.filter((path, index) => !files.has(path) || texts[index]?.trim() === '');
+  return required.filter((path, index) => !isListed(files, path) || texts[index]?.trim() === '');
 }
 
 /** Files in which nothing is left of the change that the workspace holds. Rewriting it is not undoing it. */

@@ -72,9 +72,9 @@ export function handInReview(site: Site, ref: RunRef, given: OwnReview): Promise
   });
 }
 
-async function contextOf({ site, journal, recorder }: HeldRun): Promise<StepContext> {
+async function contextOf({ site, journal, recorder, redact }: HeldRun): Promise<StepContext> {
   return {
-    ...(await portsFor(site, recorder.state, journal, new AbortController().signal)),
+    ...(await portsFor(site, recorder.state, { journal, redact, signal: new AbortController().signal })),
     state: recorder.state,
     deadline: Infinity,
     record: (event) => recorder.record(event),

@@ -13,7 +13,7 @@ interface Copy {
   slot: string;
   /** Where commands run, relative to the root. */
   folder: string;
-  paths: string[];
+  paths: readonly string[];
   /** The folder of the Cargo project whose `target` is kept. */
   cargo: string | null;
 }

@@ -1,6 +1,7 @@
 import { mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { pathMatcher } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
 import { removeAll, replaceFile, textOf } from '../files';
 import { GitError } from '../git/command';
@@ -19,7 +20,7 @@ import {
   scratchCommit,
   type Checkout,
 } from './checkout';
-import { exclusionMatcher, withheldPaths } from './withheld';
+import { withheldPaths } from './withheld';
 
 interface Loan {
   tree: TreeId;
@@ -60,7 +61,7 @@ async function lendSlot<T>(
   { tree, excluded, leaveOut, onProgress }: Loan,
   work: (folder: string) => Promise<T>,
 ): Promise<{ value: T; after: TreeId }> {
-  const isExcluded = exclusionMatcher(excluded);
+  const isExcluded = pathMatcher(excluded);
   const { tree: expanded, opaque } = await expandTree(store, tree);
   const withheld = await withheldPaths(store, expanded, excluded);
   const given = await withEntries(

@@ -17,14 +17,10 @@ const findingsSchema = z.object({
 });
 type Findings = z.infer<typeof findingsSchema>;
 
-export function exclusionMatcher(patterns: string[]): (file: string) => boolean {
-  return patterns.length > 0 ? pathMatcher(patterns) : () => false;
-}
-
 /** The paths that a seat's copy must not hold: excluded files, and links that lead out. */
 export async function withheldPaths(store: Store, tree: TreeId, patterns: string[]): Promise<string[]> {
   const record = path.join(store.home, 'snapshots', 'withheld.json');
-  const isExcluded = exclusionMatcher(patterns);
+  const isExcluded = pathMatcher(patterns);
   const last = await readRecord(record, findingsSchema);
   // Going by what changed since the last tree spares a pass over every path.
   let findings = last?.patterns === digest(patterns) ? await updated(store, last, tree, isExcluded) : null;

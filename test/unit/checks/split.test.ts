@@ -1,4 +1,6 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { classify, mayServeTests } from '../../../src/checks/split/classify';
 import { changeOf } from '../../support/changes';
 import { checkRules, manifest, realChecks } from '../../support/checks';
 
@@ -24,6 +26,22 @@ describe('classify', () => {
     const rules = checkRules({ test_paths: ['checks/'] });
     for (const path of paths.split(' '))
       expect([path, realChecks().classify(path, rules)]).toEqual([path, kind]);
+  });
+
+  it('passes over no test or support when it looks quickly', () => {
+    const rules = checkRules({ test_paths: ['checks/'] });
+    const folders =
+      'src it java e2e cypress spec Tests A.Tests checks __snapshots__ __mocks__ fixtures goldens lib';
+    const names =
+      'a.js a.cy.ts a.bats a.ambr a.golden a.snap jest.setup.js AIT.java ATest.cs a_spec.rb a.mock.ts conftest.py';
+    const anyOf = (words: string) => fc.constantFrom(...words.split(' '));
+    fc.assert(
+      fc.property(fc.array(anyOf(folders), { maxLength: 3 }), anyOf(names), (above, name) => {
+        const path = [...above, name].join('/');
+        return mayServeTests(path, rules) || !['test', 'support'].includes(classify(path, rules));
+      }),
+      { seed: 1, numRuns: 5000, examples: [[['src', 'it', 'java'], 'AIT.java']] },
+    );
   });
 });
 

@@ -237,7 +237,10 @@ describe('what lies outside a snapshot', () => {
       '.gitignore': ignored,
       'node_modules/x/lib/i.js': '1',
     });
-    const environment = (tree = base) => workspace.environment(tree, checkRules({ carry_files: ['*.db'] }));
+    const environment = async (tree = base) => {
+      await workspace.snapshot();
+      return workspace.environment(tree, checkRules({ carry_files: ['*.db'] }));
+    };
     const keys = [await environment()];
     write({ 'a.log': '1', 'node_modules/.cache/x': '1', 'node_modules/.vite/r.json': '1', 'dist/a.js': '1' });
     expect(await environment(await withTexts(workspace, base, { 'a.js': '1' }))).toBe(keys[0]);
