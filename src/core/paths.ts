@@ -10,8 +10,9 @@ export function pathMatcher(patterns: readonly string[]): (path: string) => bool
     { dot: true, nonegate: true },
   );
   // Names such as `app/[id]/page.tsx` look like globs, so each pattern also stands for itself.
-  return (path) =>
-    cleaned.some((pattern) => path === pattern || path.startsWith(`${pattern}/`)) || glob(path);
+  const isOrHolds = (pattern: string, path: string): boolean =>
+    path.startsWith(pattern) && (path.length === pattern.length || path[pattern.length] === '/');
+  return (path) => cleaned.some((pattern) => isOrHolds(pattern, path)) || glob(path);
 }
 
 /** The place of the first path that is not before this one, in a sorted listing. */

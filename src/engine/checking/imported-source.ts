@@ -1,5 +1,6 @@
 import { isBuiltin } from 'node:module';
 import type { TreeId } from '../../core/snapshot';
+import { filterInTurns } from '../in-turns';
 import type { StepContext } from '../ports/step-context';
 
 const sourceFile = /\.([cm]?[jt]sx?|py|go|rs|java|kt|scala|rb|php|cs|swift|c|cc|cpp)$/;
@@ -15,16 +16,15 @@ export async function importedSource(
   { workspace, checks, state }: StepContext,
 ): Promise<string[]> {
   const under = state.folder && `${state.folder}/`;
-  const files = (await workspace.list(tree)).filter(
+  const rules = state.contract.checks;
+  const files = await filterInTurns(
+    await workspace.list(tree),
     (path) => path.startsWith(under) && sourceFile.test(path) && !path.endsWith('.d.ts'),
   );
-  const tests: string[] = [];
-  const source: string[] = [];
-  for (const path of files) {
-    const kind = checks.classify(path, state.contract.checks);
-    if (kind === 'code') source.push(path);
-    else if (kind === 'test' && (ran?.includes(path) ?? true)) tests.push(path);
-  }
+  const tests = await filterInTurns(
+    files,
+    (path) => checks.isTest(path, rules) && (ran?.includes(path) ?? true),
+  );
 
   const texts = await Promise.all(tests.slice(0, testFilesRead).map((path) => workspace.read(tree, path)));
   const named = new Set(texts.flatMap((text) => moduleNames(text ?? '')));
@@ -35,9 +35,12 @@ export async function importedSource(
       .split('/')
       .reverse()
       .findIndex((part) => named.has(part));
+  const source = await filterInTurns(
+    files,
+    (path) => depthOfMatch(path) >= 0 && checks.classify(path, rules) === 'code',
+  );
   return source
     .map((path) => ({ path, depth: depthOfMatch(path) }))
-    .filter(({ depth }) => depth >= 0)
     .sort((one, other) => one.depth - other.depth)
     .slice(0, mostFiles)
     .map(({ path }) => path);

@@ -9,6 +9,7 @@ import type { Preview } from '../../core/preview';
 import { deriveScope, isWithin } from '../../core/scope';
 import type { RunState } from '../../core/state';
 import type { StepOf } from '../../core/step';
+import { filterInTurns } from '../in-turns';
 import type { StepContext } from '../ports/step-context';
 
 /** Fills the contract's open fields and previews it. Nothing is approved yet, so it runs no command. */
@@ -81,10 +82,9 @@ async function surroundings(
   const inScope = pathMatcher(allowed);
   const roleOf = (path: string): string => checks.classify(path, contract.checks);
   const files = everyFile.filter((path) => isWithin(state.folder, path));
-  const in_scope = files.filter(inScope);
-  const roles = in_scope.map(roleOf);
-  const having = (...wanted: string[]): string[] =>
-    in_scope.filter((_, index) => wanted.includes(roles[index] ?? ''));
+  const in_scope = await filterInTurns(files, inScope);
+  const setUp = await filterInTurns(in_scope, (path) => roleOf(path) !== 'code');
+  const having = (...wanted: string[]): string[] => setUp.filter((path) => wanted.includes(roleOf(path)));
   const [edits, sandbox, duration] = await Promise.all([
     contract.write.first_draft ? uncommittedEdits(context) : [],
     checks.sandbox(),
