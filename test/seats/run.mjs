@@ -1,4 +1,4 @@
-// Runs the real Claude Code, Codex and OpenCode against a scripted server. Arguments go to vitest.
+// Runs the real Claude Code, Codex and OpenCode against a scripted server. Arguments go to vitest, and --install only installs.
 import { spawnSync } from 'node:child_process';
 import {
   existsSync,
@@ -43,12 +43,14 @@ function install() {
   writeFileSync(stamp, manifest);
 }
 
+install();
+if (process.argv.includes('--install')) process.exit(0);
+
 const isolated = ['--net', ...(process.getuid?.() === 0 ? [] : ['--map-root-user'])];
 const withLoopback = [...isolated, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
 if (spawnSync('unshare', [...withLoopback, 'true']).status !== 0) {
   fail('These tests need Linux with "unshare" and "ip", and leave to make a network namespace.');
 }
-install();
 
 const home = mkdtempSync(path.join(tmpdir(), 'panda-seats-'));
 const clients = path.join(home, 'clients');
