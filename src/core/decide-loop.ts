@@ -1,5 +1,5 @@
 import { landed } from './candidate';
-import { checkOf, findRun } from './gate/runs';
+import { checkOf, findRun, movedDuringChecks } from './gate/runs';
 import { faults } from './gate/test-results';
 import type { RoundJudgement } from './judge';
 import { isTried, judge } from './judge';
@@ -143,6 +143,9 @@ function deliver(state: RunState, { snapshot }: Round): Decision {
   const changed = state.observed[snapshot];
   if (!changed) return run({ type: 'observe', snapshot });
   if (changed.length > 0) return finish('stale', staleReason(changed, 'since the checks passed'));
+  // Typing that was undone again leaves the snapshot as it was, but its checks then passed only in the copy.
+  const moved = movedDuringChecks(state, snapshot);
+  if (moved.length > 0) return finish('stale', staleReason(moved, 'while the checks ran'));
   if (branch && !state.delivery) return run({ type: 'commit', branch, snapshot });
   if (state.delivery?.type === 'branch_failed')
     return finish('escalate', { code: 'delivery_failed', message: state.delivery.message });

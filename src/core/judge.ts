@@ -2,7 +2,7 @@ import type { Measure } from './check-run';
 import { mayWrite } from './contract';
 import type { Gate } from './gate';
 import { judgeGate } from './gate';
-import { checkOf, findRun } from './gate/runs';
+import { movedDuringChecks } from './gate/runs';
 import type { Judgement } from './judgement';
 import { against, inTurn, isClear, needs, noted } from './judgement';
 import { reviewsOf } from './ledger';
@@ -56,7 +56,7 @@ export function isTried({ contract, copy_proof }: RunState, round: Round): boole
 
 /** Typing does not stop a repair: once the workspace has moved on, the user's snapshot is judged in the copy. */
 function placed(state: RunState, round: Round): Round {
-  const moved = findRun(state, checkOf(round.snapshot, { place: 'workspace' }))?.moved.length;
+  const moved = movedDuringChecks(state, round.snapshot).length > 0;
   const inCopy = round.origin === 'user' && moved && mayWrite(state.contract) && !state.copy_proof?.fault;
   return inCopy ? { ...round, place: 'scratch' } : round;
 }

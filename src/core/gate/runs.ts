@@ -26,6 +26,11 @@ export function findRun(state: RunState, request: CheckRequest): CheckRun | unde
     .find((run) => run !== undefined);
 }
 
+/** The files whose change voided the tree's run in the workspace. */
+export function movedDuringChecks(state: RunState, tree: TreeId): string[] {
+  return findRun(state, checkOf(tree, { place: 'workspace' }))?.moved ?? [];
+}
+
 export function needsRun(request: CheckRequest): Judgement {
   return needs({ type: 'check', request });
 }

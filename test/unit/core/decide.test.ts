@@ -221,6 +221,21 @@ describe('decide', () => {
     expect([decision.status, decision.reasons.map(({ code }) => code)]).toEqual([status, codes]);
   });
 
+  it('does not say ready of checks that passed only in the copy, though the typing that put them there is undone', () => {
+    const write = { seat: 'a', first_draft: false, repair_checks: true, repair_findings: false, steps: [] };
+    const events = [
+      ...started(contract('unanimous', { write })),
+      ...greenGate(),
+      checked({ place: 'workspace' }, ['passed', 'failed'], {}, ['notes.txt']),
+      checked({ place: 'scratch' }, ['passed', 'passed']),
+      ...names.map((name) => reviewed(name)),
+    ];
+    expect(decisionOn(events)).toMatchObject({ status: 'stale', reasons: [{ paths: ['notes.txt'] }] });
+    expect(decisionOn([...events, { type: 'run_resumed' }])).toMatchObject({
+      steps: [{ type: 'check', request: { place: 'workspace' } }],
+    });
+  });
+
   it('sends nothing before consent, and runs nothing before approval of this very contract and snapshot', () => {
     const terms = contract('unanimous', { needs_approval: true });
     const [start, consent] = started(terms);
