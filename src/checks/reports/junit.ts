@@ -27,12 +27,14 @@ const parser = new XMLParser({
   parseTagValue: false,
   processEntities: false,
 });
-const entities: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
+const entities = new Map(Object.entries({ lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" }));
+/** Added after a report. The parser overlooks elements left open, and any such takes this one inside it. */
+const endMark = 'end-of-report';
 
 /** Only the standard entities: a report has no reason to define its own, and those can be made to explode. */
 function unescape(text: string): string {
   return text.replace(/&(?:#(x[\da-f]{1,5}|\d{1,6})|(\w+));/gi, (whole, code?: string, name?: string) =>
-    code ? String.fromCodePoint(Number(`0${code}`)) : (entities[name ?? ''] ?? whole),
+    code ? String.fromCodePoint(Number(`0${code}`)) : (entities.get(name ?? '') ?? whole),
   );
 }
 
@@ -56,13 +58,10 @@ export async function readJunitFile(file: string, runner: string, origin: Origin
   try {
     if ((await stat(file)).size > largestReport) throw new Error(`it is over ${largestReport / 2 ** 20} MB`);
     const text = decodeText(await readFile(file))?.text ?? '';
-    const top = toElements(parser.parse(text) as Record<string, unknown>[]).filter(({ tag }) =>
-      /^test(suites?|run)$/.test(tag),
-    );
+    const elements = toElements(parser.parse(`${text}<${endMark}/>`) as Record<string, unknown>[]);
+    const top = elements.filter(({ tag }) => /^test(suites?|run)$/.test(tag));
     if (top.length === 0) throw new Error('it is not JUnit XML');
-    if (!/(<\/test(suites?|run)\s*>|<testsuites?\b[^<>]*\/>)\s*(<!--[^]*-->\s*)?$/.test(text.slice(-4000))) {
-      throw new Error('it is cut off');
-    }
+    if (!elements.some(({ tag }) => tag === endMark)) throw new Error('it is cut off');
     return { ...report, tests: top.flatMap((element) => collect(element, [], origin, file)), flaw: null };
   } catch (error) {
     return {
