@@ -35,7 +35,7 @@ test('no text of a model becomes a link, an image or HTML', () => {
       const tags = lenient.render(inertMarkdown(parts.join(''))).match(/(?<=<)\w+/g) ?? [];
       expect(tags.filter((tag) => !['p', 'br', 'code'].includes(tag))).toEqual([]);
     }),
-    { numRuns: 500 },
+    { seed: 1, numRuns: 500 },
   );
 });
 

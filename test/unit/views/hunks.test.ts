@@ -12,6 +12,7 @@ test('all hunks give the new text and none the old, byte for byte', () => {
       expect(withHunks(before, hunksBetween(before, after))).toBe(after);
       expect(withHunks(before, [])).toBe(before);
     }),
+    { seed: 1 },
   );
 });
 

@@ -413,6 +413,18 @@ describe('anchors and earlier findings', () => {
     expect(seat.requests).toHaveLength(1);
   });
 
+  it('reviews a file whose name git would quote, and anchors a finding in it', async () => {
+    const file = '文档 x/é.js';
+    const bench = await stepBench({ [file]: source('+') }, { [file]: source('-') });
+    const seat = scriptedSeat([reviewing({ findings: [{ ...fault, path: file }] })]);
+    const { prompt, claims } = await reviewed(bench, seat);
+    expect([seat.requests[0]?.evidence, prompt]).toEqual([
+      [`file:${file}`],
+      expect.stringContaining('+  return a - b;'),
+    ]);
+    expect(claims).toMatchObject([{ anchor: { path: file, line_start: 3, verified: true } }]);
+  });
+
   it.each([
     ['mends', reviewing({ findings: [{ ...invented, severity: 'nit', quote: 'return a - b;' }] }), true],
     ['leaves dangling', reviewing({ findings: [invented] }), false],
