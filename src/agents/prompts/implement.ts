@@ -66,6 +66,8 @@ export function repairSection(step: StepOf<'write'>, findings: Finding[], room: 
   return section(
     'What to put right',
     records('reasons', fitting(reasons, room / 8)),
+    reasons.length > 0 &&
+      'Flags, settings and acceptances that a reason mentions are for the user. Your remedy is in the code.',
     records('failing tests', fitting(failing.slice(0, 20), room / 6)),
     ...outputs,
     records('findings', fitting(toRepair, room / 3)),
