@@ -1,5 +1,6 @@
 import type { Lines } from '../core/anchors';
 import { clipped } from '../core/wording';
+import { likeliestLine } from './likeliest-line';
 import { fenced, joined, type Material } from './prompts/fence';
 import type { VisibleTree } from './visible-tree';
 
@@ -53,17 +54,13 @@ function windows(path: string, text: string, places: Place[], limit: number): st
   return joined(shown);
 }
 
-/** The files that share most words with the text, each at the line that shares most. Bundles are left out. */
+/** The files that share most words with the text, each at its likeliest line. Bundles are left out. */
 export async function likelyPlaces(tree: VisibleTree, text: string, limit: number): Promise<Place[]> {
-  const words = [...new Set(text.toLowerCase().match(/[\p{L}\p{N}_]{4,}/gu))].slice(0, 200);
   const places: Place[] = [];
   for (const path of await tree.rank(text, limit)) {
-    const lines = ((await tree.read(path)) ?? '').toLowerCase().split('\n', 20_000);
+    const lines = ((await tree.read(path)) ?? '').split('\n', 20_000);
     if (/\.(js|css)$/.test(path) && lines.some((line) => line.length > minifiedLine)) continue;
-    const scores = lines.map((line) =>
-      words.reduce((sum, word) => sum + (line.includes(word) ? word.length : 0), 0),
-    );
-    places.push({ path, line_start: scores.indexOf(Math.max(...scores)) + 1 });
+    places.push({ path, line_start: likeliestLine(lines, text) });
   }
   return places;
 }
