@@ -5,7 +5,7 @@ import { InputError, messageOf } from '../core/errors';
 import { writeWhole } from '../system/write-whole';
 import { githubCommands } from '../views/github-commands';
 import { markdownReport } from '../views/markdown-report';
-import { exitCode, jsonResult, trace } from '../views/result';
+import { exitCode, jsonResult, traceText } from '../views/result';
 import type { RunView } from '../views/run-view';
 import { sarifLog } from '../views/sarif-log';
 import type { Flags } from './flags';
@@ -13,8 +13,8 @@ import { reportText } from './render/report';
 import type { Terminal } from './terminal';
 
 /** A report that cannot be written should be known before the run, not after it. */
-export async function prepareOutput({ report, trace: traceFile }: Flags): Promise<void> {
-  for (const file of [report, traceFile].filter((name) => name !== undefined)) {
+export async function prepareOutput({ report, trace }: Flags): Promise<void> {
+  for (const file of [report, trace].filter((name) => name !== undefined)) {
     try {
       await mkdir(path.dirname(path.resolve(file)), { recursive: true });
       if ((await stat(file).catch(() => null))?.isDirectory()) throw new Error('it is a folder');
@@ -31,13 +31,7 @@ export async function finish(view: RunView, flags: Flags, terminal: Terminal): P
     const json = /\.sarif(\.json)?$/i.test(flags.report) ? sarifLog(view, version) : jsonResult(view);
     await writeWhole(flags.report, markdown ? markdownReport(view) : `${JSON.stringify(json, null, 2)}\n`);
   }
-  if (flags.trace !== undefined)
-    await writeWhole(
-      flags.trace,
-      trace(view)
-        .map((line) => `${JSON.stringify(line)}\n`)
-        .join(''),
-    );
+  if (flags.trace !== undefined) await writeWhole(flags.trace, traceText(view));
 
   if (flags.format === 'github') for (const line of githubCommands(view)) terminal.print(line);
   if (flags.format === 'markdown') terminal.print(markdownReport(view));

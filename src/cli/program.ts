@@ -3,11 +3,12 @@ import { version } from '../../package.json';
 import { InputError, messageOf } from '../core/errors';
 import { resultVersion } from '../views/result';
 import type { Register } from './command';
-import { registerHook, registerInstall, registerMcp } from './commands/agents';
+import { registerInstall, registerMcp } from './commands/agents';
 import { registerAsk, registerReview } from './commands/consult';
 import { registerDoctor } from './commands/doctor';
 import { registerEval } from './commands/eval';
 import { registerDismiss, registerReopen } from './commands/findings';
+import { registerHook } from './commands/hook';
 import { registerCheck, registerPreflight, registerRun } from './commands/loop';
 import {
   registerAbort,

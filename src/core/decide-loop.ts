@@ -1,3 +1,4 @@
+import { timeUsed } from './budget';
 import { landed } from './candidate';
 import { checkOf, findRun, movedDuringChecks } from './gate/runs';
 import { faults } from './gate/test-results';
@@ -10,7 +11,7 @@ import { remedies } from './reasons';
 import { staleReason } from './staleness';
 import type { Round, RunState } from './state';
 import type { Decision, Step } from './step';
-import { maySendBack, stopReasons, timeUsed } from './stop-rules';
+import { maySendBack, stopReasons } from './stop-rules';
 import { listed } from './wording';
 
 const run = (...steps: Step[]): Decision => ({ type: 'run', steps });
@@ -79,9 +80,9 @@ function repairOrStop(state: RunState, round: Round, judgement: RoundJudgement):
   const { reasons } = judgement;
   if (reasons.some(({ code }) => code === 'stale')) return finish('stale', ...reasons);
   // Once the user has taken a tried candidate or asked for a new check, Panda only judges.
-  const mayWrite =
+  const mayRepair =
     round.origin === 'applied' ? !isTried(state, { ...round, place: 'scratch' }) : round.origin !== 'recheck';
-  if (mayWrite && reasons.every((reason) => maySendBack(state, round, reason))) {
+  if (mayRepair && reasons.every((reason) => maySendBack(state, round, reason))) {
     const stops = stopReasons(state, round);
     return stops.length > 0
       ? finish('escalate', ...reasons, ...stops)

@@ -1,3 +1,4 @@
+import { budgetReason, limitBehind } from './budget';
 import { sendsCode } from './contract';
 import { decideLoop } from './decide-loop';
 import type { Judgement } from './judgement';
@@ -7,7 +8,6 @@ import { gatherReviews } from './panel';
 import type { Reason, Status } from './reasons';
 import type { RunState } from './state';
 import type { Decision } from './step';
-import { budgetReason, limitBehind } from './stop-rules';
 import { judgeQuorum, tally } from './tally';
 
 /** Code decides, models advise: the one function from recorded evidence to what happens next. */

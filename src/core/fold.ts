@@ -4,7 +4,7 @@ import { digest } from './digest';
 import type { Entry, EventOf, RunEvent } from './events';
 import { forgetOutages } from './outages';
 import type { Snapshot } from './snapshot';
-import type { Round, RunState } from './state';
+import type { Keyed, Round, RunState } from './state';
 
 /** The only way to a run's state. */
 export function fold(entries: readonly Entry[]): RunState {
@@ -283,7 +283,7 @@ function endSteps(
   );
 }
 
-type Nested<Value> = Partial<Record<string, Partial<Record<string, Value>>>>;
+type Nested<Value> = Keyed<Keyed<Value>>;
 
 function nest<Value>(map: Nested<Value>, outer: string, inner: string, value: Value): Nested<Value> {
   return { ...map, [outer]: { ...map[outer], [inner]: value } };

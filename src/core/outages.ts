@@ -1,6 +1,4 @@
-import type { RunState } from './state';
-
-type Keyed<Value> = Partial<Record<string, Value>>;
+import type { Keyed, RunState } from './state';
 
 /** Drops the failures that say nothing about the code, so that `decide` asks for those steps again. */
 export function forgetOutages(state: RunState): Partial<RunState> {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { kindSchema } from './contract';
 
 /** A change to the contract's editable fields, in the task file's words. */
 export const contractEditSchema = z
@@ -7,7 +8,7 @@ export const contractEditSchema = z
     non_goals: z.array(z.string()),
     constraints: z.array(z.string()),
     acceptance_criteria: z.array(z.string()),
-    kind: z.enum(['fix', 'feature', 'refactor']).nullable(),
+    kind: kindSchema.nullable(),
     verification_commands: z.array(z.string()),
     setup_commands: z.array(z.string()),
     build_commands: z.array(z.string()),

@@ -28,7 +28,6 @@ export const remedies = {
   unconfirmed_blocker: 'user',
   decision_needed: 'user',
   guardrail: 'user',
-  summary_mismatch: 'user',
 
   drift: 'user',
   mutation_limit: 'user',

@@ -34,7 +34,7 @@ export interface StepRecord {
 
 export type ReviewRecord = Review & Pick<EventOf<'review_finished'>, 'rewritten' | 'lines'>;
 
-type Keyed<Value> = Partial<Record<string, Value>>;
+export type Keyed<Value> = Partial<Record<string, Value>>;
 
 /** The fold of a run's events. Evidence is keyed by the snapshot that it is about. */
 export interface RunState {

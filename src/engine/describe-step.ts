@@ -53,12 +53,19 @@ export function describeStep(step: Step, state: RunState): Description {
 }
 
 function checkLabel({ tree, place, rerun }: CheckRequest, { base, rounds, measures }: RunState): string {
-  if (rerun) return 'Rerunning failed tests in a cleaned copy';
+  const snapshot = rounds.at(-1)?.snapshot ?? '';
+  const split = measures[snapshot]?.split;
+  if (rerun) {
+    // A failure there is the hoped-for one, and should not read as bad news.
+    const isRedProof = tree === split?.new_tests_tree && tree !== snapshot && tree !== base.tree;
+    return isRedProof
+      ? 'Confirming that the new tests fail on the original code'
+      : 'Rerunning failed tests in a cleaned copy';
+  }
   if (place === 'workspace') return 'Running the checks in the workspace';
   if (tree === base.tree) return 'Running the checks at the base';
-  const snapshot = rounds.at(-1)?.snapshot ?? '';
   if (tree === snapshot) return 'Trying the change in the scratch copy';
-  return tree === measures[snapshot]?.split.base_tests_tree
+  return tree === split?.base_tests_tree
     ? 'Running the original tests on the new code'
     : 'Running the new tests on the original code';
 }

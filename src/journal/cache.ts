@@ -28,6 +28,9 @@ export function createCache(home: string): Cache {
   };
 }
 
+/** For work outside any workspace. */
+export const noCache: Cache = { get: () => Promise.resolve(undefined), put: () => Promise.resolve() };
+
 /** Removes the values that were used longest ago. */
 export async function pruneCache(home: string, limit: { bytes: number; count: number }): Promise<void> {
   const folder = path.join(home, 'cache');

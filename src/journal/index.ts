@@ -1,6 +1,6 @@
 export { abortRequest, requestAbort, withdrawAbort } from './abort-request';
 export { readBlob } from './blobs';
-export { createCache } from './cache';
+export { createCache, noCache } from './cache';
 export { mindingSpace } from '../system/disk';
 export { stateDirectory, workspaceHome } from './home';
 export { openJournal, type OpenJournal } from './journal';

@@ -14,6 +14,7 @@ import type { Role } from '../core/review';
 import { count } from '../core/wording';
 import type { CommandOutcome } from '../engine/ports/checks';
 import type { Seat, TurnUsage } from '../engine/ports/seat';
+import { noCache } from '../journal';
 import { createSeat } from '../seats';
 import { withoutKeys } from '../seats/environment';
 import { inEmptyFolder } from '../seats/program';
@@ -98,8 +99,7 @@ async function examineSeat(settings: SeatSettings, visit: Visit): Promise<Diagno
   if (!visit.callSeats) return { subject, state: 'untested', detail: `Code would go to ${destination}.` };
 
   host.onProgress?.(`Asking ${name}`);
-  const cache = { get: () => Promise.resolve(undefined), put: () => Promise.resolve() };
-  const seat = await createSeat(settings, { ...seatSources(host, profile), cache });
+  const seat = await createSeat(settings, { ...seatSources(host, profile), cache: noCache });
   const [role, format, sample] = trialFor(seat, profile);
   const started = Date.now();
   const turn = await seat.converse({

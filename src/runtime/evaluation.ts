@@ -8,6 +8,7 @@ import type { CheckRules, SeatIdentity } from '../core/contract';
 import { checkOf } from '../core/gate/runs';
 import type { TreeId } from '../core/snapshot';
 import type { RunState } from '../core/state';
+import { noCache } from '../journal';
 import { createSeat } from '../seats';
 import { withoutKeys } from '../seats/environment';
 import { identify } from '../seats/settings';
@@ -30,8 +31,8 @@ export interface SeatInJob extends SeatIdentity {
 /** Each seat of the profile, once for each of its jobs. One that lacks its key or program is an InputError. */
 export async function readySeats(host: Host): Promise<SeatInJob[]> {
   const profile = await loadProfile(host.env);
-  const cache = { get: () => Promise.resolve(undefined), put: () => Promise.resolve() };
-  for (const seat of seatsOf(profile)) await createSeat(seat, { ...seatSources(host, profile), cache });
+  for (const seat of seatsOf(profile))
+    await createSeat(seat, { ...seatSources(host, profile), cache: noCache });
   const { implementer, researcher, falsifier, agents } = profile;
   const jobs = [
     ['implementer', implementer],

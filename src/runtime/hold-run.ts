@@ -7,6 +7,7 @@ import type { Ports } from '../engine/ports';
 import type { OpenJournal } from '../journal';
 import { abortRequest, findRun, mindingSpace, openJournal, requestStop } from '../journal';
 import type { RunRef } from './api';
+import { emptyRun } from './read-run';
 import type { Site } from './site';
 import { redactorFor, siteOf } from './site';
 
@@ -32,11 +33,7 @@ export async function holdRun<Result>(
   const { directory } = run;
   const journal = await openInTurn(run);
   try {
-    if (journal.entries.length === 0)
-      throw new InputError(
-        'no_run',
-        `The run in ${directory} ended before it had recorded anything. Start it again.`,
-      );
+    if (journal.entries.length === 0) throw emptyRun(directory);
     const recorder = recorderOf(journal, (state) => onState?.(state, directory));
     const own = await siteOf(site, recorder.state);
     const redact = redactorFor(own, recorder.state.contract);

@@ -23,12 +23,15 @@ export async function readRun({ home }: Site, ref: RunRef): Promise<ReadRun> {
 
 export async function readDirectory(directory: string): Promise<ReadRun> {
   const { entries, damage, live } = await readJournal(directory);
-  if (entries.length === 0)
-    throw new InputError(
-      'no_run',
-      damage ?? `The run in ${directory} ended before it had recorded anything. Start it again.`,
-    );
+  if (entries.length === 0) throw damage === null ? emptyRun(directory) : new InputError('no_run', damage);
   return { state: fold(entries), directory, damage, live };
+}
+
+export function emptyRun(directory: string): InputError {
+  return new InputError(
+    'no_run',
+    `The run in ${directory} ended before it had recorded anything. Start it again.`,
+  );
 }
 
 export async function inspect(site: Site, ref: RunRef, fresh: boolean): Promise<RunView> {

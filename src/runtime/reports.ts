@@ -7,7 +7,7 @@ import { gateFileOf, reportFiles } from '../core/report-files';
 import type { RunState } from '../core/state';
 import { writeWhole } from '../system/write-whole';
 import { markdownReport } from '../views/markdown-report';
-import { jsonResult, reviewGates, trace } from '../views/result';
+import { jsonResult, reviewGates, traceText } from '../views/result';
 import type { RunView } from '../views/run-view';
 import { preflightFile } from './config/preflight-file';
 import { requestOf } from './site';
@@ -25,12 +25,7 @@ export async function writeReports(
   const files = new Map<string, string>([
     [reportFiles.summary, markdownReport(shown)],
     [reportFiles.result, json(jsonResult(shown))],
-    [
-      reportFiles.trace,
-      trace(shown)
-        .map((line) => `${JSON.stringify(line)}\n`)
-        .join(''),
-    ],
+    [reportFiles.trace, traceText(shown)],
   ]);
   for (const [reviewer, gate] of reviewGates(shown)) {
     files.set(gateFileOf(reviewer.replace(/[^\p{L}\p{N}_-]+/gu, '-')), json(gate));

@@ -1,6 +1,7 @@
 import type { Finding } from '../core/finding';
 import type { Reason, ReasonCode } from '../core/reasons';
 import { remedies } from '../core/reasons';
+import { reportFiles } from '../core/report-files';
 import { clipped } from '../core/wording';
 import { findingTags, raisedBy } from './finding-text';
 import { placeOf } from './phrases';
@@ -57,7 +58,7 @@ export function agentBrief(view: RunView, attempts: Attempts | null): Json {
     candidate: view.candidate?.files.map(({ path }) => path),
     applied: view.applied,
     notes: view.notes.slice(0, 10).map((note) => clipped(note, 400)),
-    report: view.status === 'running' ? null : `${view.directory}/loop_summary.md`,
+    report: view.status === 'running' ? null : `${view.directory}/${reportFiles.summary}`,
   };
   return withoutEmpty(fields);
 }

@@ -90,15 +90,16 @@ function jsonFinding(finding: Finding): Json {
   };
 }
 
-/** One line for each round of judgement. */
-export function trace({ id, rounds, timeline }: RunView): Json[] {
-  return rounds.map(({ reviews, ...round }) => ({
+/** One line of JSON for each round of judgement. */
+export function traceText({ id, rounds, timeline }: RunView): string {
+  const lines = rounds.map(({ reviews, ...round }) => ({
     schema_version: resultVersion,
     run_id: id,
     ...round,
     reviews: reviews.map(({ reviewer, outcome, findings }) => ({ reviewer, outcome, findings })),
     steps: timeline.filter(({ cycle }) => cycle === round.cycle),
   }));
+  return lines.map((line) => `${JSON.stringify(line)}\n`).join('');
 }
 
 /** Each reviewer's last word, by reviewer. */

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { reportFiles } from '../../core/report-files';
 import { clipped, count, listed } from '../../core/wording';
 import { cellText, placeOf, usageText } from '../../views/phrases';
 import { exitCode } from '../../views/result';
@@ -32,7 +33,7 @@ export function reportText(view: RunView, style: Style): string {
         reasons.map(({ message }) => plain(`Cycle ${cycle}: ${message}`)),
       ),
     ),
-    ...section('Checks', view.gate ? gateLines(view.gate, style) : []),
+    ...section('Checks', view.gate ? gateLines(view.gate, view.reasons, style) : []),
     ...section(
       'Reviews',
       view.reviews.map((review) => reviewText(review, style)),
@@ -64,7 +65,7 @@ export function reportText(view: RunView, style: Style): string {
         [
           `Run ${view.id}`,
           ...(view.usage.calls > 0 ? [usageText(view.usage)] : []),
-          path.join(view.directory, 'loop_summary.md'),
+          path.join(view.directory, reportFiles.summary),
         ].join(' · '),
       ),
     ),
@@ -99,7 +100,11 @@ export function verdictText(view: RunView, style: Style): string {
   ].join('\n');
 }
 
-function gateLines({ commands, cells, state, red_to_green, tests }: GateView, style: Style): string[] {
+function gateLines(
+  { commands, cells, state, red_to_green, tests }: GateView,
+  reasons: RunView['reasons'],
+  style: Style,
+): string[] {
   if (commands.length === 0) return [];
   const failures = tests.filter(({ status, message }) => status === 'failed' && message).slice(0, 3);
   const lines = commands.flatMap(({ command, exit_code, fault, passed, failed, skipped, excerpt }) => {
@@ -114,10 +119,13 @@ function gateLines({ commands, cells, state, red_to_green, tests }: GateView, st
         : [];
     return [`${good ? style.good('✓') : style.bad('✗')} ${plain(command)}  ${style.dim(counts)}`, ...output];
   });
+  // These failed in another run than the commands above, which may all have passed.
+  const originals = new Set(reasons.find(({ code }) => code === 'original_tests_fail')?.tests);
   for (const { id, file, line, message = '' } of failures) {
+    const version = originals.has(id) ? style.dim(' (with the base tests)') : '';
     const place = file ? ` ${style.accent(plain(line ? `${file}:${line}` : file))}` : '';
     lines.push(
-      `${style.bad('✗')} ${plain(id)}${place}`,
+      `${style.bad('✗')} ${plain(id)}${place}${version}`,
       indented(style.dim(plain(clipped(message.trim().split('\n').slice(0, 8).join('\n'), 600)))),
     );
   }

@@ -71,7 +71,6 @@ export function judgeBaseTests(trial: Trial, weak: boolean): Judgement & { accep
 
   const hidden = measure.hidden_setup && `, and hides ${listed(measure.hidden_setup.paths)} from git`;
   const edits = `the change edits the test set-up${hidden ?? ''}`;
-  const restore = 'If that is meant, accept the changed tests (--accept-test-changes).';
   const acceptance = judgeAcceptance(trial, {
     weak,
     tests: [...failures.real, ...bySetUp.vanished, ...bySetUp.skipped, ...byCode.vanished, ...byCode.skipped],
@@ -83,14 +82,7 @@ export function judgeBaseTests(trial: Trial, weak: boolean): Judgement & { accep
         `from the base fail on the new code, and ${edits}`,
         'If the new behaviour is meant, accept the changed tests (--accept-test-changes).',
       ),
-      ...reasonIfAny(
-        'tests_vanished',
-        bySetUp.vanished,
-        'ran at the base and no longer runs',
-        'ran at the base and no longer run',
-        restore,
-      ),
-      ...reasonIfAny('tests_skipped', bySetUp.skipped, 'is newly skipped', 'are newly skipped', restore),
+      ...lossReasons(bySetUp, 'If that is meant, accept the changed tests (--accept-test-changes).'),
     ],
     byCode: stoppedByCode(byCode),
   });
@@ -107,16 +99,19 @@ export function judgeBaseTests(trial: Trial, weak: boolean): Judgement & { accep
   };
 }
 
-export function stoppedByCode({ vanished, skipped }: Losses): Reason[] {
-  const cause = 'The cause is in the source, not in the tests.';
+export function stoppedByCode(losses: Losses): Reason[] {
+  return lossReasons(losses, 'The cause is in the source, not in the tests.');
+}
+
+function lossReasons({ vanished, skipped }: Losses, advice: string): Reason[] {
   return [
     ...reasonIfAny(
       'tests_vanished',
       vanished,
       'ran at the base and no longer runs',
       'ran at the base and no longer run',
-      cause,
+      advice,
     ),
-    ...reasonIfAny('tests_skipped', skipped, 'is newly skipped', 'are newly skipped', cause),
+    ...reasonIfAny('tests_skipped', skipped, 'is newly skipped', 'are newly skipped', advice),
   ];
 }

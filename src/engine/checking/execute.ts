@@ -17,6 +17,9 @@ const rememberedSchema = z.array(
   checkRunSchema.shape.results.element.omit({ log: true }).extend({ output: z.string() }),
 );
 
+/** Where the cache holds how long these commands last took. */
+export const suiteDurationKey = (commands: string[]): string => `suite-duration:${digest(commands)}`;
+
 /** Runs the contract's checks on a tree, or takes the result of an equal run from the cache. */
 export async function executeCheck(
   request: CheckRequest,
@@ -54,7 +57,7 @@ export async function executeCheck(
   if (sound && (how.rememberFailure || (isGreen(run) && !request.rerun))) await cache.put(key, outcomes);
   if (isGreen(run) && !request.only && !request.tests_only) {
     await cache.put(
-      `suite-duration:${digest(commands)}`,
+      suiteDurationKey(commands),
       outcomes.reduce((sum, { duration_ms }) => sum + duration_ms, 0),
     );
   }

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { coach } from '../../core/coach';
 import { mayWrite, type Contract } from '../../core/contract';
-import { digest } from '../../core/digest';
 import { InputError } from '../../core/errors';
 import { guardrailsOf, type Surroundings } from '../../core/guardrails';
 import { pathMatcher } from '../../core/paths';
@@ -10,6 +9,7 @@ import { deriveScope, isWithin } from '../../core/scope';
 import type { RunState } from '../../core/state';
 import type { StepOf } from '../../core/step';
 import { filterInTurns } from '../in-turns';
+import { suiteDurationKey } from '../checking/execute';
 import type { StepContext } from '../ports/step-context';
 
 /** Fills the contract's open fields and previews it. Nothing is approved yet, so it runs no command. */
@@ -88,7 +88,7 @@ async function surroundings(
   const [edits, sandbox, duration] = await Promise.all([
     contract.write.first_draft ? uncommittedEdits(context) : [],
     checks.sandbox(),
-    cache.get(`suite-duration:${digest(contract.checks.commands)}`),
+    cache.get(suiteDurationKey(contract.checks.commands)),
   ]);
   return {
     folder: state.folder,

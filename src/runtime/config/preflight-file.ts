@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { contractSchema } from '../../core/contract';
+import { contractSchema, planSchema } from '../../core/contract';
 import { digest } from '../../core/digest';
 import { InputError } from '../../core/errors';
 import { previewSchema } from '../../core/preview';
@@ -17,7 +17,7 @@ const taskSourceSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
   z.object({
     type: z.literal('plan'),
-    plan: z.object({ text: z.string(), path: z.string().nullable(), first_line: z.number() }),
+    plan: planSchema,
     consultation: z.string().optional(),
   }),
   z.object({ type: z.literal('findings'), run: z.string(), ids: z.array(z.string()) }),
