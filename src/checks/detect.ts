@@ -5,26 +5,14 @@ import type { TreeId } from '../core/snapshot';
 import type { Trees } from '../engine/ports/workspace';
 import { makefileNames, parseMakefile } from './commands/makefile';
 import { asRecord, parseManifest } from './commands/package-scripts';
-import { isPlain, runnerOf } from './commands/programs';
-import { projectInTree, type TreeProject } from './commands/projects';
-import { joinPath, reachOf } from './commands/reach';
+import { projectInTree, type Site } from './commands/projects';
+import { joinPath } from './commands/reach';
+import { needsBuild } from './needs-build';
 
 interface DetectedCommands {
   commands: string[];
   build_commands: string[];
   setup_commands: string[];
-}
-
-interface Site {
-  trees: Trees;
-  project: TreeProject;
-  root: string;
-  folder: string;
-  /** The folder and those above it, nearest first. */
-  upwards: string[];
-  /** The files under the folder, relative to it. */
-  files: string[];
-  read: (name: string) => Promise<string>;
 }
 
 type Detected = Partial<DetectedCommands>;
@@ -75,21 +63,30 @@ async function detectJavaScript(site: Site): Promise<Detected> {
   const manifest = parseManifest(await site.read('package.json'));
   const scripts = asRecord(manifest.scripts);
   const manager = await packageManager(site);
-  if (isTestScript(scripts.test)) {
-    const command = manager === 'bun' ? 'bun run test' : `${manager} test`;
-    const builds = typeof scripts.build === 'string' && (await needsBuild(site, command, manifest));
-    return { commands: [command], build_commands: builds ? [`${manager} run build`] : [] };
+  const isWorkspace = manifest.workspaces !== undefined || site.files.includes('pnpm-workspace.yaml');
+  const members = new Map<string, Record<string, unknown>>();
+  for (const file of isWorkspace ? site.files.filter((name) => name.endsWith('/package.json')) : []) {
+    members.set(file.slice(0, -'package.json'.length), parseManifest(await site.read(file)));
   }
-  if (manifest.workspaces === undefined && !site.files.includes('pnpm-workspace.yaml')) return {};
-  for (const file of site.files.filter((name) => name.endsWith('/package.json'))) {
-    if (!isTestScript(asRecord(parseManifest(await site.read(file)).scripts).test)) continue;
-    const yarn = site.files.includes('.yarnrc.yml')
-      ? 'yarn workspaces foreach -A run test'
-      : 'yarn workspaces run test';
-    const everywhere: Record<string, string> = { pnpm: 'pnpm -r test', yarn };
-    return { commands: [everywhere[manager] ?? 'npm test --workspaces --if-present'] };
-  }
-  return {};
+  const tested = [...members.values()].some((member) => isTestScript(asRecord(member.scripts).test));
+  if (!isTestScript(scripts.test) && !tested) return {};
+
+  const own = manager === 'bun' ? 'bun run test' : `${manager} test`;
+  const command = isTestScript(scripts.test) ? own : everywhere(site, manager, 'test');
+  const build =
+    typeof scripts.build === 'string' ? `${manager} run build` : everywhere(site, manager, 'build');
+  const builds = await needsBuild(site, command, manifest, members);
+  return { commands: [command], build_commands: builds ? [build] : [] };
+}
+
+/** Runs a script in each package of the workspace. */
+function everywhere({ files }: Site, manager: string, script: 'test' | 'build'): string {
+  const words = script === 'test' ? 'test' : 'run build';
+  if (manager === 'pnpm') return `pnpm -r ${words}`;
+  if (manager !== 'yarn') return `npm ${words} --workspaces --if-present`;
+  return files.includes('.yarnrc.yml')
+    ? `yarn workspaces foreach ${script === 'test' ? '-A' : '-At'} run ${script}`
+    : `yarn workspaces run ${script}`;
 }
 
 async function packageManager({ project, upwards }: Site): Promise<string> {
@@ -101,35 +98,6 @@ async function packageManager({ project, upwards }: Site): Promise<string> {
     if (manager) return manager;
   }
   return 'npm';
-}
-
-/** The tests load an output folder that is not in the tree, and their script does not make it. */
-async function needsBuild(site: Site, command: string, manifest: Record<string, unknown>): Promise<boolean> {
-  const reach = await reachOf([command], site.folder, site.project);
-  const compiles = reach.invocations.some(
-    (call) =>
-      isPlain(call) &&
-      /\b(tsc|tsup|esbuild|rollup|webpack|babel|build)\b(?!.*--noEmit)/.test(call.words.join(' ')),
-  );
-  if (compiles || [...reach.scripts.values()].some((names) => names.has('build'))) return false;
-
-  const outputs = ['dist', 'build', 'lib', 'out'].filter(
-    (name) => !site.files.some((file) => file.startsWith(`${name}/`)),
-  );
-  if (outputs.length === 0) return false;
-  const output = `(${outputs.join('|')})`;
-  const inOutput = new RegExp(`(^|")(\\./)?${output}(/|$)`);
-  if (reach.invocations.some((call) => runnerOf(call) && call.words.some((word) => inOutput.test(word))))
-    return true;
-
-  const ownName = typeof manifest.name === 'string' ? `|${manifest.name.replaceAll('.', '\\.')}` : '';
-  const viaManifest = inOutput.test(JSON.stringify([manifest.main, manifest.exports]))
-    ? `|(from |require\\()['"](\\.\\./?${ownName})['"]`
-    : '';
-  const text = `\\./${output}[/'"]${viaManifest}`;
-  const under = site.folder === '' ? undefined : site.folder;
-  const hits = await site.trees.search(site.project.tree, { text, regex: true, under, limit: 500 });
-  return hits.some((hit) => /(^|[/._-])(tests?|spec)[/._-].*[jt]sx?$/.test(hit.path));
 }
 
 async function detectPython(site: Site): Promise<Detected> {

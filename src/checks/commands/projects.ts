@@ -36,6 +36,19 @@ export interface TreeProject extends Project {
   has(file: string): boolean;
 }
 
+/** A project, seen from the folder that its commands run in. */
+export interface Site {
+  trees: Trees;
+  project: TreeProject;
+  root: string;
+  folder: string;
+  /** The folder and those above it, nearest first. */
+  upwards: string[];
+  /** The files under the folder, relative to it. */
+  files: string[];
+  read: (name: string) => Promise<string>;
+}
+
 /** Reads each file once, and asks git only for files that exist. */
 export async function projectInTree(
   trees: Trees,

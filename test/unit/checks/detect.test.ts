@@ -8,6 +8,14 @@ const npm = (scripts, more = {}) => ({ 'package.json': manifest(scripts, more) }
 const needsDist = { 'test/a.js': `require('../dist/a.js')` };
 const unittest = 'import unittest\nclass T(unittest.TestCase):\n    def test_a(self): pass\n';
 
+const monorepo = (scripts: object, exports = './dist/index.js') => ({
+  'package.json': JSON.stringify({ workspaces: ['packages/*'], scripts }),
+  'packages/core/package.json': JSON.stringify({ name: 'core', exports, scripts: { build: 'tsc' } }),
+  'packages/app/package.json': JSON.stringify({ dependencies: { core: '*' }, scripts: { test: 'mocha' } }),
+});
+const everyTest = 'npm test --workspaces --if-present';
+const turbo = { 'turbo.json': JSON.stringify({ tasks: { test: { dependsOn: ['^build'] } } }) };
+
 it.each([
   ['npm', npm({ test: 'jest' }), ['npm test']],
   ['the placeholder script', npm({ test: 'echo "Error: no test specified" && exit 1' }), []],
@@ -33,6 +41,24 @@ it.each([
     ['npm test'],
   ],
   ['a build that tests do not use', npm({ test: 'mocha', build: 'tsc' }), ['npm test']],
+  ['packages that import what a sibling builds', monorepo({ build: 'tsc -b' }), ['npm run build', everyTest]],
+  [
+    'such packages with no build script at the root',
+    { ...monorepo({}), 'pnpm-workspace.yaml': '' },
+    ['pnpm -r run build', 'pnpm -r test'],
+  ],
+  ['packages that export their source', monorepo({}, './src/index.ts'), [everyTest]],
+  [
+    'packages that are aliased to their source',
+    { ...monorepo({}), 'vitest.config.ts': 'export default { resolve: { alias } };' },
+    [everyTest],
+  ],
+  ['a task runner that builds first', { ...monorepo({ test: 'turbo run test' }), ...turbo }, ['npm test']],
+  [
+    'a task runner that is told not to',
+    { ...monorepo({ test: 'turbo run test --parallel', build: 'turbo run build' }), ...turbo },
+    ['npm run build', 'npm test'],
+  ],
   ['a tests folder alone', { 'tests/notes.txt': '', 'tests/data.py': '' }, []],
   ['pytest', { 'pyproject.toml': '[tool.pytest.ini_options]' }, ['python3 -m pytest']],
   [
