@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { calculator, finding, fix } from '../support/calculator';
+import { calculator, finding, fix, quickly, source, testFile } from '../support/calculator';
 import { scenario } from '../support/scenario';
 
 const escape = '\u001b';
@@ -28,6 +28,19 @@ it("prints a finding with its place and code, obeys NO_COLOR, and passes on none
   expect((await run.spawn('inspect')).stdout).toContain(`${escape}[31m`);
   Object.assign(run.env, { NO_COLOR: '1' });
   expect((await run.spawn('inspect')).stdout).not.toContain(escape);
+});
+
+it('tells failures under the base tests, and the hoped-for ones, from those of the change', async () => {
+  const run = scenario(calculator);
+  run.write({
+    'src/math.js': source('a - b').replace('n / 2', 'n / 4'),
+    'test/math.test.js': testFile(['adds zero', 'add(2, 0)', 2], ['halves', 'half(4)', 1]),
+  });
+  const { stdout, stderr } = await run.spawn('check', '--kind', 'fix', '--accept-test-changes', ...quickly);
+  expect(stderr).toContain('Confirming that the new tests fail on the original code');
+  expect(stdout).not.toContain('✗');
+  const refused = await run.spawn('check', ...quickly);
+  expect(refused.stdout).toMatch(/✓ node --test.*\n +✗ .*halves.* \(with the base tests\)/);
 });
 
 it('gives examples in the help', async () => {
