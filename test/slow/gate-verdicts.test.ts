@@ -49,6 +49,17 @@ describe('weak evidence', () => {
     expect((await repo.check(...command, '--allow-weak-evidence')).codes).toEqual(['original_tests_fail']);
   });
 
+  it('is waived for the project on resume, but only by a run that has shown it', async () => {
+    const repo = project(byExitCode, { 'src/math.js': source('a - b').replace('/ 2', '/ 3') });
+    expect((await repo.check(...command)).codes).toEqual(['regression']);
+    await repo.panda('resume', '--allow-weak-evidence');
+
+    repo.write(comment);
+    expect((await repo.check(...command)).codes).toEqual(['weak_evidence']);
+    expect((await repo.panda('resume', '--allow-weak-evidence')).status).toBe('checks_passed');
+    expect((await repo.check(...command)).status).toBe('checks_passed');
+  });
+
   it('is what tests give that ran from a file taken for code', async () => {
     const own = (half: string, expected: number) =>
       `import assert from 'node:assert';\nimport run from 'node:test';\nconst half = ${half};\nrun('halves', () => assert.equal(half, ${expected}));\n`;

@@ -79,13 +79,14 @@ export const registerResume: Register = (program, { terminal, exit }) => {
 };
 
 /** Each flag answers what the run has shown, and nothing that it may come upon later. */
-function grants({ test_changes, candidate, id }: RunView, flags: ResumeFlags): UserAction[] {
+function grants({ test_changes, candidate, id, reasons }: RunView, flags: ResumeFlags): UserAction[] {
   const actions: UserAction[] = [];
   if (flags.acceptTestChanges && test_changes)
     actions.push({ type: 'accept_tests', digest: test_changes.digest });
   if (flags.acceptFlakyTests) actions.push({ type: 'accept_flaky_tests' });
   if (flags.allowBaselineFailures) actions.push({ type: 'accept_baseline_failures' });
-  if (flags.allowWeakEvidence) actions.push({ type: 'waive_weak_evidence' });
+  if (flags.allowWeakEvidence && reasons.some(({ code }) => code === 'weak_evidence'))
+    actions.push({ type: 'waive_weak_evidence' });
   if (flags.sendBack === undefined) return actions;
   if (!candidate) throw new InputError('no_candidate', `Run ${id} has no change to send back.`);
   return [...actions, { type: 'send_back', candidate: candidate.tree, note: flags.sendBack }];
