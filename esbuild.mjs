@@ -28,7 +28,7 @@ const shared = {
 // Splitting keeps the SDKs and the engine in chunks that load on first use.
 const node = {
   ...shared,
-  entryPoints: { panda: 'src/cli/main.ts', ...(values.cli ? {} : { extension: 'src/extension/main.ts' }) },
+  entryPoints: { panda: 'src/cli/main.ts', ...(values.cli ? {} : { session: 'src/extension/session.ts' }) },
   platform: 'node',
   target: 'node20.19',
   format: 'esm',
@@ -44,6 +44,16 @@ const node = {
   },
 };
 
+// The editor loads one CommonJS file at once, while each ES module waits its turn behind other extensions.
+const activation = {
+  ...shared,
+  entryPoints: { extension: 'src/extension/main.ts' },
+  outExtension: { '.js': '.cjs' },
+  platform: 'node',
+  target: node.target,
+  external: ['vscode', './session.js'],
+};
+
 const browser = {
   ...shared,
   entryPoints: { webview: 'webview/main.tsx' },
@@ -51,7 +61,7 @@ const browser = {
   loader: { '.ttf': 'file' },
 };
 
-const builds = values.cli ? [node] : [node, browser];
+const builds = values.cli ? [node] : [node, activation, browser];
 if (existsSync(path.join(outdir, 'chunks'))) rmSync(path.join(outdir, 'chunks'), { recursive: true });
 if (values.watch) {
   for (const options of builds) await (await esbuild.context({ ...options, logLevel: 'info' })).watch();

@@ -1,6 +1,7 @@
-// Activation only registers stubs. The rest of the extension and the engine load on first use.
+// Activation only registers stubs. The rest loads on first use, and only through `./session.js`: see esbuild.mjs.
 import * as vscode from 'vscode';
 import type { Session } from './session';
+import { hasMoved } from './carried-cli';
 import { offerMcpServers } from './mcp-server';
 import { lastRunKey, panelType, snapshotScheme, treeIds } from './names';
 import { readOnlyFiles } from './surfaces/read-only-files';
@@ -21,7 +22,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const { contributes } = context.extension.packageJSON as Manifest;
   const trees = Object.fromEntries(treeIds.map((id) => [id, new RowTree(id, () => void load())])) as Trees;
   const load = (): Promise<Session> =>
-    (loading ??= import('./session').then(({ startSession }) => startSession(context, trees, activationMs)));
+    (loading ??= import('./session.js').then(({ startSession }) =>
+      startSession(context, trees, activationMs),
+    ));
 
   context.subscriptions.push(
     ...Object.values(trees),
@@ -46,6 +49,11 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   const activationMs = performance.now() - started;
   if (context.workspaceState.get(lastRunKey)) void load();
+  if (hasMoved(context)) {
+    import('./session.js')
+      .then(({ refreshAgentPlugins }) => refreshAgentPlugins(context))
+      .catch(console.error);
+  }
 }
 
 /** Stops what is running, so that no test process outlives the window. The run can be resumed. */

@@ -10,6 +10,9 @@ import { showSidebar, type Trees } from './surfaces/sidebar';
 import { showStatusItem } from './surfaces/status-item';
 import { openWorkbench } from './workbench';
 
+export { refreshAgentPlugins } from './commands/agent-plugin';
+export { environmentOf } from './runs/projects';
+
 export interface Session {
   run(command: string, args: unknown[]): Promise<void>;
   read(uri: vscode.Uri): Promise<string>;

@@ -59,7 +59,9 @@ function stateOf(phase: ShownPhase, view: RunView): PhaseProgress['state'] {
         ? 'failed'
         : 'done';
     case 'contract':
-      return view.status === 'aborted' && !view.approval.approved ? 'failed' : 'done';
+      return ['aborted', 'revise_required'].includes(view.status) && !view.approval.approved
+        ? 'failed'
+        : 'done';
     case 'checks':
       if (!view.gate) return 'pending';
       return Object.values(view.gate.cells).some((cell) => cell.good === false) ? 'failed' : 'done';

@@ -53,7 +53,10 @@ export interface EditorState {
 
 /** The look's label stands beside the headline, which need not say it again. */
 function withoutStatus(headline: string): string {
-  const rest = headline.replace(/^(Ready|Not ready|Checks passed|Reviewed|Incomplete|Stale|Aborted): /, '');
+  const rest = headline.replace(
+    /^(Ready|Not ready|Checks passed|Reviewed|Incomplete|Stale|Aborted|The contract needs changes): /,
+    '',
+  );
   return rest.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()).replace(/[^.…?!]$/, '$&.');
 }
 

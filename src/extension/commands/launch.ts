@@ -54,7 +54,7 @@ export async function askConsent(
   const lines = seats.map((seat) => `${seatLabel(seat)}: ${seat.destination}`);
   const answer = await choose(
     `Send code from ${folder.name} to these seats?`,
-    `${lines.join('\n')}\n\nIgnored files are never sent and secrets are redacted. Panda asks once for this folder.`,
+    `${lines.join('\n')}\n\nIgnored files are never sent and secrets are redacted. For this folder, Panda asks again only about a new seat.`,
     'Allow',
     ...(without ? [without] : []),
   );

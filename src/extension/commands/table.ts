@@ -1,10 +1,10 @@
 import type * as vscode from 'vscode';
 import type { ContractEdit } from '../../core/preview';
 import type { FindingCommand, PageCommand } from '../../views/messages';
-import { installAgentPlugin } from '../mcp-server';
 import { notifyFailure } from '../notices';
 import type { Workbench } from '../workbench';
 import { accept, toggle } from './accept';
+import { installAgentPlugin } from './agent-plugin';
 import * as decisions from './decisions';
 import * as findings from './findings';
 import { openSample } from './sample';

@@ -11,9 +11,9 @@ export function callForAttention({ runs, panel, diffs, log }: Workbench): vscode
   let typedAt = 0;
   let told = '';
   return vscode.Disposable.from(
-    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (contentChanges.length > 0 && document === vscode.window.activeTextEditor?.document)
-        typedAt = Date.now();
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      // A file that is read again from disk changes too, but stays clean.
+      if (document.isDirty && document === vscode.window.activeTextEditor?.document) typedAt = Date.now();
     }),
     runs.onDidRest((run) => {
       const { view } = run;
