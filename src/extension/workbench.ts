@@ -52,7 +52,6 @@ export function openWorkbench(context: vscode.ExtensionContext): Workbench {
   const history = new History(projects, runs, state, log);
   const freshness = new Freshness(runs, log);
   const proposal = new Proposal(runs, freshness, state, log);
-  const diffs = new Diffs(runs, proposal);
   const placement = new Placement(runs, freshness, state, log);
   const threads = new Threads(
     placement,
@@ -71,6 +70,7 @@ export function openWorkbench(context: vscode.ExtensionContext): Workbench {
     };
     return runs.current && runPage(runs.current.view, editor);
   });
+  const diffs = new Diffs(runs, proposal, panel);
 
   const changed = new vscode.EventEmitter<void>();
   const drawing = coalesce(30, () => changed.fire(), log.failure);

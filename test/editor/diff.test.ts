@@ -3,7 +3,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import type { Editor } from './pages/editor';
 import { pointer, scriptedSeats } from './support/seats';
-import { addingTax, draftTask, price, propose, shop, testFile } from './support/shop';
+import { addingTax, approve, price, propose, shop, testFile } from './support/shop';
 import { useWindow } from './support/suite';
 
 const awkward = {
@@ -98,10 +98,10 @@ test('unsaved typing, legacy encodings, mixed line ends and modes survive, and t
   expect(statSync(path.join(repo.root, 'src/run.sh')).mode & 0o777).toBe(0o755);
   expect(repo.read('src/spaces.txt')).toBe('kept\nrate=2\n');
   expect(seats.calls.find(({ role }) => role === 'review')?.prompt).toMatch(/\+\s*kept\n/);
+  await editor.revert();
 });
 
-test('a second repair starts from what format-on-save made, and Undo gives back exact bytes under typing', async () => {
-  await editor.revert();
+test('a second repair starts from the bytes that format-on-save made', async () => {
   const [file, formatted] = ['src/spaces.txt', 'kept\nrate=2\n'];
   const first = addingTax(rate(file));
   const tooLow = {
@@ -126,10 +126,20 @@ test('a second repair starts from what format-on-save made, and Undo gives back 
   };
   await propose(editor);
   await editor.run.click('Accept');
-  await expect.poll(() => editor.run.text('Proposed change')).toContain('Raised the rate.');
+  await editor.reaches('Needs you');
+  await editor.run.click('Fix');
+  await editor.reaches('Approve contract');
+  await approve(editor);
   await editor.run.click('Accept');
   await editor.reaches('Ready');
   expect(repo.read(file)).toBe('kept\nrate=3\n');
+});
+
+test('Undo gives back exact bytes in spite of format-on-save, and still keeps the typing', async () => {
+  seats.script = addingTax({ ...rate('src/spaces.txt'), new_text: 'rate=4' });
+  await propose(editor);
+  await editor.run.click('Accept');
+  await editor.reaches('Ready');
   await editor.openFile('src/price.js');
   await editor.insert(5, '// My typing.\n');
   await editor.command('Panda: Undo');
@@ -181,9 +191,7 @@ test('a diff of 200 files stays usable', async () => {
     content: `export const many = ${index};\n`,
   }));
   seats.script = addingTax(...files);
-  await draftTask(editor);
-  await editor.run.click('Approve');
-  await editor.reaches('Review change');
+  await propose(editor);
   await expect.poll(() => editor.activeTab()).toContain('200 files');
   await expect.poll(() => editor.shownText()).toContain('export const many = 0');
   await editor.sidebar.untick('m0.js');

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { textsOf, type Editor } from './pages/editor';
 import { pointer, scriptedSeats } from './support/seats';
-import { addingTax, price, shop, taxTest } from './support/shop';
+import { addingTax, approve, price, shop, taxTest } from './support/shop';
 import { useWindow } from './support/suite';
 
 const repo = shop();
@@ -60,7 +60,9 @@ test('Review Changes has a base picker, and findings show by severity with nits 
       'The label has no currency, price.js:5',
       'Nits, 1',
     ]);
-  expect((await editor.sidebar.rows('Run')).join()).toMatch(/alpha \(scripted\), done · [\d.]+ s/);
+  await expect
+    .poll(async () => (await editor.sidebar.rows('Run')).join())
+    .toMatch(/alpha \(scripted\), done · [\d.]+ s/);
 });
 
 test('a finding is a gutter icon, a thread and a problem, and a model’s text is only text in each', async () => {
@@ -145,8 +147,7 @@ test('Fix starts a small contract, and the fix lands on the code after lines wer
   expect(await editor.decide('Allow')).toContain('writer (scripted)');
   await editor.reaches('Approve contract');
   expect(await editor.run.field('Objective').inputValue()).toContain('The tax is 2%');
-  await editor.run.click('Approve');
-  await editor.reaches('Review change');
+  await approve(editor);
   await editor.run.click('Accept');
   await editor.reaches('Ready');
   expect(repo.read('src/price.js').split('\n')[12]).toBe('  return cents * 1.2;');

@@ -198,7 +198,7 @@ describe('in a project with no seats', () => {
     const text = pandaLogs()
       .map((log) => readFileSync(log, 'utf8'))
       .join('');
-    expect(text).toContain('Command panda.setKey');
+    expect(text).toContain('Command panda.ask');
     expect(text).not.toContain(key);
     await editor.command('View: Toggle Panel Visibility');
   });

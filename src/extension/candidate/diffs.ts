@@ -3,6 +3,7 @@ import type { FileChange } from '../../core/snapshot';
 import type { ProposedFile } from '../../views/sidebar-rows';
 import { snapshotUri } from '../runs/documents';
 import type { Run, Runs } from '../runs/runs';
+import type { Panel } from '../surfaces/panel';
 import type { Proposal } from './proposal';
 
 const titles = { candidate: 'Proposed Change', tests: 'Changed Tests', change: 'Change under Review' };
@@ -27,6 +28,7 @@ export class Diffs implements vscode.Disposable {
   constructor(
     private readonly runs: Runs,
     private readonly proposal: Proposal,
+    private readonly panel: Panel,
   ) {
     this.disposable = vscode.Disposable.from(
       this.rejected,
@@ -115,7 +117,7 @@ export class Diffs implements vscode.Disposable {
     await vscode.window.tabGroups.close(allTabs().filter(({ label }) => label.startsWith(title)));
     // The command has no column of its own, and must not cover the evidence beside it.
     await vscode.commands.executeCommand('workbench.action.focusFirstEditorGroup');
-    await vscode.commands.executeCommand('vscode.changes', title, resources);
+    await this.panel.staysBeside(() => vscode.commands.executeCommand('vscode.changes', title, resources));
   }
 
   /** Accept is offered only above the very diff that it would apply. */

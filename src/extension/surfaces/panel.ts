@@ -70,6 +70,13 @@ export class Panel implements vscode.Disposable {
     panel.webview.html = pageHtml(panel.webview, dist);
   }
 
+  /** Keeps the page in sight while something opens in the first column. */
+  async staysBeside(open: () => Thenable<unknown>): Promise<void> {
+    const inTheWay = this.visible && this.panel?.viewColumn === vscode.ViewColumn.One && this.panel;
+    await open();
+    if (inTheWay === this.panel) this.reopenBeside();
+  }
+
   draw(): void {
     if (!this.panel?.visible || !this.ready) return;
     const message: ToPanel = { page: this.page() };
@@ -88,8 +95,13 @@ export class Panel implements vscode.Disposable {
     const tabs = groups.flatMap((group) => group.tabs).length;
     const covered = this.alone && groups.length === 1 && tabs > 1;
     this.alone = this.panel !== undefined && tabs === 1;
-    if (!covered || !this.panel) return;
-    // Moving it would make it a preview tab, which the next file replaces.
+    if (covered) this.reopenBeside();
+  }
+
+  /** Moving it would make it a preview tab, which the next file replaces. */
+  private reopenBeside(): void {
+    if (!this.panel) return;
+    this.alone = false;
     this.panel.dispose();
     this.show({ preserveFocus: true });
   }

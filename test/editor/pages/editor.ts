@@ -29,6 +29,8 @@ export class Editor {
 
   async loaded() {
     await this.page.locator('.activitybar [aria-label^="Panda"]').first().waitFor();
+    // This comes with the last phase of start-up, as do the welcome views.
+    await this.page.locator('[id="status.problems"]').waitFor();
     // Without a GPU, one spinner costs more than the run that it stands for.
     await this.page.addStyleTag({ content: '* { animation: none !important; }' });
     return this;

@@ -70,6 +70,16 @@ export async function draftTask(editor: Editor, { consent = false } = {}) {
 
 export async function propose(editor: Editor, options?: { consent: boolean }) {
   await draftTask(editor, options);
+  await approve(editor);
+}
+
+export async function approve(editor: Editor) {
   await editor.run.click('Approve');
   await editor.reaches('Review change');
+  // The diff opens by itself unless someone has just typed, and would cover a file opened before it.
+  const diff = editor.group.locator('.tab.active', { hasText: 'Proposed Change' });
+  await diff.or(editor.notification('passed its trial')).first().waitFor();
+  // A page in the first column is then opened anew in the second.
+  if (await diff.isVisible())
+    await editor.group.locator('.tab', { hasText: 'Panda' }).waitFor({ state: 'detached' });
 }
