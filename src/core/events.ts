@@ -86,7 +86,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('reproduction_requested', { finding: z.string() }),
   event('probe_requested', {}),
   /** Judge the workspace as it is now. */
-  event('recheck_requested', { snapshot: z.string() }),
+  event('recheck_requested', { snapshot: z.string(), uncovered: snapshotSchema.shape.uncovered.optional() }),
   event('run_aborted', { reason: z.string() }),
 
   // Evidence.

@@ -166,6 +166,7 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     case 'recheck_requested':
       return {
         rounds: withRound(state, { snapshot: event.snapshot, origin: 'recheck' }),
+        uncovered: event.uncovered ?? state.uncovered,
         ...noFailure,
         undone: null,
         copy_proof: null,
@@ -254,11 +255,11 @@ function withContract(contract: Contract): Pick<RunState, 'contract' | 'contract
   return { contract, contract_hash: digest(contract) };
 }
 
-function startingFrom(start: Snapshot, contract: Contract): Pick<RunState, 'start' | 'rounds'> {
+function startingFrom(start: Snapshot, contract: Contract): Pick<RunState, 'start' | 'uncovered' | 'rounds'> {
   const rounds = contract.write.first_draft
     ? []
     : withRound({ rounds: [] }, { snapshot: start.tree, origin: 'user' });
-  return { start, rounds };
+  return { start, uncovered: start.uncovered, rounds };
 }
 
 function withRound(

@@ -90,13 +90,13 @@ function limitReasons(state: RunState, round: Round, { written }: Measure): Reas
 }
 
 function completenessReasons(
-  { contract, base, start }: RunState,
+  { contract, base, uncovered }: RunState,
   { changes, missing_files }: Measure,
 ): Reason[] {
   const reasons: Reason[] = [];
   if (changes.length === 0 && !contract.summary?.content.no_code_change_reason) {
-    const uncovered = start.uncovered.map(({ path, why }) => `${path} (${why})`);
-    const beside = uncovered.length > 0 ? ` Not covered: ${listed(uncovered)}.` : '';
+    const unseen = uncovered.map(({ path, why }) => `${path} (${why})`);
+    const beside = unseen.length > 0 ? ` Not covered: ${listed(unseen)}.` : '';
     const advice = contract.write.first_draft ? '' : ' To judge commits, name their base with --base.';
     reasons.push({
       code: 'empty_change',

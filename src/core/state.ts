@@ -51,6 +51,8 @@ export interface RunState {
   contract_hash: string;
   base: Base;
   start: Snapshot;
+  /** What the workspace's snapshot left out, at the start or at the last new check. */
+  uncovered: Snapshot['uncovered'];
 
   consented: boolean;
   plan_claims: Claim[] | null;

@@ -191,7 +191,7 @@ async function recheck(scene: Scene): Promise<RunEvent[]> {
   if (round?.place !== 'workspace' || state.rest?.type !== 'finished') return [];
   const { snapshot, changed } = await (await scene.workspace()).drift(round.snapshot);
   return changed.length > 0 || view.status === 'stale'
-    ? [{ type: 'recheck_requested', snapshot: snapshot.tree }]
+    ? [{ type: 'recheck_requested', snapshot: snapshot.tree, uncovered: snapshot.uncovered }]
     : [];
 }
 

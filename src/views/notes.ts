@@ -31,7 +31,7 @@ export function notesOf(
     brief &&
       brief.dangling > 0 &&
       `${count(brief.dangling, 'research anchor')} did not match the code after three tries, and ${brief.dangling === 1 ? 'was' : 'were'} left out.`,
-    ...state.start.uncovered
+    ...state.uncovered
       .slice(0, 20)
       .map(({ path, why }) => `Not covered: ${path} (${why.replace(/\.$/, '')}).`),
     unsent.length > 0 && `Listed for the reviewers but not sent: ${listed(unsent, 20)}.`,
