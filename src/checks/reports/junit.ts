@@ -82,7 +82,17 @@ function collect(element: Element, suites: Element[], origin: Origin, report: st
   // A class name of "test" is a placeholder, as Node writes it.
   const scope = classname && classname !== 'test' ? classname : (suite?.name ?? '');
   const file = locate(element.attributes.file ?? suite?.file, scope, origin.cwd, report);
-  return [toTestCase({ name, file, line: Number(line), ...outcomeOf(element) }, origin.root, scope)];
+  const outcome = outcomeOf(element);
+  const place = { file, line: Number(line) || lineInTrace(outcome.message, file) };
+  return [toTestCase({ name, ...place, ...outcome }, origin.root, scope)];
+}
+
+/** Surefire gives no line, but a JVM stack trace does. Its outermost frame in the file is the test's own. */
+function lineInTrace(trace: string | null | undefined, file: string | null): number | null {
+  if (!trace || file === null) return null;
+  const [thrown = ''] = trace.split('\nCaused by: ');
+  const frames = [...thrown.matchAll(/\(([^():\s]+):(\d+)\)$/gm)];
+  return Number(frames.findLast(([, name]) => name === path.basename(file))?.[2]) || null;
 }
 
 function outcomeOf({ attributes, children }: Element): Pick<RawCase, 'status' | 'failure' | 'message'> {
@@ -90,7 +100,10 @@ function outcomeOf({ attributes, children }: Element): Pick<RawCase, 'status' | 
   const skip = children.find(({ tag }) => tag === 'skipped');
   const problem = children.find(({ tag }) => tag === 'failure' || tag === 'error');
   if (problem && skip?.attributes.type !== 'todo') {
-    const message = [problem.attributes.message, problem.text].filter(Boolean).join('\n');
+    const { message: summary = '' } = problem.attributes;
+    // A stack trace starts with the exception's name and that same summary.
+    const repeats = summary !== '' && problem.text.split('\n', 1)[0]?.endsWith(`: ${summary}`);
+    const message = [repeats ? '' : summary, problem.text].filter(Boolean).join('\n');
     const unloaded = /^collection failure|Test suite failed to run/.test(message);
     return {
       status: 'failed',
