@@ -3,11 +3,12 @@ import path from 'node:path';
 import which from 'which';
 import type { TreeId } from '../core/snapshot';
 import type { Trees } from '../engine/ports/workspace';
+import { buildCommands } from './detect-build';
 import { makefileNames, parseMakefile } from './commands/makefile';
 import { asRecord, parseManifest } from './commands/package-scripts';
 import { projectInTree, type Site } from './commands/projects';
 import { joinPath } from './commands/reach';
-import { needsBuild } from './needs-build';
+import { workspaceOf } from './commands/workspaces';
 
 interface DetectedCommands {
   commands: string[];
@@ -63,30 +64,21 @@ async function detectJavaScript(site: Site): Promise<Detected> {
   const manifest = parseManifest(await site.read('package.json'));
   const scripts = asRecord(manifest.scripts);
   const manager = await packageManager(site);
-  const isWorkspace = manifest.workspaces !== undefined || site.files.includes('pnpm-workspace.yaml');
-  const members = new Map<string, Record<string, unknown>>();
-  for (const file of isWorkspace ? site.files.filter((name) => name.endsWith('/package.json')) : []) {
-    members.set(file.slice(0, -'package.json'.length), parseManifest(await site.read(file)));
-  }
-  const tested = [...members.values()].some((member) => isTestScript(asRecord(member.scripts).test));
-  if (!isTestScript(scripts.test) && !tested) return {};
-
   const own = manager === 'bun' ? 'bun run test' : `${manager} test`;
-  const command = isTestScript(scripts.test) ? own : everywhere(site, manager, 'test');
-  const build =
-    typeof scripts.build === 'string' ? `${manager} run build` : everywhere(site, manager, 'build');
-  const builds = await needsBuild(site, command, manifest, members);
-  return { commands: [command], build_commands: builds ? [build] : [] };
+  const command = isTestScript(scripts.test) ? own : await testEveryMember(site, manager);
+  if (command === null) return {};
+  return { commands: [command], build_commands: await buildCommands(site, command, manager, manifest) };
 }
 
-/** Runs a script in each package of the workspace. */
-function everywhere({ files }: Site, manager: string, script: 'test' | 'build'): string {
-  const words = script === 'test' ? 'test' : 'run build';
-  if (manager === 'pnpm') return `pnpm -r ${words}`;
-  if (manager !== 'yarn') return `npm ${words} --workspaces --if-present`;
-  return files.includes('.yarnrc.yml')
-    ? `yarn workspaces foreach ${script === 'test' ? '-A' : '-At'} run ${script}`
-    : `yarn workspaces run ${script}`;
+async function testEveryMember(site: Site, manager: string): Promise<string | null> {
+  const workspace = await workspaceOf(site);
+  if (workspace?.folder !== site.folder) return null;
+  if (!workspace.members.some(({ manifest }) => isTestScript(asRecord(manifest.scripts).test))) return null;
+  const yarn = site.files.includes('.yarnrc.yml')
+    ? 'yarn workspaces foreach -A run test'
+    : 'yarn workspaces run test';
+  const everywhere: Record<string, string> = { pnpm: 'pnpm -r test', yarn };
+  return everywhere[manager] ?? 'npm test --workspaces --if-present';
 }
 
 async function packageManager({ project, upwards }: Site): Promise<string> {

@@ -45,7 +45,20 @@ it.each([
   [
     'such packages with no build script at the root',
     { ...monorepo({}), 'pnpm-workspace.yaml': '' },
-    ['pnpm -r run build', 'pnpm -r test'],
+    ['cd packages/core && pnpm run build', 'pnpm -r test'],
+  ],
+  [
+    'one such package, whose siblings are built in order',
+    {
+      ...monorepo({ build: 'tsc -b' }),
+      'packages/web/package.json': manifest({ test: 'mocha' }, { dependencies: { api: '*' } }),
+      'packages/api/package.json': manifest(
+        { build: 'tsc' },
+        { name: 'api', main: 'lib/a.js', dependencies: { core: '*' } },
+      ),
+    },
+    ['cd ../core && npm run build', 'cd ../api && npm run build', 'npm test'],
+    'packages/web',
   ],
   ['packages that export their source', monorepo({}, './src/index.ts'), [everyTest]],
   [
