@@ -82,6 +82,12 @@ it('reads tape even when its output goes elsewhere', async () => {
   expect(summary(result)).toEqual(['sum > adds: passed', 'sum > later: skipped', 'sum > wrong: assertion']);
 });
 
+it("finds a failing mocha test's line past its helpers", async () => {
+  const test = `const fail = () => null.x;\n\nit('no', () => fail());`;
+  const { tests } = await run({ ...script('mocha'), 'test/a.test.js': test }, 'npx mocha');
+  expect(tests).toMatchObject([{ file: 'test/a.test.js', line: 3 }]);
+});
+
 it('reads mocha in parallel, and when it restarts Node with flags', async () => {
   const files = { 'test/a.js': `it('a', () => {});`, 'test/b.js': `it('b', () => {});` };
   for (const flags of ['--parallel --jobs 2', '--expose-gc']) {

@@ -2,12 +2,21 @@
 export const mochaHook = String.raw`
 'use strict';
 const { readFileSync } = require('fs');
+const { basename } = require('path');
 const reports = require('./report.cjs');
 
 // Files share one process, so those that set something up for the others must stay.
 function canLeaveOut(file) {
   const text = readFileSync(file, 'utf8');
   return /\b(describe|it|suite|test)\s*\(/.test(text) && !/^(before|after|setup|global|chai\.use)/m.test(text);
+}
+
+// Mocha does not know where a test is, but the outermost frame of its file in the stack is the test's own.
+function lineOf(file, error) {
+  const frames = String(error && error.stack).split('\n').filter((frame) => /^\s+at /.test(frame));
+  const own = frames.filter((frame) => file && frame.includes(basename(file) + ':')).pop();
+  const place = /:(\d+):\d+\)?$/.exec(own || '');
+  return place ? Number(place[1]) : null;
 }
 
 module.exports = (Mocha) => {
@@ -55,7 +64,7 @@ module.exports = (Mocha) => {
     return runner
       .on('pass', (test) => report.test({ ...named(test), status: 'passed' }))
       .on('pending', (test) => report.test({ ...named(test), status: 'skipped' }))
-      .on('fail', (test, error) => report.test({ ...named(test), ...reports.failure(error) }))
+      .on('fail', (test, error) => report.test({ ...named(test), line: lineOf(named(test).file, error), ...reports.failure(error) }))
       .prependListener('end', report.end);
   };
 };

@@ -123,7 +123,8 @@ function gateLines(
   const originals = new Set(reasons.find(({ code }) => code === 'original_tests_fail')?.tests);
   for (const { id, file, line, message = '' } of failures) {
     const version = originals.has(id) ? style.dim(' (with the base tests)') : '';
-    const place = file ? ` ${style.accent(plain(line ? `${file}:${line}` : file))}` : '';
+    const place =
+      file && (line || !id.includes(file)) ? ` ${style.accent(plain(line ? `${file}:${line}` : file))}` : '';
     lines.push(
       `${style.bad('✗')} ${plain(id)}${place}${version}`,
       indented(style.dim(plain(clipped(message.trim().split('\n').slice(0, 8).join('\n'), 600)))),
