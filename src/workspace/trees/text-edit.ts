@@ -23,7 +23,7 @@ export function replaceWhole(old: string | null, content: string): Edited {
   let text = content.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
   if (!old.endsWith('\n')) text = text.replace(/\n$/, '');
   else if (text !== '' && !text.endsWith('\n')) text += '\n';
-  return { text: restoreLineEnds(text, old) };
+  return { text: withLineEnds(text, old, lineEndOf(old)) };
 }
 
 /** Replaces the one place that holds `oldText`. Every byte outside it stays. */

@@ -26,8 +26,7 @@ describe('edits to generated files', () => {
       fc.property(awkward, awkward, awkward, (before, middle, after) => {
         const [quote, text] = [`<${middle}>`, `${before}<${middle}>${after}`];
         expect(replacePart(text, quote, quote)).toEqual({ text });
-        // A whole file that is sent back loses one CR of each CR CR LF.
-        if (!text.includes('\r\r\n')) expect(replaceWhole(text, text)).toEqual({ text });
+        expect(replaceWhole(text, text)).toEqual({ text });
       }),
       seeded,
     );
