@@ -99,7 +99,7 @@ async function questionFor(
   seat: Seat,
   findings: Finding[],
 ): Promise<Question<{ claims: ClaimVerdict[] }>> {
-  const { contract, base } = context.state;
+  const { base } = context.state;
   const anchors = findings.map(({ anchor }) => anchor);
   const current = anchors.filter(({ side }) => side !== 'plan');
   const code = await excerpts(visibleTree(context, sides.new), current, share(seat, 0.3, 60_000));
@@ -107,7 +107,7 @@ async function questionFor(
   const before = await excerpts(visibleTree(context, base.tree), removed, share(seat, 0.1, 20_000));
   const shared = joined([
     falsifyInstructions,
-    taskSection(contract),
+    taskSection(context.state),
     planSection(sides.plan),
     section('The code now', code.text),
     section('The code before the change', before.text),

@@ -149,7 +149,7 @@ async function promptFor(context: StepContext, seat: Seat, tree: VisibleTree): P
         ),
         code.text,
       ),
-    taskSection(contract),
+    taskSection(context.state),
     planSection(plan),
     section('The question', question),
   ]);

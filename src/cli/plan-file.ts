@@ -31,5 +31,6 @@ export async function readPlan(name: string, session: Session): Promise<Plan> {
     text,
     path: inside ? relative.split(path.sep).join('/') : file && path.basename(file),
     first_line: 1,
+    ...(file !== null && !inside && { outside: true }),
   };
 }

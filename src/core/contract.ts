@@ -33,7 +33,13 @@ const seatIdentitySchema = z.object({
 export type SeatIdentity = z.infer<typeof seatIdentitySchema>;
 
 /** A plan as the user saw it, saved or not. `first_line` is where a selection starts in its file. */
-export const planSchema = z.object({ text: z.string(), path: z.string().nullable(), first_line: z.number() });
+export const planSchema = z.object({
+  text: z.string(),
+  path: z.string().nullable(),
+  first_line: z.number(),
+  /** The file is not in the repository, and `path` is only its name. */
+  outside: z.boolean().optional(),
+});
 export type Plan = z.infer<typeof planSchema>;
 
 const subjectSchema = z.discriminatedUnion('type', [

@@ -43,6 +43,18 @@ it('tells failures under the base tests, and the hoped-for ones, from those of t
   expect(refused.stdout).toMatch(/✓ node --test.*\n +✗ .*halves.* \(with the base tests\)/);
 });
 
+it('names the plan so that the next command runs from a subfolder, and tells the seats of that folder', async () => {
+  const run = scenario(
+    { 'web/a.js': '', 'docs/my plan.md': 'Add a cart.' },
+    { a: { research: { anchors: [] } } },
+  );
+  const review = (plan: string) =>
+    run.spawn('review', '--workspace', 'web', '--plan', plan, '--privacy-mode', 'full-context');
+  expect((await review('docs/my plan.md')).stdout).toContain("panda run --plan '../docs/my plan.md'");
+  expect(run.requests('a', 'review')[0].prompt).toContain('The user works in "web"');
+  expect((await review(run.task({}))).stdout).toContain('panda run --plan FILE');
+});
+
 it('gives examples in the help', async () => {
   const { stdout, exitCode } = await scenario({}).spawn('check', '--help');
   expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/Examples:\n +panda check/)]);

@@ -2,6 +2,7 @@ import type { CheckRun } from '../../core/check-run';
 import type { Contract, Plan } from '../../core/contract';
 import type { Finding } from '../../core/finding';
 import { describeResult } from '../../core/implementation-summary';
+import type { RunState } from '../../core/state';
 import { clipped } from '../../core/wording';
 import type { Seat } from '../../engine/ports/seat';
 import { planPath } from '../anchoring';
@@ -31,7 +32,7 @@ export function accessNote(seat: Seat, seesSource: boolean): string {
     : 'Your working folder is a copy of the repository. Read what you need there, and change nothing in it.';
 }
 
-export function taskSection(contract: Contract): string {
+export function taskSection({ contract, folder }: Pick<RunState, 'contract' | 'folder'>): string {
   const list = (title: string, items: string[]): string =>
     items.length > 0 ? `${title}:\n${bullets(items)}` : '';
   return section(
@@ -43,6 +44,8 @@ export function taskSection(contract: Contract): string {
     list('Constraints', contract.constraints),
     list('Reminders from the plan', contract.plan_reminders),
     list('Files that must exist when the work is done', contract.required_files),
+    folder !== '' &&
+      `The user works in ${JSON.stringify(folder)}. The checks run there, and a path that the user gives may start there.`,
   );
 }
 

@@ -28,7 +28,7 @@ export async function reviewPlan(
   const shared = joined([
     planInstructions,
     code.text,
-    taskSection(contract),
+    taskSection({ contract, folder: seesSource ? context.state.folder : '' }),
     planSection(plan),
     known.length > 0 &&
       section(

@@ -138,7 +138,7 @@ async function backgroundOf(
   const text = joined([
     changeInstructions,
     rules.text,
-    taskSection(contract),
+    taskSection(context.state),
     planSection(plan),
     plan && driftInstructions,
     section(

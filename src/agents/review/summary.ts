@@ -45,7 +45,7 @@ export async function reviewSummary(
   const evidence = ['summary', ...evidenceOf(step.checks, step.open, plan)];
   const shared = joined([
     summaryInstructions,
-    taskSection(contract),
+    taskSection({ contract, folder: '' }),
     planSection(plan),
     section(
       'The summary',

@@ -53,7 +53,7 @@ export async function briefing(
   const shared = joined([
     implementInstructions,
     rules.text,
-    taskSection(contract),
+    taskSection(context.state),
     planSection(planOf(context)),
     limitsSection(contract),
     section('What research found', records('anchors', pointers)),

@@ -179,8 +179,17 @@ function reviewText(
   ].join('\n');
 }
 
-function nextLines({ id, next, contract, candidate, status }: RunView, style: Style): string[] {
-  const plan = contract.subject.type === 'plan' ? contract.subject.plan.path : null;
+/** The plan's file as the next command must name it. */
+function planArgument({ contract: { subject }, folder }: RunView): string | null {
+  if (subject.type !== 'plan' || subject.plan.path === null) return null;
+  if (subject.plan.outside) return 'FILE';
+  const file = path.posix.relative(`/${folder}`, `/${subject.plan.path}`);
+  return /^[\p{L}\p{N}_@./-]+$/u.test(file) ? file : `'${file.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+function nextLines(view: RunView, style: Style): string[] {
+  const { id, next, candidate, status } = view;
+  const plan = planArgument(view);
   const commands: Partial<Record<NextAction, [string, string]>> = {
     consent: [`resume ${id} --privacy-mode full-context`, 'let the seats see the code'],
     approve: [`resume ${id}`, 'approve the contract (add --yes where there is no terminal)'],
