@@ -1,5 +1,5 @@
 import type { CheckRun } from '../../core/check-run';
-import type { Contract, Plan } from '../../core/contract';
+import type { Plan } from '../../core/contract';
 import type { Finding } from '../../core/finding';
 import { describeResult } from '../../core/implementation-summary';
 import type { RunState } from '../../core/state';

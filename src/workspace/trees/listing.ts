@@ -32,8 +32,9 @@ async function patchListing(
   [from, known]: [TreeId, Promise<Listing>],
 ): Promise<Listing> {
   // The other tree may be gone, which is no fault of this one.
-  const [old, changes] = await Promise.all([known, changedEntries(store, from, tree)]).catch(() => []);
-  if (!old || !changes || changes.length > MOST_PATCHED) return readListing(store, tree);
+  const found = await Promise.all([known, changedEntries(store, from, tree)]).catch(() => null);
+  if (!found || found[1].length > MOST_PATCHED) return readListing(store, tree);
+  const [old, changes] = found;
   const changed = new Set(changes.map(({ path }) => path));
   const paths = [...old.paths];
   const links = old.links.filter(({ path }) => !changed.has(path));
