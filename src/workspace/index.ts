@@ -91,9 +91,10 @@ export async function openWorkspace(
     async drift(tree) {
       const now = await snapshot();
       const changes = await changedEntries(store, tree, now.tree);
+      const isByProduct = await byProductMatcher(home, root);
       const changed = await mapInBatches(
         changes,
-        async (each) => ((await isDrift(store, each)) ? [each.path] : []),
+        async (each) => ((await isDrift(store, each, isByProduct)) ? [each.path] : []),
         8,
       );
       return { snapshot: now, changed: changed.flat() };
@@ -144,8 +145,12 @@ export async function openWorkspace(
   };
 }
 
-/** A file that snapshots have come to leave out has not changed while the disk still holds it. */
-async function isDrift(store: Store, { path, before, after }: EntryChange): Promise<boolean> {
+/** A file that snapshots have come to leave out has not changed while the disk holds it, or what checks make of it. */
+async function isDrift(
+  store: Store,
+  { path, before, after }: EntryChange,
+  isByProduct: (file: string) => boolean,
+): Promise<boolean> {
   const found = after ? null : await readDiskFile(store.root, path);
-  return !found || !(await matchesEntry(store, path, found, before));
+  return !found || !(isByProduct(path) || (await matchesEntry(store, path, found, before)));
 }

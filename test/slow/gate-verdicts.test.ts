@@ -201,8 +201,10 @@ describe('a check that says nothing about the code', () => {
     'tools/suite.cjs': `const fs = require('fs');
 const passing = ${JSON.stringify(passing)};
 const text = { good: passing, cut: passing.slice(0, 30), empty: '<testsuite tests="9"/>', huge: passing }[process.argv[2]];
-if (text) fs.writeFileSync('report.xml', text);
-if (process.argv[2] === 'huge') fs.truncateSync('report.xml', 2 ** 27);
+import('../src/math.js').then(() => {
+  if (text) fs.writeFileSync('report.xml', text);
+  if (process.argv[2] === 'huge') fs.truncateSync('report.xml', 2 ** 27);
+});
 `,
   };
 
