@@ -25,6 +25,7 @@ import { changedEntries, type EntryChange } from './trees/entries';
 import { listTree } from './trees/listing';
 import { rankFiles } from './trees/rank';
 import { searchTree } from './trees/search';
+import { checkedOutPart } from './trees/sparse';
 
 export { locateWorkspace, type WorkspaceLocation } from './location';
 export { pruneWorkspace } from './prune';
@@ -109,7 +110,7 @@ export async function openWorkspace(
     read: async (tree, file) =>
       (await readText(store, tree, file)) ?? readText(store, await opened(tree), file),
     search: async (tree, query) => searchTree(store, await opened(tree), query),
-    rank: (tree, text, limit) => rankFiles(store, tree, text, limit),
+    rank: async (tree, text, limit) => rankFiles(store, await checkedOutPart(store, tree), text, limit),
     compose: (tree, overrides) => composeTree(store, tree, overrides),
     edit: (tree, edits) => editTree(store, tree, edits),
 

@@ -12,6 +12,7 @@ import { byProductMatcher } from '../snapshots/by-products';
 import { captureFiles, fingerprint } from '../snapshots/capture';
 import { expandTree } from '../snapshots/nested';
 import { withEntries } from '../trees/entries';
+import { checkedOutPart } from '../trees/sparse';
 import {
   carryBack,
   copiesFolderOf,
@@ -63,10 +64,11 @@ async function lendSlot<T>(
 ): Promise<{ value: T; after: TreeId }> {
   const isExcluded = pathMatcher(excluded);
   const { tree: expanded, opaque } = await expandTree(store, tree);
-  const withheld = await withheldPaths(store, expanded, excluded);
+  const present = await checkedOutPart(store, expanded);
+  const withheld = await withheldPaths(store, present, excluded);
   const given = await withEntries(
     store,
-    expanded,
+    present,
     withheld.map((file) => [file, null] as const),
   );
 

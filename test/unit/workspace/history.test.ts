@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, it } from 'vitest';
@@ -79,6 +80,19 @@ describe('resolving', () => {
     const root = cloneOf(origin, '--filter=blob:none');
     expect((await changedBy(root, { type: 'uncommitted', base: 'HEAD~' })).paths).toEqual(['a']);
   });
+});
+
+it('gives seats and research only what a sparse partial clone has checked out', async () => {
+  const origin = repository({ 'in/cart.js': 'cart', 'out/cart.js': 'cart, far away', top: '1' });
+  origin.git('config', 'uploadpack.allowFilter', 'true');
+  const root = cloneOf(origin, '--filter=blob:none', '--sparse');
+  origin.git('-C', root, 'sparse-checkout', 'set', 'in');
+  const workspace = await workspaceAt(root);
+  const { tree } = await workspace.snapshot();
+  const lent = await workspace.withSeatCopy(tree, [], async (cwd) => readdirSync(cwd).sort());
+  expect(lent).toEqual({ value: ['.git', 'in', 'top'], after: tree });
+  expect(await workspace.rank(tree, 'cart', 5)).toEqual(['in/cart.js']);
+  expect(await workspace.search(tree, { text: 'cart', limit: 5 })).toMatchObject([{ path: 'in/cart.js' }]);
 });
 
 describe('committing', () => {
