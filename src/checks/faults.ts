@@ -38,7 +38,7 @@ export function processFault(command: string, result: ProcessResult, testsRan: b
   const remedy = 'Install what is missing, or correct the command.';
   return {
     code: 'check_error',
-    message: `"${command}" could not run: ${cause.trim().slice(0, 300)}\n${remedy}`,
+    message: `"${command}" could not run: ${cause.trim().slice(0, 300).replace(/\.$/, '')}.\n${remedy}`,
   };
 }
 

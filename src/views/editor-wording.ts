@@ -16,6 +16,10 @@ const remedies: [terminal: string | RegExp, editor: string][] = [
   ['use --allow-weak-evidence', `use ${command('Waive Weak Evidence')}`],
   [' (--accept-test-changes)', ''],
   ['with --test-command', 'in the setting panda.testCommands'],
+  [
+    'Install what is missing, or',
+    'Install what is missing, add its folder to the setting panda.toolPaths, or',
+  ],
   ['with --junit-xml', 'as junit_xml in .panda/config.json'],
   ['use --policy unanimous', 'set panda.reviewPolicy to unanimous'],
   ['another target with --base REF or --commit REF', 'another base'],

@@ -10,6 +10,7 @@ const remedies = [
   'Fix that, or tolerate it with --allow-baseline-failures.',
   'To go on without it, use --allow-weak-evidence.',
   'Put its key in an environment variable, and name that in its "api_key_env".',
+  'Install what is missing, or correct the command.',
   'Name one with --test-command.',
   'Add another, or use --policy unanimous.',
 ];
