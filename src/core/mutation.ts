@@ -14,23 +14,31 @@ export function mutationReasons(
 ): Reason[] {
   const allowed = pathMatcher(policy.allowed_paths ?? []);
   const lines = written.reduce((sum, { added, removed }) => sum + added + removed, 0);
-  const offending = (lead: string, test: (change: FileChange) => boolean): Reason[] => {
+  const widen = ' If that is meant, run the task again with a wider mutation_policy in a task file.';
+  const offending = (lead: string, test: (change: FileChange) => boolean, remedy = widen): Reason[] => {
     const paths = written.filter(test).map(({ path }) => path);
-    return paths.length > 0 ? [{ code: 'mutation_limit', message: `${lead}: ${listed(paths)}.`, paths }] : [];
+    return paths.length > 0
+      ? [{ code: 'mutation_limit', message: `${lead}: ${listed(paths)}.${remedy}`, paths }]
+      : [];
   };
   const over = (amount: number, limit: number, noun: string): Reason[] =>
     amount > limit
       ? [
           {
             code: 'mutation_limit',
-            message: `The candidate changes ${count(amount, noun)}, and the contract allows ${limit}.`,
+            message: `The candidate changes ${count(amount, noun)}, and the contract allows ${limit}.${widen}`,
           },
         ]
       : [];
   return [
     ...offending(
+      "The candidate changes Panda's own configuration, which no contract can allow",
+      ({ path }) => isOwnConfiguration(path),
+      '',
+    ),
+    ...offending(
       'The candidate changes files outside allowed_paths',
-      ({ path }) => isOwnConfiguration(path) || !(allowed(path) || granted.includes(path)),
+      ({ path }) => !(isOwnConfiguration(path) || allowed(path) || granted.includes(path)),
     ),
     ...over(written.length, policy.max_changed_files, 'file'),
     ...over(lines, policy.max_changed_lines, 'line'),

@@ -20,6 +20,7 @@ const remedies: [terminal: string | RegExp, editor: string][] = [
     'Install what is missing, or',
     'Install what is missing, add its folder to the setting panda.toolPaths, or',
   ],
+  ['with a wider mutation_policy in a task file', 'and widen "What may change" in its contract'],
   ['with --junit-xml', 'as junit_xml in .panda/config.json'],
   ['use --policy unanimous', 'set panda.reviewPolicy to unanimous'],
   ['another target with --base REF or --commit REF', 'another base'],

@@ -116,8 +116,8 @@ function whereNow(
   placeOf: PlaceOf,
 ): string {
   const place = placeOf(key);
-  if (place === null) return 'outdated';
-  return `${(place?.path ?? path).split('/').at(-1) ?? ''}:${place?.line ?? line_start}`;
+  const name = (place?.path ?? path).split('/').at(-1) ?? '';
+  return place === null ? `${name} (outdated)` : `${name}:${place?.line ?? line_start}`;
 }
 
 export function findingRows(view: RunView, placeOf: PlaceOf): Row[] {

@@ -113,7 +113,7 @@ test('anchors follow typing and renames, turn outdated when their code goes, and
   await expect.poll(() => rowOf('The tax')).toContain('price.js:13');
   await editor.goToLine(8);
   await editor.command('Delete Line');
-  await expect.poll(() => rowOf('no currency')).toContain('outdated');
+  await expect.poll(() => rowOf('no currency')).toMatch(/\.js \(outdated\)/);
   await editor.command('Undo');
   await expect.poll(() => rowOf('no currency')).toContain('price.js:8');
   await editor.save();

@@ -203,6 +203,7 @@ describe('bounds and stop rules, with scripted seats', () => {
     const result = await run.go({ ...implementing, mutation_policy });
     expect(result).toMatchObject({ status: 'escalate', codes: ['mutation_limit'], cycle: 2 });
     expect(result.reasons[0].message).toContain(named);
+    expect(result.reasons[0].message.includes('a wider mutation_policy')).toBe(named !== '.panda');
     expect(result.candidate.files).toEqual(Object.keys(fix));
     expect([run.status(), run.reviewed()]).toEqual(['', []]);
   });
