@@ -97,7 +97,7 @@ export function pathGuardrails(
         return block(
           'path_outside_workspace',
           field,
-          `"${path}" in ${key} is outside the workspace. Give a path inside it.`,
+          `"${path}" in ${key} is outside the workspace. Give a path inside it, or work from a folder that holds it.`,
         );
       }
       if (!isProtected(path) || (!written && !/(^|\/)\.git(\/|$)/i.test(path))) return [];

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { buildSync } from 'esbuild';
@@ -25,7 +26,8 @@ let bundle: string | undefined;
 
 /** Runs code in a process of its own, with the journal's exports as `api`. `shell` comes before it. */
 export function otherProcess(code: string, shell = '') {
-  if (!bundle) {
+  // Test files share this module, and each removes its temporary folder.
+  if (!bundle || !existsSync(bundle)) {
     bundle = path.join(temporaryFolder(), 'journal.cjs');
     const entry = path.resolve(import.meta.dirname, '../../../src/journal/index.ts');
     buildSync({ entryPoints: [entry], bundle: true, platform: 'node', outfile: bundle });
