@@ -33,6 +33,7 @@ const usesTestLibrary =
   /['"](node:test|vitest|@jest\/globals|chai|tape|ava|@testing-library\/[\w-]+|testing|github\.com\/stretchr\/testify\/\w+)['"]|^\s*(import|from) (pytest|unittest)\b|\bexpect\(.*\)\.(to|not)/m;
 const asserts = /['"](node:)?assert(\/strict)?['"]|^\s*assert |AssertionError/m;
 const definesTests = /^(describe|test|it)(\.\w+)?\(\s*['"`]/m;
+const definesBehaviour = /\b(function|def|class|lambda)\b|=>|\)\s*\{/;
 const mostFilesRead = 500;
 
 /**
@@ -157,6 +158,7 @@ async function mayBeTestData(
 
 async function guessByContent(path: string, project: TreeProject): Promise<Kind> {
   if (!isSource(path)) return fixtureName.test(path) ? 'support' : 'code';
+  if (await isTableOfAnswers(path, project)) return 'support';
   const named = helperName.test(path.split('/').slice(-2).join('/'));
   if (!named && !isScript(path)) return 'code';
   const text = (await project.read(path)) ?? '';
@@ -166,6 +168,12 @@ async function guessByContent(path: string, project: TreeProject): Promise<Kind>
   const testLike =
     usesTestLibrary.test(text) || (asserts.test(text) && !/(^|\/)(src|lib)\/(?!.*test)/.test(path));
   return named && testLike && !published && !isSubject(path, project) ? 'support' : 'code';
+}
+
+/** A module that is named like a fixture and holds only values. */
+async function isTableOfAnswers(path: string, project: TreeProject): Promise<boolean> {
+  if (!(isScript(path) || path.endsWith('.py')) || !fixtureName.test(posix.basename(path))) return false;
+  return !isSubject(path, project) && !definesBehaviour.test((await project.read(path)) ?? '');
 }
 
 /** In the folder of tests that stands beside a package's manifest. */
