@@ -38,25 +38,17 @@ export function Banner({ page, withActions }: { page: RunPage; withActions: bool
   );
 }
 
-const tones = {
-  done: 'good',
-  failed: 'bad',
-  waiting: 'attention',
-  active: 'busy',
-  pending: 'plain',
-} as const;
-
 export function Phases({ page }: { page: RunPage }): VNode | null {
   if (page.phases.length < 2) return null;
   return (
     <ol class="phases" aria-label="Phases">
-      {page.phases.map(({ phase, label, state, icon }) => (
+      {page.phases.map(({ phase, label, state, icon, tone }) => (
         <li
           key={phase}
           class={state}
           aria-current={state === 'active' || state === 'waiting' ? 'step' : undefined}
         >
-          <Icon name={icon} tone={tones[state]} label={state} />
+          <Icon name={icon} tone={tone} label={state} />
           {label}
         </li>
       ))}

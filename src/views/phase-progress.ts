@@ -1,12 +1,14 @@
 import { mayWrite } from '../core/contract';
 import type { Phase } from '../core/events';
 import type { RunView } from './run-view';
+import type { Tone } from './status-bar';
 
 export interface PhaseProgress {
   phase: Phase;
   label: string;
   state: 'done' | 'active' | 'waiting' | 'failed' | 'pending';
   icon: string;
+  tone: Tone;
 }
 
 const labels = {
@@ -19,13 +21,13 @@ const labels = {
 };
 type ShownPhase = keyof typeof labels;
 
-const icons = {
-  done: 'check',
-  active: 'loading~spin',
-  waiting: 'circle-filled',
-  failed: 'close',
-  pending: 'circle',
-};
+const looks = {
+  done: { icon: 'check', tone: 'good' },
+  active: { icon: 'loading~spin', tone: 'busy' },
+  waiting: { icon: 'circle-filled', tone: 'attention' },
+  failed: { icon: 'close', tone: 'bad' },
+  pending: { icon: 'circle', tone: 'plain' },
+} as const;
 
 /** The phases that this run's contract calls for, and how far each has come. */
 export function phaseProgress(view: RunView): PhaseProgress[] {
@@ -43,7 +45,7 @@ export function phaseProgress(view: RunView): PhaseProgress[] {
     .filter((phase) => expected[phase] || view.timeline.some((step) => step.phase === phase))
     .map((phase) => {
       const state = stateOf(phase, view);
-      return { phase, label: labels[phase], state, icon: icons[state] };
+      return { phase, label: labels[phase], state, ...looks[state] };
     });
 }
 

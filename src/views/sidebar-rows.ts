@@ -55,18 +55,11 @@ const severityLooks: Record<Severity, Pick<Row, 'label' | 'icon' | 'color'>> = {
 
 export function runRows(view: RunView, editor: EditorState): Row[] {
   const { label, icon, tone, headline } = standing(view, editor);
-  const phaseTones = {
-    done: 'good',
-    failed: 'bad',
-    waiting: 'attention',
-    active: 'busy',
-    pending: 'plain',
-  } as const;
-  const phases = phaseProgress(view).map(({ phase, label, state, icon }) => ({
+  const phases = phaseProgress(view).map(({ phase, label, state, icon, tone }) => ({
     id: `phase:${phase}`,
     label,
     icon,
-    color: toneColors[phaseTones[state]],
+    color: toneColors[tone],
     description: { waiting: 'waiting for you', failed: 'failed' }[state as string],
     tooltip: `${label}: ${state}`,
   }));
