@@ -64,8 +64,13 @@ export function openDesk(opening: Promise<AgentSession>, waitMs: number): Desk {
     if ('answer' in outcome) return reply(outcome.answer);
 
     const { run, drives, also } = outcome;
-    const view = await jobs.wait(run, { until, signal, onProgress: progressOf(context) });
-    if (signal.aborted && drives) await jobs.stop(run);
+    // At once, so that the client's next call does not join a run that is about to stop.
+    const stop = (): void => void (drives && jobs.stop(run));
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    const view = await jobs
+      .wait(run, { until, signal, onProgress: progressOf(context) })
+      .finally(() => signal.removeEventListener('abort', stop));
     const question = canAsk && view.status !== 'running' ? await questionFor(view, session.panda) : null;
     if (!question || refused.has(question.key))
       return reply({ ...agentBrief(view, session.attempts(view)), ...also });

@@ -18,7 +18,7 @@ interface Waiting {
 export interface Jobs {
   /** Does nothing if the run is already being worked on here. */
   start(id: string): void;
-  /** Whether this or any other process is working on the run. */
+  /** Whether this or any other process is working on the run. Waits for one that is stopping here. */
   isWorking(id: string): Promise<boolean>;
   /** The run once it rests, or as it stands when the time is up. Also follows a run that another process drives. */
   wait(id: string, waiting: Waiting): Promise<RunView>;
@@ -53,8 +53,10 @@ export function openJobs(panda: Panda): Jobs {
         () => jobs.delete(id) && failed.set(id, done),
       );
     },
-    isWorking: async (id) =>
-      jobs.has(id) || (await panda.inspect(id).catch(() => null))?.status === 'running',
+    async isWorking(id) {
+      if (jobs.get(id)?.stopping.signal.aborted) await stop(id);
+      return jobs.has(id) || (await panda.inspect(id).catch(() => null))?.status === 'running';
+    },
     async wait(id, { until, signal, onProgress }) {
       let told = { message: '', at: 0 };
       for (;;) {

@@ -148,11 +148,11 @@ test('long work returns its run id and goes on; a cancelled call and a closed cl
   const cancel = new AbortController();
   const cancelled = call('run', { resume: run_id }, { signal: cancel.signal }).catch(() => 'cancelled');
   await expect.poll(() => project.requests('a', 'ask').length, patiently).toBe(2);
+  project.script('a', { ask: { answer: 'A typing slip.' } });
   cancel.abort();
   expect(await cancelled).toBe('cancelled');
-  await expect.poll(() => statusOf(run_id), patiently).toBe('stopped');
 
-  project.script('a', { ask: { answer: 'A typing slip.' } });
+  // The seat hangs until it is stopped, and the run is still stopping when this call arrives.
   expect(await call('run', { resume: run_id })).toMatchObject({
     status: 'advised',
     reviews: [{ summary: 'A typing slip.' }],
