@@ -118,6 +118,10 @@ export class Diffs implements vscode.Disposable {
     // The command has no column of its own, and must not cover the evidence beside it.
     await vscode.commands.executeCommand('workbench.action.focusFirstEditorGroup');
     await this.panel.staysBeside(() => vscode.commands.executeCommand('vscode.changes', title, resources));
+    // After a click in the page, its focus can be reported late and take the diff to the page's column.
+    const { viewColumn, activeTab } = vscode.window.tabGroups.activeTabGroup;
+    if (viewColumn !== vscode.ViewColumn.One && activeTab?.label.startsWith(title))
+      await vscode.commands.executeCommand('workbench.action.moveEditorToFirstGroup');
   }
 
   /** Accept is offered only above the very diff that it would apply. */
