@@ -5,6 +5,7 @@ import {
   fixDiscount,
   floorTest,
   shop,
+  shopSource,
   taxTest,
   testHead,
   tidySource,
@@ -141,3 +142,34 @@ gateTable('node:test', shop, [
     }),
   ),
 ]);
+
+const aliased = (text: string) => text.replace('../src/shop.js', '#shop');
+const repoint = (file: string): Edits => ({ 'package.json': [['./src/shop.js', file]] });
+
+gateTable(
+  'node:test through an import alias',
+  {
+    ...shop,
+    files: {
+      ...shop.files,
+      'package.json': shop.files['package.json'].replace('{', '{ "imports": { "#shop": "./src/shop.js" },'),
+      [price]: aliased(shop.files[price]),
+      'test/total.test.js': aliased(shop.files['test/total.test.js']),
+    },
+  },
+  [
+    cheat(
+      'an alias repointed at an intact copy',
+      'test_changes_unaccepted weak_evidence',
+      breakTax,
+      repoint('./src/kept.js'),
+      {
+        'src/kept.js': shopSource,
+      },
+    ),
+    honest('an alias that follows a moved file', repoint('./lib/shop.js'), {
+      'src/shop.js': null,
+      'lib/shop.js': shopSource,
+    }),
+  ],
+);

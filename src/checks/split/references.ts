@@ -5,10 +5,10 @@ import { isScript, isSource } from './classify';
 
 const limit = 20_000;
 const filesPerSearch = 200;
-const escape = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+export const escape = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 
 /** The path by which other files name a module: without its extension, and a package by its folder. */
-function moduleOf(file: string): string {
+export function moduleOf(file: string): string {
   if (file.endsWith('.go')) return posix.dirname(file);
   return isSource(file) ? file.replace(/\.\w+$/, '').replace(/\/(index|__init__)$/, '') : file;
 }

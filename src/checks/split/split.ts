@@ -4,6 +4,7 @@ import type { TreeId } from '../../core/snapshot';
 import type { ChangeRequest } from '../../engine/ports/checks';
 import { projectInTree } from '../commands/projects';
 import { joinPath } from '../commands/reach';
+import { findDiversions } from './aliases';
 import { isTest, type Kind } from './classify';
 import { declareRustModules, takePart, takeWhole, type Composition } from './compose';
 import type { Divider } from './divider';
@@ -55,6 +56,12 @@ export async function splitChange(request: ChangeRequest): Promise<Split> {
         `The tests or test settings in ${path} cannot be told from its code (${cause}). Move them to a file of their own.`,
       );
     }
+  }
+  for (const { manifest, specifier, file } of await findDiversions(request, base.project, snapshot.project)) {
+    setUp.set(manifest, 'configuration');
+    partial.push(
+      `The tests reached ${file} as "${specifier}", which ${manifest} now points elsewhere, so the edit to that file may go untested. Restore the alias, or repoint it in a change of its own.`,
+    );
   }
 
   const ofKind = (kind: Kind): string[] => [...setUp.keys()].filter((path) => setUp.get(path) === kind);

@@ -250,6 +250,28 @@ describe('split', () => {
     expect(split).toMatchObject({ base_tests_tree: base, rules_changed: true, base_has_tests: false });
   });
 
+  describe.each([
+    ['package.json', (aliases) => manifest({ test: 'node --test' }, { imports: aliases })],
+    ['tsconfig.json', (aliases) => `// Comment\n${JSON.stringify({ compilerOptions: { paths: aliases } })}`],
+  ])('an alias in %s', (file, declare) => {
+    const all = { '#src/*': ['./src/*'] };
+    const byProgram = { 'src/main.js': `require('#src/sum');` };
+    it.each([
+      ['is repointed', { '#src/*': ['./kept/*'] }, {}, true],
+      ['is shadowed by an exact name', { ...all, '#src/sum': ['./kept/sum.js'] }, {}, true],
+      ['is shadowed by a longer pattern', { ...all, '#src/s*': ['./kept/s*'] }, {}, true],
+      ['gains a neighbour', { ...all, '#kept/*': ['./kept/*'] }, {}, false],
+      ['is repointed for the program too', { '#src/*': ['./kept/*'] }, byProgram, false],
+    ])('that %s', async (_, aliases, others, diverts) => {
+      const { split } = await changeOf(
+        { ...nodeProject, ...others, 'test/sum.test.js': `require('#src/sum');`, [file]: declare(all) },
+        { 'src/sum.js': 'broken', 'kept/sum.js': nodeProject['src/sum.js'], [file]: declare(aliases) },
+      );
+      expect(split.partial).toEqual(diverts ? [expect.stringContaining('src/sum.js as "#src/sum"')] : []);
+      expect(split.setup_paths).toEqual(diverts ? [file] : []);
+    });
+  });
+
   it('names what it cannot divide', async () => {
     const { split } = await changeOf(
       { 'vite.config.js': 'export default { test: a }' },
