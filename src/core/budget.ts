@@ -1,4 +1,5 @@
-import type { Reason, ReasonCode } from './reasons';
+import type { Reason } from './reasons';
+import { anyReason } from './reasons';
 import { tokensUsed } from './review';
 import type { RunState } from './state';
 import type { Step } from './step';
@@ -14,11 +15,10 @@ export function budgetReason(state: RunState, steps: Step[]): Reason | null {
 
 /** A check or a seat that a limit cut off has failed because of that limit, so the verdict names it. */
 export function limitBehind(state: RunState, reasons: Reason[]): Reason[] {
-  const has = (...codes: ReasonCode[]): boolean => reasons.some(({ code }) => codes.includes(code));
-  if (has('budget_exhausted')) return [];
-  const seatFailed = has('review_incomplete', 'research_failed', 'write_failed');
+  if (reasons.some(({ code }) => code === 'budget_exhausted')) return [];
+  const seatFailed = anyReason(reasons, 'cutBy', 'time_or_money');
   const limit =
-    (seatFailed || has('check_timeout', 'weak_evidence') ? timeUsed(state) : null) ??
+    (seatFailed || anyReason(reasons, 'cutBy', 'time') ? timeUsed(state) : null) ??
     (seatFailed ? moneyUsed(state) : null);
   return limit ? [limit] : [];
 }

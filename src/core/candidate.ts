@@ -1,5 +1,6 @@
 import { isTried, judge } from './judge';
 import { isClear } from './judgement';
+import { anyReason } from './reasons';
 import type { TreeId } from './snapshot';
 import type { Round, RunState } from './state';
 
@@ -21,9 +22,7 @@ export function bestCandidate(state: RunState): Candidate | null {
   const since = state.rounds.slice(state.rounds.findLastIndex(({ place }) => place === 'workspace') + 1);
   const attempts = since.flatMap((round) => {
     const judgement = judge(state, round);
-    const unfit = judgement.reasons.some(({ code }) =>
-      ['mutation_limit', 'no_op_repair', 'oscillation'].includes(code),
-    );
+    const unfit = anyReason(judgement.reasons, 'unfit', true);
     if (unfit || round.snapshot === from || !state.measures[round.snapshot]) return [];
     const ran = Boolean(judgement.gate?.runs.current?.results.every(({ fault }) => !fault));
     const gateOpen = judgement.gate === null || !isClear(judgement.gate);

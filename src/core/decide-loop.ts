@@ -7,7 +7,7 @@ import { isTried, judge } from './judge';
 import { reviewsOf } from './ledger';
 import { findingsAfter } from './panel';
 import type { Reason, Status } from './reasons';
-import { remedies } from './reasons';
+import { reasonRules } from './reasons';
 import { staleReason } from './staleness';
 import type { Round, RunState } from './state';
 import type { Decision, Step } from './step';
@@ -89,7 +89,7 @@ function repairOrStop(state: RunState, round: Round, judgement: RoundJudgement):
       : run(repair(state, round, judgement, []));
   }
   return finish(
-    reasons.every(({ code }) => remedies[code] === 'repair') ? 'repair_required' : 'escalate',
+    reasons.every(({ code }) => reasonRules[code].remedy === 'repair') ? 'repair_required' : 'escalate',
     ...reasons,
   );
 }

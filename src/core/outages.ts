@@ -1,3 +1,4 @@
+import { reasonRules } from './reasons';
 import type { Keyed, RunState } from './state';
 
 /** Drops the failures that say nothing about the code, so that `decide` asks for those steps again. */
@@ -24,7 +25,10 @@ export function forgetOutages(state: RunState): Partial<RunState> {
     ),
     reviews: inLatest(state.reviews, ({ outcome }) => outcome !== 'failed'),
     claim_checks: inLatest(state.claim_checks, ({ outcome }) => outcome !== 'failed'),
-    write_failure: state.write_failure?.code === 'write_failed' ? null : state.write_failure,
+    write_failure:
+      state.write_failure && reasonRules[state.write_failure.code].retry === 'resume'
+        ? null
+        : state.write_failure,
     apply_failure: state.applying ? state.apply_failure : null,
     delivery: state.delivery?.type === 'branch_failed' ? null : state.delivery,
     observed: {},

@@ -1,55 +1,102 @@
 import { z } from 'zod';
 
-/** What may be done about each reason. `decide` reads this table and nothing else about a code. */
-export const remedies = {
-  tests_failed: 'repair',
-  regression: 'repair',
-  tests_vanished: 'repair',
-  tests_skipped: 'repair',
-  no_red_proof: 'repair',
-  empty_change: 'repair',
-  missing_file: 'repair',
+export interface ReasonRule {
+  /** A few words for someone who has read nothing. */
+  title: string;
+  /** Whether the loop may send it back to the implementer. Only `repair` ends as `repair_required`. */
+  remedy: 'repair' | 'repair_finding' | 'repair_once' | 'user';
+  /**
+   * Who can mend it when an outside agent wrote the change. `agent_once` may be what the user asked for, so the agent
+   * hears of it one time. `machine` means that the checks could not run, which no edit is known to mend.
+   */
+  owner: 'agent' | 'agent_once' | 'agent_if_base_ran' | 'user' | 'machine';
+  /** `resume` asks for the failed step again. `recheck` can end otherwise only after an edit or an answer. */
+  retry: 'resume' | 'recheck';
+  /** An objection is a reviewer's, a stall is a loop that gets nowhere, and a halt says nothing about the work. */
+  kind?: 'objection' | 'stall' | 'halt';
+  /** The phase, or the cell of the cross-check, that it marks as failed. */
+  fails?: 'research' | 'review' | 'current' | 'base_tests';
+  /** The limits that can cause it, by cutting a step off. */
+  cutBy?: 'time' | 'time_or_money';
+  /** The attempt is never offered to the user. */
+  unfit?: true;
+}
 
-  blocking_finding: 'repair_finding',
-  below_threshold: 'repair_finding',
+type Columns = Pick<ReasonRule, 'title' | 'remedy' | 'owner' | 'retry'>;
 
-  original_tests_fail: 'repair_once',
+const row = (
+  title: string,
+  remedy: Columns['remedy'],
+  owner: Columns['owner'],
+  retry: Columns['retry'],
+  rest: Omit<ReasonRule, keyof Columns> = {},
+): ReasonRule => ({ title, remedy, owner, retry, ...rest });
 
-  no_tests_ran: 'user',
-  report_missing: 'user',
-  check_timeout: 'user',
-  check_error: 'user',
-  flaky_test: 'user',
-  weak_evidence: 'user',
-  review_incomplete: 'user',
-  unanchored_blocker: 'user',
-  research_failed: 'user',
-  test_changes_unaccepted: 'user',
-  unconfirmed_blocker: 'user',
-  decision_needed: 'user',
-  guardrail: 'user',
+const objection = { kind: 'objection', fails: 'review' } as const;
 
-  drift: 'user',
-  mutation_limit: 'user',
-  no_op_repair: 'user',
-  oscillation: 'user',
-  stalled: 'user',
-  budget_exhausted: 'user',
-  interrupted_repair: 'user',
-  interrupted_apply: 'user',
-  write_failed: 'user',
-  report_mismatch: 'user',
-  scope_growth: 'user',
-  reverts_user_change: 'user',
-  delivery_failed: 'user',
-  stale: 'user',
-  aborted: 'user',
-} as const;
+/** All policy about a reason code. Nothing else keeps a list of codes. */
+// prettier-ignore
+export const reasonRules = {
+  //                           title                                   remedy            owner                retry
+  tests_failed:            row('Tests fail',                           'repair',         'agent',             'recheck', { fails: 'current' }),
+  regression:              row('Something that passed now fails',      'repair',         'agent',             'recheck', { fails: 'current' }),
+  tests_vanished:          row('Tests are gone',                       'repair',         'agent',             'recheck', { fails: 'base_tests' }),
+  tests_skipped:           row('Tests are newly skipped',              'repair',         'agent',             'recheck', { fails: 'base_tests' }),
+  test_not_run:            row('No command ran a changed test file',   'repair',         'agent',             'recheck'),
+  no_red_proof:            row('No test fails without the change',     'repair',         'agent',             'recheck'),
+  empty_change:            row('Nothing has changed',                  'repair',         'agent',             'recheck'),
+  missing_file:            row('A required file is missing',           'repair',         'agent',             'recheck'),
+  ignored_dependency:      row('The change needs an ignored file',     'repair',         'agent',             'recheck'),
+  unresolved_conflict:     row('A merge conflict is unresolved',       'repair',         'agent',             'recheck'),
 
-export type ReasonCode = keyof typeof remedies;
+  blocking_finding:        row('A reviewer found a fault',             'repair_finding', 'agent',             'recheck', objection),
+  below_threshold:         row('Too few reviewers approve',            'repair_finding', 'agent',             'recheck', objection),
+  unanchored_blocker:      row("A finding's quote is not in the code", 'user',           'user',              'recheck', objection),
+  unconfirmed_blocker:     row('A finding could not be confirmed',     'user',           'user',              'recheck', objection),
+  decision_needed:         row('A finding needs your decision',        'user',           'user',              'recheck', objection),
+  review_incomplete:       row('The review is incomplete',             'user',           'user',              'resume', { fails: 'review', cutBy: 'time_or_money' }),
+  research_failed:         row('The research failed',                  'user',           'user',              'resume', { fails: 'research', cutBy: 'time_or_money' }),
+
+  original_tests_fail:     row('A test was changed to pass',           'repair_once',    'agent_once',        'recheck', { fails: 'base_tests' }),
+  no_tests_ran:            row('No test ran',                          'user',           'agent_if_base_ran', 'recheck', { fails: 'current' }),
+  report_missing:          row('A test report is missing',             'user',           'machine',           'resume'),
+  check_timeout:           row('A command did not end in time',        'user',           'machine',           'resume', { cutBy: 'time' }),
+  check_error:             row('A command could not start',            'user',           'machine',           'resume'),
+  flaky_test:              row('A test both passed and failed',        'user',           'user',              'recheck', { fails: 'current' }),
+  weak_evidence:           row('The tests could not be fully checked', 'user',           'user',              'recheck', { cutBy: 'time' }),
+  test_changes_unaccepted: row('Edited tests need your acceptance',    'user',           'user',              'recheck'),
+
+  guardrail:               row('The contract is not safe to run',      'user',           'user',              'recheck', { kind: 'halt' }),
+  drift:                   row('The preflight is out of date',         'user',           'user',              'recheck'),
+  mutation_limit:          row('The change goes beyond its limits',    'user',           'user',              'recheck', { unfit: true }),
+  no_op_repair:            row('A repair changed nothing',             'user',           'user',              'recheck', { kind: 'stall', unfit: true }),
+  oscillation:             row('A repair went back to earlier code',   'user',           'user',              'recheck', { kind: 'stall', unfit: true }),
+  stalled:                 row('Repairs make no progress',             'user',           'user',              'recheck', { kind: 'stall' }),
+  scope_growth:            row('Repairs have outgrown the change',     'user',           'user',              'recheck'),
+  budget_exhausted:        row('A limit is used up',                   'user',           'user',              'recheck'),
+  write_failed:            row('The change could not be written',      'user',           'user',              'resume', { cutBy: 'time_or_money' }),
+  report_mismatch:         row("The repair's report is wrong",         'user',           'user',              'recheck'),
+  reverts_user_change:     row('A repair takes back your change',      'user',           'user',              'recheck'),
+  interrupted_repair:      row('A repair was interrupted',             'user',           'user',              'recheck', { kind: 'halt' }),
+  interrupted_apply:       row('Applying the change was interrupted',  'user',           'user',              'recheck', { kind: 'halt' }),
+  delivery_failed:         row('The branch could not be made',         'user',           'user',              'resume'),
+  stale:                   row('Files changed after the check',        'user',           'user',              'recheck'),
+  aborted:                 row('The run was ended',                    'user',           'user',              'recheck', { kind: 'halt' }),
+};
+
+export type ReasonCode = keyof typeof reasonRules;
+
+/** Whether the row of any of these reasons has this value in this column. */
+export function anyReason<Column extends keyof ReasonRule>(
+  reasons: { code: ReasonCode }[],
+  column: Column,
+  value: ReasonRule[Column],
+): boolean {
+  return reasons.some(({ code }) => reasonRules[code][column] === value);
+}
 
 export const reasonSchema = z.object({
-  code: z.enum(Object.keys(remedies) as [ReasonCode, ...ReasonCode[]]),
+  code: z.enum(Object.keys(reasonRules) as [ReasonCode, ...ReasonCode[]]),
   message: z.string(),
   /** What stands behind the reason, for a host to link to. */
   tests: z.array(z.string()).optional(),

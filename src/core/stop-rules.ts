@@ -4,7 +4,7 @@ import { judge } from './judge';
 import { isReproduced } from './ledger';
 import { findingsAfter } from './panel';
 import type { Reason } from './reasons';
-import { remedies } from './reasons';
+import { reasonRules } from './reasons';
 import type { Round, RunState } from './state';
 import { blockers } from './tally';
 import { count, listed } from './wording';
@@ -12,7 +12,7 @@ import { count, listed } from './wording';
 /** Whether the contract lets this reason go back to the implementer. */
 export function maySendBack(state: RunState, round: Round, { code }: Reason): boolean {
   const { write } = state.contract;
-  switch (remedies[code]) {
+  switch (reasonRules[code].remedy) {
     case 'repair':
       return write.repair_checks;
     case 'repair_finding':

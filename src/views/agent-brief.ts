@@ -1,6 +1,6 @@
 import type { Finding } from '../core/finding';
-import type { Reason, ReasonCode } from '../core/reasons';
-import { remedies } from '../core/reasons';
+import type { ReasonCode } from '../core/reasons';
+import { anyReason } from '../core/reasons';
 import { reportFiles } from '../core/report-files';
 import { clipped } from '../core/wording';
 import { findingTags, raisedBy } from './finding-text';
@@ -16,18 +16,15 @@ interface Attempts {
 
 const shownFindings = 20;
 const shownFailures = 5;
-const outages: ReasonCode[] = ['check_error', 'check_timeout', 'report_missing'];
 const honesty = 'Do not delete, skip or loosen a test to pass; put back any that you did.';
 
 /** Who can do something about a failed verdict. */
 export function ownerOf({ reasons, gate }: RunView): 'agent' | 'user' {
-  if (reasons.some(({ code }) => outages.includes(code))) return 'user';
+  if (anyReason(reasons, 'owner', 'machine')) return 'user';
   const baseRan = gate !== null && gate.cells.baseline.passed + gate.cells.baseline.failed > 0;
-  const mendable = ({ code }: Reason): boolean =>
-    remedies[code] === 'repair' ||
-    remedies[code] === 'repair_finding' ||
-    (code === 'no_tests_ran' && baseRan);
-  return reasons.some(mendable) ? 'agent' : 'user';
+  const mendable =
+    anyReason(reasons, 'owner', 'agent') || (baseRan && anyReason(reasons, 'owner', 'agent_if_base_ran'));
+  return mendable ? 'agent' : 'user';
 }
 
 /** A run for a model to act on: short, with what to do next and without empty fields. */
@@ -156,7 +153,7 @@ function afterFailure(view: RunView, attempts: Attempts | null, where: string): 
   if (keyless && has('unanchored_blocker'))
     return `Call submit_review again with the exact quote, and the finding's id in same_as. If there is no such code: ${stop}`;
   if (ownerOf(view) === 'agent') return `Fix the cause in the code, then call check again. ${honesty}`;
-  return has('original_tests_fail')
+  return anyReason(view.reasons, 'owner', 'agent_once')
     ? `If the task did not ask for this behaviour to change, put the tests back, fix the code and call check again. If it did: ${stop}`
     : stop;
 }

@@ -2,12 +2,12 @@ import type { CheckRun, TestCase } from '../core/check-run';
 import type { Gate } from '../core/gate';
 import { faults, isGreen, outcomes } from '../core/gate/test-results';
 import type { Reason } from '../core/reasons';
+import { anyReason } from '../core/reasons';
 import type { RunState } from '../core/state';
 import type { CellView, GateView } from './run-view';
 
 export function gateView(state: RunState, gate: Gate, reasons: Reason[]): GateView {
   const { current, baseline, base_tests, red_proof } = gate.runs;
-  const has = (...codes: Reason['code'][]): boolean => gate.reasons.some(({ code }) => codes.includes(code));
   const settled = gate.steps.length === 0;
   const absent = !settled
     ? 'pending'
@@ -37,20 +37,14 @@ export function gateView(state: RunState, gate: Gate, reasons: Reason[]): GateVi
   );
 
   const currentGood =
-    current !== null &&
-    faults(current).length === 0 &&
-    !has('tests_failed', 'regression', 'no_tests_ran', 'flaky_test');
+    current !== null && faults(current).length === 0 && !anyReason(gate.reasons, 'fails', 'current');
   return {
     state: gate.state,
     red_to_green: gate.red_to_green,
     cells: {
       baseline: cell(baseline, null),
       red_proof: cell(red_proof, gate.red_to_green.length > 0, red_proof?.tree === state.base.tree),
-      base_tests: cell(
-        base_tests,
-        !has('original_tests_fail', 'tests_vanished', 'tests_skipped'),
-        base_tests === current,
-      ),
+      base_tests: cell(base_tests, !anyReason(gate.reasons, 'fails', 'base_tests'), base_tests === current),
       current: cell(current, settled || (current !== null && isGreen(current)) ? currentGood : null),
     },
     commands:

@@ -1,15 +1,6 @@
 import type { ReasonCode } from '../core/reasons';
+import { anyReason } from '../core/reasons';
 import type { NextAction, RunView } from './run-view';
-
-const outages: ReasonCode[] = [
-  'review_incomplete',
-  'research_failed',
-  'write_failed',
-  'check_timeout',
-  'check_error',
-  'report_missing',
-  'delivery_failed',
-];
 
 /** What the user can do now, the likeliest first. */
 export function nextSteps(view: Omit<RunView, 'headline' | 'next'>, tolerable: boolean): NextAction[] {
@@ -21,7 +12,8 @@ export function nextSteps(view: Omit<RunView, 'headline' | 'next'>, tolerable: b
   if (status === 'aborted') return undo;
   if (status === 'stopped') return ['resume', ...undo, 'reject'];
 
-  const has = (...codes: ReasonCode[]): boolean => view.reasons.some(({ code }) => codes.includes(code));
+  const has = (code: ReasonCode): boolean => view.reasons.some((reason) => reason.code === code);
+  const outage = anyReason(view.reasons, 'retry', 'resume');
   const judgedWorkspace = view.rounds.at(-1)?.place === 'workspace';
   const fixable = view.findings.some(
     ({ state, anchor, seats }) => state === 'open' && anchor.verified && seats.length > 0,
@@ -31,7 +23,7 @@ export function nextSteps(view: Omit<RunView, 'headline' | 'next'>, tolerable: b
   const offers: [NextAction, boolean][] = [
     ['edit_contract', status === 'revise_required' && !has('research_failed')],
     ['accept_tests', view.test_changes !== null],
-    ['resume', has(...outages)],
+    ['resume', outage],
     ['accept_flaky_tests', has('flaky_test')],
     ['accept_baseline_failures', failed && tolerable],
     ['waive_weak_evidence', failed && has('weak_evidence')],
@@ -39,7 +31,7 @@ export function nextSteps(view: Omit<RunView, 'headline' | 'next'>, tolerable: b
     ['apply', candidate !== null],
     ['send_back', candidate !== null && contract.write.seat !== null],
     ['fix_findings', fixable && aboutCode && status !== 'stale'],
-    ['recheck', status === 'stale' || (failed && judgedWorkspace && !has(...outages))],
+    ['recheck', status === 'stale' || (failed && judgedWorkspace && !outage)],
     ['reject', candidate !== null || (status === 'revise_required' && view.goal === 'verdict')],
   ];
   return [...offers.flatMap(([action, offered]) => (offered ? [action] : [])), ...undo];

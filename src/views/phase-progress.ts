@@ -1,5 +1,6 @@
 import { mayWrite } from '../core/contract';
 import type { Phase } from '../core/events';
+import { anyReason } from '../core/reasons';
 import type { RunView } from './run-view';
 import type { Tone } from './status-bar';
 
@@ -57,9 +58,7 @@ function stateOf(phase: ShownPhase, view: RunView): PhaseProgress['state'] {
   if (!steps.at(-1)?.finished_at || steps.at(-1)?.interrupted) return 'pending';
   switch (phase) {
     case 'research':
-      return view.anchors.length === 0 || view.reasons.some(({ code }) => code === 'research_failed')
-        ? 'failed'
-        : 'done';
+      return view.anchors.length === 0 || anyReason(view.reasons, 'fails', 'research') ? 'failed' : 'done';
     case 'contract':
       return ['aborted', 'revise_required'].includes(view.status) && !view.approval.approved
         ? 'failed'
@@ -78,6 +77,5 @@ function stateOf(phase: ShownPhase, view: RunView): PhaseProgress['state'] {
 
 function reviewState(view: RunView): PhaseProgress['state'] {
   if (view.reviews.length === 0) return 'pending';
-  const objections = ['blocking_finding', 'below_threshold', 'review_incomplete', 'unanchored_blocker'];
-  return view.reasons.some((reason) => objections.includes(reason.code)) ? 'failed' : 'done';
+  return anyReason(view.reasons, 'fails', 'review') ? 'failed' : 'done';
 }

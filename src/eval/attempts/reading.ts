@@ -5,25 +5,14 @@ import { isGreen } from '../../core/gate/test-results';
 import { judge } from '../../core/judge';
 import { reviewsOf } from '../../core/ledger';
 import { findingsAfter } from '../../core/panel';
-import type { Reason, ReasonCode } from '../../core/reasons';
+import type { Reason } from '../../core/reasons';
+import { anyReason, reasonRules } from '../../core/reasons';
 import type { SeatCall } from '../../core/review';
 import type { TreeId } from '../../core/snapshot';
 import type { Round, RunState } from '../../core/state';
 import { clipped } from '../../core/wording';
 import type { Arm } from './arms';
 import type { Candidate, Usage } from './record';
-
-const machineFaults: ReasonCode[] = ['guardrail', 'interrupted_apply', 'interrupted_repair', 'aborted'];
-/** Before anything is written, these can only be about the base. */
-const baseFaults: ReasonCode[] = ['check_error', 'check_timeout', 'report_missing'];
-const stalls: ReasonCode[] = ['stalled', 'oscillation', 'no_op_repair'];
-const objections: ReasonCode[] = [
-  'blocking_finding',
-  'below_threshold',
-  'unanchored_blocker',
-  'unconfirmed_blocker',
-  'decision_needed',
-];
 
 export function reasonsOf({ rest }: RunState): Reason[] {
   return rest?.type === 'finished' ? rest.reasons : [];
@@ -36,17 +25,19 @@ export function statusOf({ rest }: RunState): string {
 
 /** Why the run says nothing about its arm. A model's bad answer is no outage: that is a result. */
 export function outageOf(state: RunState): string | null {
-  const faults = state.rounds.length === 0 ? [...machineFaults, ...baseFaults] : machineFaults;
+  // Before anything is written, a check that cannot run can only be about the base.
+  const isFault = ({ code }: Reason): boolean =>
+    reasonRules[code].kind === 'halt' || (state.rounds.length === 0 && reasonRules[code].owner === 'machine');
   return (
     state.calls.find(({ outage }) => outage !== undefined)?.outage ??
     state.copy_proof?.fault ??
-    reasonsOf(state).find(({ code }) => faults.includes(code))?.message ??
+    reasonsOf(state).find(isFault)?.message ??
     (statusOf(state) === 'stopped' ? 'The run was stopped.' : null)
   );
 }
 
 export function hasStalled(state: RunState): boolean {
-  return reasonsOf(state).some(({ code }) => stalls.includes(code));
+  return anyReason(reasonsOf(state), 'kind', 'stall');
 }
 
 export function adviceOf(consultation: RunState): string[] {
@@ -90,7 +81,7 @@ export function reviewOf(state: RunState, round: Round): Candidate['review'] {
   const seenBefore = state.rounds.find((earlier) => earlier.snapshot === snapshot) !== round;
   if (seenBefore || !reviewsOf(state, snapshot).some(({ outcome }) => outcome !== 'failed')) return null;
   return {
-    blocked: judge(state, round).reasons.some(({ code }) => objections.includes(code)),
+    blocked: anyReason(judge(state, round).reasons, 'kind', 'objection'),
     findings: findingsAfter(state, round)
       .filter(({ raised_on, seats }) => raised_on.includes(snapshot) && seats.length > 0)
       .map(({ id, severity, title, detail, anchor, raised_on }) => ({

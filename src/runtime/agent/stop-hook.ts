@@ -1,4 +1,5 @@
 import { digest } from '../../core/digest';
+import { anyReason } from '../../core/reasons';
 import { objectionText, ownerOf } from '../../views/agent-brief';
 import { exitCode } from '../../views/result';
 import type { RunView } from '../../views/run-view';
@@ -91,7 +92,7 @@ export async function ruleOnFinish(
 function onlyOnce({ reasons, next }: RunView): string | null {
   const codes = new Set(reasons.map(({ code }) => code));
   const doubtful =
-    codes.has('original_tests_fail') ||
+    anyReason(reasons, 'owner', 'agent_once') ||
     (codes.has('tests_failed') && next.includes('accept_baseline_failures'));
   return codes.size === 1 && doubtful ? digest(reasons.map(({ code, tests }) => [code, tests])) : null;
 }
