@@ -21,7 +21,7 @@ module.exports = {
     forbid(
       'adapters-stay-apart',
       { path: `^src/(${adapters})/` },
-      { path: '^src/', pathNot: ['^src/$1/', '^src/(core|system|engine/ports)/'] },
+      { path: '^src/', pathNot: ['^src/$1/', '^src/(core|system|toolchains|engine/ports)/'] },
     ),
     forbid(
       'engine-uses-ports',

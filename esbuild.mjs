@@ -4,6 +4,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
 import { noticesOf } from './scripts/notices.mjs';
+import { programTextForEsbuild } from './scripts/program-text.mjs';
 
 const { values } = parseArgs({
   options: {
@@ -23,6 +24,7 @@ const shared = {
   sourcemap: readable,
   outdir,
   logLevel: 'warning',
+  plugins: [programTextForEsbuild],
 };
 
 // Splitting keeps the SDKs and the engine in chunks that load on first use.

@@ -1,3 +1,6 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+
 export interface ProcessTree {
   /** The leader of the tree's process group; null until it has started. */
   pid: number | null;
@@ -7,13 +10,8 @@ export interface ProcessTree {
   known: number[];
 }
 
-/**
- * Sends the signal to every living member of the tree and returns their ids.
- * The watchdog runs this function's source text, so it must use nothing outside its own body.
- */
+/** Sends the signal to every living member of the tree and returns their ids. */
 export function signalTree(tree: ProcessTree, signal: 'SIGTERM' | 'SIGKILL'): number[] {
-  const fs = process.getBuiltinModule('node:fs');
-  const { spawnSync } = process.getBuiltinModule('node:child_process');
   if (process.platform === 'win32') {
     if (tree.pid !== null)
       spawnSync('taskkill', ['/pid', String(tree.pid), '/T', '/F'], { windowsHide: true });

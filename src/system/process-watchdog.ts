@@ -2,25 +2,8 @@ import { spawn } from 'node:child_process';
 import { Socket } from 'node:net';
 import { parse } from 'node:path';
 import type { Writable } from 'node:stream';
-import { signalTree, type ProcessTree } from './process-tree';
-
-/** No handler runs after SIGKILL, but the system closes our end of a pipe: the watchdog waits for that. */
-const program = `
-const signalTree = ${signalTree.toString()};
-const trees = new Map();
-require('node:readline')
-  .createInterface({ input: process.stdin })
-  .on('line', (line) => {
-    const { marker, tree } = JSON.parse(line);
-    if (tree) trees.set(marker, tree);
-    else trees.delete(marker);
-  })
-  .on('close', () => {
-    for (const tree of trees.values()) {
-      for (let round = 0; round < 50 && signalTree(tree, 'SIGKILL').length > 0; round++);
-    }
-  });
-`;
+import type { ProcessTree } from './process-tree';
+import program from './watchdog-program.ts?text';
 
 let pipe: Writable | null = null;
 

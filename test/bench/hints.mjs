@@ -8,6 +8,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
+import { programTextForEsbuild } from '../../scripts/program-text.mjs';
 
 const { values, positionals } = parseArgs({
   options: {
@@ -27,6 +28,7 @@ await build({
     contents: `export * from './src/checks/index'; export * from './src/workspace/index';`,
     resolveDir: path.resolve(import.meta.dirname, '../..'),
   },
+  plugins: [programTextForEsbuild],
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },

@@ -9,6 +9,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
+import { programTextForEsbuild } from '../../scripts/program-text.mjs';
 
 const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|c|cc|cpp|h)$/;
 const TEST = /(^|\/)(tests?|__tests__|specs?|docs?|examples?|benchmarks?)\/|[._](test|spec)\.|(^|\/)test_/;
@@ -72,6 +73,7 @@ try {
   await build({
     entryPoints: [entry],
     outfile,
+    plugins: [programTextForEsbuild],
     banner,
     bundle: true,
     platform: 'node',

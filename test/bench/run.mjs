@@ -7,6 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
 import { execa } from 'execa';
+import { programTextForEsbuild } from '../../scripts/program-text.mjs';
 import { makeRepository, source } from './speed/repository.mjs';
 import { program, startSeats } from './speed/seats.mjs';
 
@@ -142,6 +143,7 @@ try {
     bundle: true,
     platform: 'node',
     format: 'esm',
+    plugins: [programTextForEsbuild],
     banner,
   });
   const adapter = await import(pathToFileURL(at('workspace.js')).href);

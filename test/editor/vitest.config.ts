@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
+import { programTextForVitest } from '../../scripts/program-text.mjs';
 
 export default defineConfig(({ mode }) => ({
+  plugins: [programTextForVitest],
   test: {
     include: [mode === 'screenshots' ? 'test/editor/screenshots.ts' : 'test/editor/*.test.ts'],
     globalSetup: ['test/editor/support/install-editor.ts'],

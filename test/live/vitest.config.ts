@@ -1,7 +1,9 @@
 import { defineConfig } from 'vitest/config';
 import which from 'which';
+import { programTextForVitest } from '../../scripts/program-text.mjs';
 
 export default defineConfig({
+  plugins: [programTextForVitest],
   test: {
     include: ['test/live/*.test.ts'],
     setupFiles: ['test/support/clean-environment.ts'],

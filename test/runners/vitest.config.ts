@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { programTextForVitest } from '../../scripts/program-text.mjs';
 
 const here = (file: string) => path.resolve(import.meta.dirname, file);
 
 export default defineConfig({
+  plugins: [programTextForVitest],
   test: {
     root: here('../..'),
     include: ['test/runners/**/*.test.ts'],

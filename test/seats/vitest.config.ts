@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
+import { programTextForVitest } from '../../scripts/program-text.mjs';
 
 export default defineConfig({
+  plugins: [programTextForVitest],
   test: {
     include: ['test/seats/*.test.ts'],
     globalSetup: ['test/support/build-cli.ts'],

@@ -1,14 +1,10 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { jestFilter, jestHook } from './jest-hook';
-import { mochaHook } from './mocha-hook';
-import { nodePreload } from './node-preload';
-import { nodeTestHook } from './node-test-hook';
-import { pytestPlugin, pythonReportWriter, siteCustomize, unittestHook } from './python-hooks';
-import { reportWriter } from './report-writer';
+import { goReporters } from '../../toolchains/go/reporters';
+import { javascriptReporters } from '../../toolchains/javascript/reporters';
+import { pythonReporters } from '../../toolchains/python/reporters';
+import { rustReporters } from '../../toolchains/rust/reporters';
 import { quoteForShell, routeThroughShims, shimFiles } from './shims';
-import { toolchainShim } from './toolchain-shim';
-import { vitestReporter } from './vitest-hook';
 
 interface HookRequest {
   /** An empty temporary folder. */
@@ -30,22 +26,7 @@ interface Hooks {
   pytestFallback: string;
 }
 
-const programs = {
-  'report.cjs': reportWriter,
-  'preload.cjs': nodePreload,
-  'node-test.cjs': nodeTestHook,
-  'jest.cjs': jestHook,
-  'jest-filter.cjs': jestFilter,
-  'mocha.cjs': mochaHook,
-  'vitest.mjs': vitestReporter,
-  'toolchain.cjs': toolchainShim,
-  'python/panda_report.py': pythonReportWriter,
-  'python/panda_pytest.py': pytestPlugin,
-  'python/panda_unittest.py': unittestHook,
-  'python/sitecustomize.py': siteCustomize,
-  'python/panda_pytest-0.dist-info/METADATA': 'Metadata-Version: 2.1\nName: panda-pytest\nVersion: 0\n',
-  'python/panda_pytest-0.dist-info/entry_points.txt': '[pytest11]\npanda = panda_pytest\n',
-};
+const programs = { ...javascriptReporters, ...pythonReporters, ...goReporters, ...rustReporters };
 
 /** Makes runners report each test through the environment alone, however deep in scripts they start. */
 export async function installHooks({ folder, command, env, only, ownReports }: HookRequest): Promise<Hooks> {

@@ -31,7 +31,7 @@ exec ${name} "$@"
 }
 
 function toolchainShim(name: string, hooks: string, program: string): string {
-  const launch = [process.execPath, path.join(hooks, 'toolchain.cjs'), name];
+  const launch = [process.execPath, path.join(hooks, `${name}.cjs`)];
   if (process.platform === 'win32') {
     const words = [...launch, program].map((word) => `"${word}"`).join(' ');
     return `@setlocal\r\n@set ELECTRON_RUN_AS_NODE=1\r\n@${words} %*\r\n`;
@@ -62,7 +62,8 @@ const outsideQuotes = String.raw`^(?:[^'"]|"[^"]*"|'[^']*')*`;
 /** A command that names a program by its path, or sets a search path itself, would go past the shims. */
 export function routeThroughShims(command: string, hooks: string): string {
   if (process.platform === 'win32') return command;
-  const launch = [process.execPath, path.join(hooks, 'toolchain.cjs')].map(quoteForShell).join(' ');
+  const launch = (tool: string): string =>
+    [process.execPath, path.join(hooks, `${tool}.cjs`)].map(quoteForShell).join(' ');
   const pythonPath = new RegExp(String.raw`(?<!\S)(?=PYTHONPATH=)(?<=${outsideQuotes})PYTHONPATH=`, 'g');
   const toolchain = new RegExp(
     String.raw`(?<=^|&& |; |\w=\S* )(?<=${outsideQuotes})((?:[^\s'"=]*/)?(go|cargo)) (?=test\b)`,
@@ -72,6 +73,6 @@ export function routeThroughShims(command: string, hooks: string): string {
     .replace(pythonPath, (name) => `${name}${quoteForShell(path.join(hooks, 'python'))}:`)
     .replace(
       toolchain,
-      (_, program: string, tool: string) => `ELECTRON_RUN_AS_NODE=1 ${launch} ${tool} ${program} `,
+      (_, program: string, tool: string) => `ELECTRON_RUN_AS_NODE=1 ${launch(tool)} ${program} `,
     );
 }

@@ -2,26 +2,7 @@ import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import path from 'node:path';
-
-/** Runs inside the sandbox: listens on each allowed port, then starts the command. */
-const relay = String.raw`
-const { spawn } = require('child_process');
-const net = require('net');
-const [ports, program, ...args] = process.argv.slice(2);
-delete process.env.ELECTRON_RUN_AS_NODE;
-const listen = (port, host) =>
-  new Promise((done) => {
-    const server = net.createServer({ allowHalfOpen: true }, (inner) => {
-      const outer = net.connect({ path: __dirname + '/' + port, allowHalfOpen: true });
-      inner.on('error', () => outer.destroy()).pipe(outer);
-      outer.on('error', () => inner.destroy()).pipe(inner);
-    });
-    server.on('error', done).listen(Number(port), host, done);
-  });
-Promise.all(ports.split(',').flatMap((port) => [listen(port, '127.0.0.1'), listen(port, '::1')])).then(() =>
-  spawn(program, args, { stdio: 'inherit' }).on('exit', (code) => process.exit(code === null ? 1 : code)),
-);
-`;
+import relay from './port-relay.ts?text';
 
 /**
  * The sandbox has a loopback of its own, so each allowed port is carried in through a socket file in `folder`.

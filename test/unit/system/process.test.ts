@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { programTextForEsbuild } from '../../../scripts/program-text.mjs';
 import { runProcess } from '../../../src/system/process';
 
 let cwd;
@@ -126,6 +127,7 @@ describe.skipIf(process.platform === 'win32')('descendants', () => {
             signal: new AbortController().signal });`,
         resolveDir: path.resolve(import.meta.dirname, '../../..'),
       },
+      plugins: [programTextForEsbuild],
       banner: {
         js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
       },
