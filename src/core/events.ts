@@ -123,11 +123,11 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('apply_started', { candidate: z.string(), files: z.array(writtenFileSchema) }),
   event('apply_finished', {
     candidate: z.string(),
-    /** As saved, which a formatter may have changed. */
+    /** What Panda wrote, as a formatter saved it. */
     files: z.array(writtenFileSchema),
     /** The workspace afterwards. */
     snapshot: z.string(),
-    /** Files outside the candidate that the user changed meanwhile. */
+    /** Files that the user changed meanwhile, in the candidate or outside it. */
     others_changed: texts,
   }),
   event('apply_failed', { candidate: z.string(), reason: reasonSchema }),

@@ -24,7 +24,7 @@ export function judge(state: RunState, round: Round): RoundJudgement {
   const { snapshot } = round;
   if (round.others_changed.length > 0) {
     return {
-      ...against(staleReason(round.others_changed, 'outside the candidate since it was tried')),
+      ...against(staleReason(round.others_changed, 'since the candidate was tried')),
       gate: null,
     };
   }

@@ -16,7 +16,7 @@ export interface Round {
   /** The snapshot that a write started from. */
   from: TreeId | null;
   summary: string;
-  /** Files outside an applied candidate that had changed by then. */
+  /** Files that someone else had changed by the end of an apply. */
   others_changed: string[];
 }
 

@@ -1,4 +1,4 @@
-import { InputError } from '../core/errors';
+import { InputError, messageOf } from '../core/errors';
 import type { EventOf, WrittenFile } from '../core/events';
 import type { RunState } from '../core/state';
 import type { Ports } from './ports';
@@ -28,7 +28,13 @@ export async function undo(
     else if (!newestFirst.slice(-1).every((first) => holdsSide(present, first, 'before'))) left.push(path);
   }
 
-  const refusal = writes.length > 0 ? await writer.write(workspace.root, writes) : null;
+  const partWay = (error: unknown): never => {
+    throw new InputError(
+      'undo_refused',
+      `Undo stopped part-way (${messageOf(error)}). Try again for the rest.`,
+    );
+  };
+  const refusal = writes.length > 0 ? await writer.write(workspace.root, writes).catch(partWay) : null;
   if (refusal) throw new InputError('undo_refused', `Nothing was undone: ${refusal.refused} Try again.`);
   return { type: 'apply_undone', restored: writes.map((write) => write.path), left };
 }

@@ -32,8 +32,6 @@ export interface Workbench {
   navigation: Navigation;
   panel: Panel;
   editorState: () => EditorState;
-  /** Files written during this work get exact bytes, with no formatter. */
-  writingExactly: <Result>(work: () => Promise<Result>) => Promise<Result>;
   /** Anything that is shown may have changed. A burst of changes fires once. */
   onDidChange: vscode.Event<void>;
 }
@@ -42,9 +40,8 @@ export function openWorkbench(context: vscode.ExtensionContext): Workbench {
   const { workspaceState: state, extensionUri } = context;
   const log = new Log();
   const runs = new Runs(log);
-  let exact = false;
   const projects = openProjects(context, (uriOf) => ({
-    writer: editorWriter(uriOf, () => exact),
+    writer: editorWriter(uriOf),
     secret: async (seat) => context.secrets.get(keyName(seat)),
     editorModels,
     onProgress: (message) => runs.report(message),
@@ -97,13 +94,5 @@ export function openWorkbench(context: vscode.ExtensionContext): Workbench {
     },
     navigation: navigation(placement, threads),
     onDidChange: changed.event,
-    async writingExactly(work) {
-      exact = true;
-      try {
-        return await work();
-      } finally {
-        exact = false;
-      }
-    },
   };
 }

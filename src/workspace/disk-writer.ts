@@ -1,4 +1,5 @@
-import { chown, mkdir, readFile, readlink, rename, rm, rmdir, symlink } from 'node:fs/promises';
+import { lstatSync, readFileSync, readlinkSync, renameSync, rmSync } from 'node:fs';
+import { chown, mkdir, readFile, readlink, rm, rmdir, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import { sha256 } from '../core/digest';
 import { listed } from '../core/wording';
@@ -26,26 +27,23 @@ export const diskWriter: Writer = {
     for (const file of files) {
       const fault = await diskPathFault(root, file.path);
       if (fault !== null) return { refused: `${file.path} ${fault}.` };
-      if (!(await holds(root, file.path, file.before))) changed.push(file.path);
+      if (!isSame(await readDiskFile(root, file.path), file.before)) changed.push(file.path);
     }
     if (changed.length > 0) return changedMeanwhile(changed);
 
     // Deletions come first: a new file may take a deleted one's name in another case, or as its folder.
     const ordered = files.toSorted((a, b) => Number(a.after !== null) - Number(b.after !== null));
     const done: FileWrite[] = [];
-    try {
-      for (const file of ordered) {
-        // Syncing many files takes long enough for someone to save one, and an earlier one may be a link.
-        if ((await diskPathFault(root, file.path)) !== null || !(await holds(root, file.path, file.before))) {
-          await rollBack(root, done);
-          return changedMeanwhile([file.path]);
-        }
-        await put(root, file.path, file.after);
-        done.push(file);
+    for (const file of ordered) {
+      const replaced = await replace(root, file).catch(async (error: unknown) => {
+        await rollBack(root, done);
+        throw error;
+      });
+      if (!replaced) {
+        if (await rollBack(root, done)) return changedMeanwhile([file.path]);
+        throw new Error(`${file.path} changed in the meantime`);
       }
-    } catch (error) {
-      await rollBack(root, done);
-      throw error;
+      done.push(file);
     }
     return null;
   },
@@ -55,47 +53,61 @@ function changedMeanwhile(files: string[]): { refused: string } {
   return { refused: `${listed(files)} changed in the meantime.` };
 }
 
-async function holds(root: string, file: string, expected: FileState | null): Promise<boolean> {
-  const found = await readDiskFile(root, file);
+function isSame(found: Omit<FileState, 'mode'> | null, expected: FileState | null): boolean {
   if (!found || !expected) return found === expected;
   return found.symlink === expected.symlink && Buffer.compare(found.bytes, expected.bytes) === 0;
 }
 
-async function rollBack(root: string, done: FileWrite[]): Promise<void> {
-  for (const file of done.toReversed()) {
-    try {
-      if (await holds(root, file.path, file.after)) await put(root, file.path, file.before);
-    } catch {
-      // The caller reads the files again, and reports those that could not be put back.
-    }
+/** Says whether every file was put back. One that has been saved since is left as it is. */
+async function rollBack(root: string, done: FileWrite[]): Promise<boolean> {
+  let whole = true;
+  for (const { path: file, before, after } of done.toReversed()) {
+    // The caller reads the files again, and reports those that could not be put back.
+    if (!(await replace(root, { path: file, before: after, after: before }).catch(() => false)))
+      whole = false;
   }
+  return whole;
 }
 
-async function put(root: string, file: string, state: FileState | null): Promise<void> {
+/** False, with nothing changed, if the file no longer holds `before`. */
+async function replace(root: string, { path: file, before, after }: FileWrite): Promise<boolean> {
+  // A file that was written earlier may be a link on the way to this one.
+  if ((await diskPathFault(root, file)) !== null) return false;
   const target = path.join(root, file);
-  if (!state) {
-    await rm(target, { force: true });
-    return removeEmptyFolders(root, file);
+  if (!after) {
+    const removed = ifUnchanged(target, before, () => rmSync(target, { force: true }));
+    if (removed) await removeEmptyFolders(root, file);
+    return removed;
   }
   const folder = path.dirname(target);
   await mkdir(folder, { recursive: true });
   await removeStrays(root, file);
   // Written in place, the file would follow a link instead of replacing it.
   const temporary = path.join(folder, temporaryName(file));
-  const bytes = Buffer.from(state.bytes);
+  const bytes = Buffer.from(after.bytes);
   const old = await statOf(target);
   try {
-    if (state.symlink) {
+    if (after.symlink) {
       await symlink(bytes, temporary);
     } else {
-      await writeWhole(temporary, bytes, { mode: state.mode });
+      await writeWhole(temporary, bytes, { mode: after.mode });
       // Only some users may give a file away, and the content matters more.
       if (old) await chown(temporary, old.uid, old.gid).catch(() => undefined);
     }
-    await rename(temporary, target);
+    return ifUnchanged(target, before, () => renameSync(temporary, target));
   } finally {
     await rm(temporary, { force: true });
   }
+}
+
+/** Syncing takes long enough for someone to save, so the last look comes after it, and nothing is awaited here. */
+function ifUnchanged(target: string, expected: FileState | null, change: () => void): boolean {
+  const stats = lstatSync(target, { throwIfNoEntry: false });
+  const symlink = stats?.isSymbolicLink() ?? false;
+  const bytes = symlink ? readlinkSync(target, 'buffer') : stats?.isFile() && readFileSync(target);
+  const unchanged = isSame(bytes ? { bytes, symlink } : null, expected);
+  if (unchanged) change();
+  return unchanged;
 }
 
 /** A name that snapshots leave out. */

@@ -80,8 +80,16 @@ export interface FileWrite {
 
 /** The one way into the user's folder: the disk, or the editor's WorkspaceEdit. */
 export interface Writer {
-  /** Writes nothing and returns the cause if a file no longer holds `before`, or the user declines. */
-  write(root: string, files: FileWrite[]): Promise<{ refused: string } | null>;
+  /**
+   * Leaves nothing written and returns the cause if a file no longer holds `before`, or the user declines. Throws if
+   * part of the write may remain. A formatter may run only when `onFormatted` is given, and the writer reports
+   * there the bytes that it knows to be the formatter's work and nobody else's.
+   */
+  write(
+    root: string,
+    files: FileWrite[],
+    onFormatted?: (path: string, bytes: Uint8Array) => void,
+  ): Promise<{ refused: string } | null>;
 }
 
 export interface Workspace extends Trees {

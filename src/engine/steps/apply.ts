@@ -4,7 +4,6 @@ import type { Reason } from '../../core/reasons';
 import type { StepOf } from '../../core/step';
 import { listed } from '../../core/wording';
 import type { StepContext } from '../ports/step-context';
-import type { FileWrite } from '../ports/workspace';
 import { holdsSide, loadSide, saveSide, sideOf } from '../written-files';
 
 /** The only step that writes to the user's folder. */
@@ -32,42 +31,54 @@ export async function apply(step: StepOf<'apply'>, context: StepContext): Promis
   await context.record({ type: 'apply_started', candidate: step.candidate, files });
 
   // The signal is not consulted again until every file is written or put back.
-  const reason = await write(plan.files, files, context);
-  return reason ? fail(step, reason, context) : finish(step, files, context);
+  const formatted = new Map<string, Uint8Array>();
+  let refusal: { refused: string } | null;
+  try {
+    refusal = await context.writer.write(workspace.root, plan.files, (path, bytes) =>
+      formatted.set(path, bytes),
+    );
+  } catch (error) {
+    return fail(step, await rollBack(await asSaved(files, formatted, context), error, context), context);
+  }
+  return refusal
+    ? fail(step, { code: 'drift', message: `Nothing was written: ${refusal.refused}` }, context)
+    : finish(step, await asSaved(files, formatted, context), context);
 }
 
-async function write(
-  writes: FileWrite[],
-  files: WrittenFile[],
-  context: StepContext,
-): Promise<Reason | null> {
-  const { writer, workspace } = context;
-  try {
-    const refusal = await writer.write(workspace.root, writes);
-    return refusal && { code: 'drift', message: `Nothing was written: ${refusal.refused}` };
-  } catch (error) {
-    const cause = `The change could not be written (${messageOf(error)})`;
-    await rollBack(files, context);
-    const { old } = await survey(files, context);
-    if (old.length < files.length) return interrupted(files, old, cause);
-    return {
-      code: 'write_failed',
-      message: `${cause}. Your files are as they were. Mend that, then apply again.`,
-    };
+/** What Panda wrote is never read back from the disk, where it cannot be told from a save by the user. */
+async function asSaved(
+  planned: WrittenFile[],
+  formatted: Map<string, Uint8Array>,
+  { journal }: StepContext,
+): Promise<WrittenFile[]> {
+  const files: WrittenFile[] = [];
+  for (const file of planned) {
+    const bytes = formatted.get(file.path);
+    files.push(
+      bytes && file.after ? { ...file, after: await saveSide(journal, { ...file.after, bytes }) } : file,
+    );
   }
+  return files;
 }
 
 /** One file at a time, so that one which cannot be put back does not hold up the rest. */
-async function rollBack(files: WrittenFile[], context: StepContext): Promise<void> {
+async function rollBack(files: WrittenFile[], error: unknown, context: StepContext): Promise<Reason> {
   const { writer, workspace, journal } = context;
-  for (const { path, before } of (await survey(files, context)).written) {
+  for (const { path, before, after } of (await survey(files, context)).written) {
     try {
-      const write = { path, before: await workspace.readDisk(path), after: await loadSide(journal, before) };
+      const write = { path, before: await loadSide(journal, after), after: await loadSide(journal, before) };
       await writer.write(workspace.root, [write]);
     } catch {
       // It is named in the reason, and its old bytes stay in the journal.
     }
   }
+  const cause = `The change could not be written (${messageOf(error)})`;
+  const { old } = await survey(files, context);
+  if (old.length < files.length) return interrupted(files, old, cause);
+  return {
+    code: 'write_failed',
+    message: `${cause}. Your files are as they were. Mend that, then apply again.`,
+  };
 }
 
 async function survey(
@@ -99,20 +110,16 @@ async function fail({ candidate }: StepOf<'apply'>, reason: Reason, context: Ste
   await context.record({ type: 'apply_failed', candidate, reason });
 }
 
-async function finish(step: StepOf<'apply'>, planned: WrittenFile[], context: StepContext): Promise<void> {
-  const { workspace, journal } = context;
-  const files: WrittenFile[] = [];
-  // An editor may have formatted a file as it saved it.
-  for (const file of planned) {
-    files.push({ ...file, after: await saveSide(journal, await workspace.readDisk(file.path)) });
-  }
-  const { snapshot, changed } = await workspace.drift(step.kept);
-  const own = new Set(files.map((file) => file.path));
+async function finish(step: StepOf<'apply'>, files: WrittenFile[], context: StepContext): Promise<void> {
+  const { snapshot, changed } = await context.workspace.drift(step.kept);
+  const { written } = await survey(files, context);
+  const others = new Set([...changed, ...files.map(({ path }) => path)]);
+  for (const { path } of written) others.delete(path);
   await context.record({
     type: 'apply_finished',
     candidate: step.candidate,
     files,
     snapshot: snapshot.tree,
-    others_changed: changed.filter((path) => !own.has(path)),
+    others_changed: [...others],
   });
 }

@@ -7,11 +7,13 @@ import { decodeText } from '../../system/text';
 import { hunksBetween, merged } from '../../views/hunks';
 import { choose } from '../notices';
 import { openDocumentAt } from '../runs/documents';
+import { saveDocument } from './saving';
 
 type Target = FileWrite & { uri: vscode.Uri };
 
 /** Unsaved typing, as it will stand on top of the new content. */
 interface Typing {
+  target: Target;
   document: vscode.TextDocument;
   typed: string;
   proposed: string;
@@ -21,17 +23,17 @@ interface Typing {
 /**
  * Writes through WorkspaceEdit. A text edit gives the editor's own undo, but it re-encodes the file and evens
  * out its line ends, so it is used only where that changes nothing. All other files get exact bytes, as do all
- * files while `exact` holds: an undo must not pass through a formatter.
+ * files of an undo or a roll-back, which must not pass through a formatter.
  */
-export function editorWriter(uriOf: (file: string) => vscode.Uri, exact: () => boolean): Writer {
+export function editorWriter(uriOf: (file: string) => vscode.Uri): Writer {
   return {
-    async write(_root, files) {
+    async write(_root, files, onFormatted) {
       const targets = files.map((file) => ({ ...file, uri: uriOf(file.path) }));
       const refused = await askAboutTyping(targets);
       if (refused) return { refused };
 
       const documents = new Map<Target, vscode.TextDocument>();
-      for (const target of exact() ? [] : targets) {
+      for (const target of onFormatted ? targets : []) {
         const document = await roundTripping(target);
         if (document) documents.set(target, document);
       }
@@ -41,11 +43,27 @@ export function editorWriter(uriOf: (file: string) => vscode.Uri, exact: () => b
       // Nothing is awaited between reading the buffers and editing them, so no keystroke can fall between.
       const { typing, clashing } = typingIn(targets);
       if (clashing.length > 0) return { refused: clashMessage(clashing) };
+      const written = new Set<Target>();
+      // From here it throws, so that the engine looks and puts back what it finds.
       try {
-        await writeAll(targets, documents);
+        await editTexts(documents);
+        for (const target of documents.keys()) written.add(target);
+        for (const [target, document] of documents) {
+          const text = withLineEnds(unicodeText(target.after) ?? '', document);
+          const formatted = await saveDocument(document, text);
+          if (formatted) onFormatted?.(target.path, formatted);
+          await setMode(target);
+        }
+        // Deletions come first, since a new folder may take a deleted file's name.
+        const rest = targets.filter((target) => !documents.has(target));
+        for (const target of rest.toSorted((a, b) => Number(a.after !== null) - Number(b.after !== null))) {
+          await writeBytes(target, typing.find((kept) => kept.target === target)?.typed);
+          written.add(target);
+          await setMode(target);
+        }
         return null;
       } finally {
-        for (const kept of typing) await restoreTyping(kept);
+        for (const kept of typing) if (written.has(kept.target)) await restoreTyping(kept);
       }
     },
   };
@@ -80,7 +98,7 @@ function typingIn(targets: Target[]): { typing: Typing[]; clashing: string[] } {
     const proposed = unicodeText(target.after);
     const rebased = rebasedTyping(document, unicodeText(target.before), proposed);
     if (rebased === null || proposed === null) clashing.push(target.path);
-    else typing.push({ document, typed: document.getText(), proposed, rebased });
+    else typing.push({ target, document, typed: document.getText(), proposed, rebased });
   }
   return { typing, clashing };
 }
@@ -126,30 +144,33 @@ async function changedOnDisk(targets: Target[]): Promise<string[]> {
   return changed;
 }
 
-/** Throws once it may have written something, so that the engine looks and puts back what it finds. */
-async function writeAll(targets: Target[], documents: Map<Target, vscode.TextDocument>): Promise<void> {
-  const edit = new vscode.WorkspaceEdit();
-  const isLink = ({ before, after }: Target): boolean => Boolean(before?.symlink) || Boolean(after?.symlink);
-  // Deletions come first, since a new folder may take a deleted file's name.
-  for (const target of targets) if (!target.after && !isLink(target)) edit.deleteFile(target.uri);
-  for (const target of targets) {
-    const document = documents.get(target);
-    if (document) replaceText(edit, document, unicodeText(target.after) ?? '');
-    else if (target.after && !isLink(target)) {
-      edit.createFile(target.uri, { overwrite: true, contents: target.after.bytes });
-    }
-  }
+async function applyEdit(edit: vscode.WorkspaceEdit): Promise<void> {
   if (!(await vscode.workspace.applyEdit(edit))) throw new Error('the editor refused the edit');
-  for (const [{ path: file }, document] of documents) {
-    const saved = !document.isDirty || (await document.save());
-    if (!saved) throw new Error(`the editor could not save ${file}, whose tab now holds the change`);
-  }
+}
+
+async function editTexts(documents: Map<Target, vscode.TextDocument>): Promise<void> {
+  const edit = new vscode.WorkspaceEdit();
+  for (const [{ after }, document] of documents) replaceText(edit, document, unicodeText(after) ?? '');
+  if (documents.size > 0) await applyEdit(edit);
+}
+
+/** The editor overwrites a newer save and drops typing without a word, so each file gets a last look of its own. */
+async function writeBytes(target: Target, knownTyping: string | undefined): Promise<void> {
+  const { uri, before, after } = target;
+  const saved = (await changedOnDisk([target])).length > 0;
+  const document = openDocumentAt(uri);
+  if (saved || (document?.isDirty && document.getText() !== knownTyping))
+    throw new Error(`${target.path} changed in the meantime`);
   // WorkspaceEdit knows neither links nor modes.
-  for (const target of targets) {
-    const { uri, before, after } = target;
-    if (isLink(target)) await writeLink(target);
-    if (after && !after.symlink && after.mode !== before?.mode) await chmod(uri.fsPath, after.mode & 0o777);
-  }
+  if (before?.symlink || after?.symlink) return writeLink(target);
+  const edit = new vscode.WorkspaceEdit();
+  if (after) edit.createFile(uri, { overwrite: true, contents: after.bytes });
+  else edit.deleteFile(uri);
+  await applyEdit(edit);
+}
+
+async function setMode({ uri, before, after }: Target): Promise<void> {
+  if (after && !after.symlink && after.mode !== before?.mode) await chmod(uri.fsPath, after.mode & 0o777);
 }
 
 async function writeLink({ uri, after }: Target): Promise<void> {

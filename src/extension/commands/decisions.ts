@@ -117,7 +117,7 @@ export async function stop({ runs }: Workbench): Promise<void> {
 }
 
 export async function undo(workbench: Workbench): Promise<void> {
-  const { runs, writingExactly } = workbench;
+  const { runs } = workbench;
   const { project, view } = runs.require();
   if (view.applied.length === 0) {
     throw new InputError(
@@ -127,7 +127,7 @@ export async function undo(workbench: Workbench): Promise<void> {
   }
   const detail = `Panda restores ${listed(view.applied)}. A file that you have changed since is left alone.`;
   if (!(await choose('Undo what Panda wrote?', detail, 'Undo'))) return;
-  const { restored, left } = await writingExactly(() => project.panda.undo(refOf(view)));
+  const { restored, left } = await project.panda.undo(refOf(view));
   await runs.reload({ fresh: true });
   const leftAlone = left.length > 0 ? ` Left alone, because you changed them since: ${listed(left)}.` : '';
   notify(left.length > 0 ? 'warning' : 'info', `Restored ${listed(restored) || 'nothing'}.${leftAlone}`);

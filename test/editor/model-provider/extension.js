@@ -27,6 +27,14 @@ function respond(_model, messages, { tools }, progress) {
 }
 
 export function activate() {
+  // A formatter that holds a save open until typing cancels it.
+  vscode.languages.registerDocumentFormattingEditProvider(
+    { pattern: '**/src/slow.txt' },
+    {
+      provideDocumentFormattingEdits: (_document, _options, token) =>
+        new Promise((resolve) => token.onCancellationRequested(() => resolve([]))),
+    },
+  );
   vscode.lm.registerLanguageModelChatProvider('scripted', {
     provideLanguageModelChatInformation: () => [model],
     provideLanguageModelChatResponse: respond,

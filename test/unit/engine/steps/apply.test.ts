@@ -83,9 +83,15 @@ describe('apply', () => {
   it('records the bytes as a formatter saved them, so that undo still works', async () => {
     const { write, read, run, undo, workspace } = await bench();
     const formatting = {
-      write: (root, files) => diskWriter.write(root, files).finally(() => write({ a: 'formatted' })),
+      async write(root, files, onFormatted) {
+        await diskWriter.write(root, files);
+        write({ a: 'formatted' });
+        onFormatted('a', Buffer.from('formatted'));
+        return null;
+      },
     };
-    expect(await workspace.read((await run(formatting)).snapshot, 'a')).toBe('formatted');
+    const { snapshot, others_changed } = await run(formatting);
+    expect([await workspace.read(snapshot, 'a'), others_changed]).toEqual(['formatted', []]);
     await undo();
     expect(read('a')).toBe('a1');
   });
@@ -154,6 +160,84 @@ describe('undo', () => {
     await run(diskWriter, { from, kept: await withTexts(workspace, from, { a: 'a3', b: 'b3' }) });
     await undo();
     expect(['a', 'b'].map(read)).toEqual(['a1', 'between']);
+  });
+});
+
+describe('a save by the user is kept', () => {
+  /** The disk writer, with a save at the moment when it takes up the new bytes of this file. */
+  const savingAt = (name: string, save: () => void) => ({
+    write: (root, files) =>
+      diskWriter.write(
+        root,
+        files.map((file) => {
+          if (file.path !== name) return file;
+          const after = Object.defineProperty({ ...file.after }, 'bytes', {
+            get: () => (save(), file.after.bytes),
+          });
+          return { ...file, after };
+        }),
+      ),
+  });
+
+  it('in a written file while others are being written, and the verdict must wait for a new check', async () => {
+    const { write, read, run, undo } = await bench();
+    const finished = await run(savingAt('b', () => write({ a: 'a2 mine' })));
+    expect(finished).toMatchObject({ type: 'apply_finished', others_changed: ['a'] });
+    expect(await undo()).toMatchObject({ restored: ['b'], left: ['a'] });
+    expect(['a', 'b'].map(read)).toEqual(['a2 mine', 'b1']);
+  });
+
+  it.each(['b', 'new'])('between the look at %s and its write', async (name) => {
+    const { write, read, run } = await bench(undefined, { a: 'a2', b: 'b2', new: 'n' });
+    expect(await run(savingAt(name, () => write({ [name]: 'mine' })))).toMatchObject({
+      reason: { code: 'drift' },
+    });
+    expect(['a', name].map(read)).toEqual(['a1', 'mine']);
+  });
+
+  it('on top of a write that cannot then be put back, which is not called unwritten', async () => {
+    const { write, read, run, undo } = await bench();
+    expect(await run(savingAt('b', () => write({ a: 'a2 mine', b: 'mine' })))).toMatchObject({
+      reason: { code: 'interrupted_apply', paths: ['a', 'b'] },
+    });
+    expect(await undo()).toMatchObject({ restored: [], left: ['a', 'b'] });
+    expect(['a', 'b'].map(read)).toEqual(['a2 mine', 'mine']);
+  });
+
+  it('during a roll-back', async () => {
+    const { write, read, run } = await bench();
+    const failing = {
+      async write(root, files) {
+        await diskWriter.write(root, files);
+        if (files.length > 1) throw new Error('the editor could not save');
+        write({ b: 'mine' });
+        return null;
+      },
+    };
+    expect(await run(failing)).toMatchObject({ reason: { code: 'interrupted_apply', paths: ['b'] } });
+    expect(['a', 'b'].map(read)).toEqual(['a1', 'mine']);
+  });
+
+  it('while an interrupted apply is being resumed', async () => {
+    const { write, read, run, crashAfter, undo, context, workspace } = await bench();
+    await crashAfter(2);
+    const readDisk = (file) => workspace.readDisk(file).finally(() => file === 'b' && write({ a: 'mine' }));
+    context.workspace = { ...workspace, readDisk };
+    expect(await run()).toMatchObject({ type: 'apply_finished', others_changed: ['a'] });
+    await undo();
+    expect(['a', 'b'].map(read)).toEqual(['mine', 'b1']);
+  });
+
+  it.each([
+    ['Nothing was undone', { b: 'mine' }, 'a1'],
+    ['Undo stopped part-way', { a: 'mine too', b: 'mine' }, 'mine too'],
+  ])('during an undo: %s', async (message, saves, a) => {
+    const { write, read, run, undo, context } = await bench();
+    await run();
+    context.writer = savingAt('b', () => write(saves));
+    await expect(undo()).rejects.toThrow(message);
+    await undo();
+    expect(['a', 'b'].map(read)).toEqual([a, 'mine']);
   });
 });
 
