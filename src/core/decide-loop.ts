@@ -12,6 +12,7 @@ import { staleReason } from './staleness';
 import type { Round, RunState } from './state';
 import type { Decision, Step } from './step';
 import { maySendBack, stopReasons } from './stop-rules';
+import { unseenFiles } from './unseen';
 import { listed } from './wording';
 
 const run = (...steps: Step[]): Decision => ({ type: 'run', steps });
@@ -150,5 +151,6 @@ function deliver(state: RunState, { snapshot }: Round): Decision {
   if (branch && !state.delivery) return run({ type: 'commit', branch, snapshot });
   if (state.delivery?.type === 'branch_failed')
     return finish('escalate', { code: 'delivery_failed', message: state.delivery.message });
-  return finish(review.reviewers.length > 0 && !review.stand_in ? 'ready' : 'checks_passed');
+  const reviewed = review.reviewers.length > 0 && !review.stand_in;
+  return finish(reviewed && unseenFiles(state, snapshot).length === 0 ? 'ready' : 'checks_passed');
 }

@@ -22,7 +22,14 @@ export const reviewSchema = z.object({
     .object({ recommendation: z.string(), alternatives: texts, risks: texts, verification: texts })
     .nullable(),
   /** Changed files whose content the reviewer was not sent, and why. */
-  not_sent: z.array(z.object({ path: z.string(), why: z.string() })),
+  not_sent: z.array(
+    z.object({
+      path: z.string(),
+      why: z.string(),
+      /** The name says all that a reviewer could use, as for an image beside the code that shows it. */
+      name_suffices: z.boolean().optional(),
+    }),
+  ),
   /** Disclosures, such as a dropped score or a `latest` alias. */
   notes: texts,
   cached: z.boolean(),

@@ -121,6 +121,8 @@ function nextStep(view: RunView, attempts: Attempts | null): string {
     case 'ready':
       return 'Done. Report this verdict with its notes. Any further edit needs a new check.';
     case 'checks_passed':
+      if (view.unseen_files.length > 0)
+        return 'Done. Report that the checks passed, and which files the reviewers were not shown. Any further edit needs a new check.';
       return attempts && view.reviews.length === 0
         ? 'The checks hold, and nobody has read the change. Have it reviewed, by a fresh subagent if you can start one, and pass the findings to submit_review with this snapshot.'
         : 'Done. Report that the checks passed and that no independent reviewer read the change. Any further edit needs a new check.';

@@ -8,6 +8,7 @@ import { findingsAfter } from '../core/panel';
 import type { Reason } from '../core/reasons';
 import { staleReason } from '../core/staleness';
 import type { RunState } from '../core/state';
+import { unseenFiles } from '../core/unseen';
 import { clipped } from '../core/wording';
 import { gateView } from './gate-view';
 import { headline } from './headline';
@@ -88,6 +89,7 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
     anchors: state.brief?.anchors ?? [],
     findings,
     reviews,
+    unseen_files: unseenFiles(state, snapshot),
     consensus: consensus(reviews, findings),
     mean_score: meanScore(reviews),
     gate: gate && gateView(state, gate, reasons),

@@ -1,4 +1,4 @@
-import { clipped, count } from '../core/wording';
+import { clipped, count, listed } from '../core/wording';
 import type { RunView } from './run-view';
 
 type Known = Omit<RunView, 'headline' | 'next'>;
@@ -23,9 +23,11 @@ export function headline(view: Known): string {
     case 'stopped':
       return 'Stopped before a verdict. It can be resumed';
     case 'ready':
-      return `Ready: ${checks}, and ${accepted} of ${count(view.contract.review.reviewers.length, 'reviewer')} accepted`;
+      return `Ready: ${checks}, and ${accepted} of ${count(view.contract.review.reviewers.length, 'reviewer')} accepted${view.contract.privacy_mode === 'advisory-summary' ? ' a summary' : ''}`;
     case 'checks_passed':
-      return `Checks passed: ${checks}. No independent reviewer was asked`;
+      return view.unseen_files.length > 0
+        ? `Checks passed: ${checks}. The reviewers were not shown ${listed(view.unseen_files, 3)}`
+        : `Checks passed: ${checks}. No independent reviewer was asked`;
     case 'advised':
       return view.contract.subject.type === 'question'
         ? count(view.reviews.filter(({ outcome }) => outcome !== 'failed').length, 'answer')

@@ -150,6 +150,8 @@ export interface RunView extends RunSummary {
   findings: Finding[];
   reviews: ReviewView[];
   /** In sentences. */
+  /** Changed files that the reviewers were not shown, and that keep a pass from being `ready`. */
+  unseen_files: string[];
   consensus: { agree: string[]; differ: string[] };
   mean_score: number | null;
   gate: GateView | null;

@@ -2,7 +2,7 @@ import type { Review } from '../../core/review';
 import type { FileChange, TreeId } from '../../core/snapshot';
 import type { StepContext } from '../../engine/ports/step-context';
 import { exclusionOf, visibleTree } from '../visible-tree';
-import { generatedAt, isLockFile, isNamedAsSource } from './unsent';
+import { generatedAt, isLockFile, isMedia, isNamedAsSource } from './unsent';
 
 export interface Patch {
   path: string;
@@ -21,7 +21,8 @@ export interface ChangeText {
 
 /** Characters of diff that one review takes, however many parts that makes. */
 const largestChange = 32_000_000;
-const readsAtOnce = 8;
+/** Generated code runs like any other and may be edited by hand, so it is left out only past this much diff. */
+const mostGenerated = 40_000;
 
 export async function changesOf(context: StepContext, snapshot: TreeId): Promise<FileChange[]> {
   const { measures, base } = context.state;
@@ -33,46 +34,51 @@ export async function changeText(context: StepContext, snapshot: TreeId): Promis
   const excluded = exclusionOf(context);
   const generated = generatedAt(workspace, state.base.tree);
   const all = await changesOf(context, snapshot);
+  const changes = all.filter(({ path }) => !excluded(path));
   const result: ChangeText = {
-    changes: all.filter(({ path }) => !excluded(path)),
+    changes,
     patches: [],
-    not_sent: [],
+    not_sent: all.filter(({ path }) => excluded(path)).map(({ path }) => ({ path, why: 'excluded' })),
     omitted: [],
   };
+  const room = { all: largestChange, generated: mostGenerated };
 
-  async function whyNotSent(change: FileChange): Promise<string | null> {
-    if (excluded(change.path)) return 'excluded';
-    if (isLockFile(change.path)) return 'lock file';
-    return (await generated(change)) ? 'generated' : null;
-  }
-  const wanted: FileChange[] = [];
-  for (let start = 0; start < all.length; start += readsAtOnce) {
-    const batch = all.slice(start, start + readsAtOnce);
-    const reasons = await Promise.all(batch.map(whyNotSent));
-    for (const [index, change] of batch.entries()) {
-      const why = reasons[index];
-      if (why) result.not_sent.push({ path: change.path, why });
-      else wanted.push(change);
+  async function show(wanted: FileChange[]): Promise<void> {
+    if (wanted.length === 0) return;
+    const diffs = await workspace.diff(state.base.tree, snapshot, { paths: wanted.map(({ path }) => path) });
+    const byPath = new Map(diffs.map((diff) => [diff.path, diff]));
+    for (const change of wanted) {
+      const { path } = change;
+      const { patch = null, why = null } = byPath.get(path) ?? {};
+      const isGenerated = isLockFile(path) || (await generated(change));
+      if (isGenerated && (patch === null || patch.length > room.generated)) {
+        result.not_sent.push({ path, why: 'generated' });
+      } else if (patch === null) {
+        (hidesSource(change) ? result.omitted : result.not_sent).push({
+          path,
+          why: why ?? 'no text to show',
+        });
+      } else if (patch.length > room.all) {
+        result.omitted.push({ path, why: `past the limit of ${largestChange / 1_000_000} MB of diff` });
+      } else {
+        room.all -= patch.length;
+        if (isGenerated) room.generated -= patch.length;
+        result.patches.push({ path, text: await withoutKeys(context, snapshot, { path, text: patch }) });
+      }
     }
   }
-  if (wanted.length === 0) return result;
+  await show(changes.filter(({ path }) => !isLockFile(path)));
+  // A lock file only records what the rest of the change asks for, unless there is no rest.
+  const locks = changes.filter(({ path }) => isLockFile(path));
+  if (result.patches.length === 0) await show(locks);
+  else result.not_sent.push(...locks.map(({ path }) => ({ path, why: 'lock file', name_suffices: true })));
 
-  const diffs = await workspace.diff(state.base.tree, snapshot, { paths: wanted.map(({ path }) => path) });
-  const byPath = new Map(diffs.map((diff) => [diff.path, diff]));
-  let size = 0;
-  for (const change of wanted) {
-    const { path } = change;
-    const { patch = null, why = null } = byPath.get(path) ?? {};
-    if (patch === null) {
-      const unseen = { path, why: why ?? 'no text to show' };
-      (hidesSource(change) ? result.omitted : result.not_sent).push(unseen);
-    } else if (size + patch.length > largestChange) {
-      result.omitted.push({ path, why: `past the limit of ${largestChange / 1_000_000} MB of diff` });
-    } else {
-      size += patch.length;
-      result.patches.push({ path, text: await withoutKeys(context, snapshot, { path, text: patch }) });
-    }
-  }
+  const named = new Set(
+    changes
+      .filter(({ path, status }) => status === 'deleted' || (result.patches.length > 0 && isMedia(path)))
+      .map(({ path }) => path),
+  );
+  for (const file of result.not_sent) if (named.has(file.path)) file.name_suffices = true;
   return result;
 }
 

@@ -51,6 +51,11 @@ export async function reviewChange(
     return failedReview(reviewer, summary, [...omitted, ...not_sent]);
   }
 
+  if (context.state.contract.goal === 'advice' && patches.length === 0 && not_sent.length > 0) {
+    const files = listed(not_sent.map(({ path, why }) => `${path} (${why})`));
+    return failedReview(reviewer, `No part of the change can be shown to a reviewer: ${files}.`, not_sent);
+  }
+
   const background = await backgroundOf(context, step, seat, change);
   const hints = hintsOf(context, step);
   const bare = sittingFor(context, step, seat, background, {
@@ -127,7 +132,9 @@ async function backgroundOf(
   const rules = await projectRules(context, [...paths], share(seat, 0.12, 32_000));
   const plan = planOf(context);
   const unsent = new Map(not_sent.map(({ path, why }) => [path, why]));
-  const files = changes.map((change) => {
+  // The list may be cut, and it is the only place that names a file with no diff.
+  const unsentFirst = changes.toSorted((a, b) => Number(unsent.has(b.path)) - Number(unsent.has(a.path)));
+  const files = unsentFirst.map((change) => {
     const why = unsent.get(change.path);
     return `${describeChange(change)}${why ? `, not shown: ${why}` : ''}`;
   });
