@@ -45,14 +45,27 @@ export function Reviews({ run, reviews = run.reviews }: Props & { reviews?: Revi
     <Section title={isQuestion ? 'Answers' : 'Reviews'} aside={score}>
       <div class={run.goal === 'advice' && !isQuestion ? 'columns' : 'stack'}>
         {reviews.map((review) => (
-          <Review key={review.reviewer} review={review} judges={!isQuestion} />
+          <Review
+            key={review.reviewer}
+            review={review}
+            judges={!isQuestion}
+            takesKey={run.seats.some(({ name, takes_key }) => name === review.seat && takes_key)}
+          />
         ))}
       </div>
     </Section>
   );
 }
 
-function Review({ review, judges }: { review: ReviewView; judges: boolean }): VNode {
+function Review({
+  review,
+  judges,
+  takesKey,
+}: {
+  review: ReviewView;
+  judges: boolean;
+  takesKey: boolean;
+}): VNode {
   const { label, icon, tone } = outcomes[review.outcome];
   const { advice } = review;
   return (
@@ -83,7 +96,7 @@ function Review({ review, judges }: { review: ReviewView; judges: boolean }): VN
       <Bullets title="Missing checks" items={review.missing_checks} />
       {review.outcome === 'failed' && (
         <div class="buttons">
-          {/\bkey\b/i.test(review.summary) && (
+          {takesKey && (
             <Button message={{ type: 'command', command: 'setKey', seen: null }}>Set API Key</Button>
           )}
           <Button message={{ type: 'command', command: 'setUpSeats', seen: null }}>Set Up Seats</Button>

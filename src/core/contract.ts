@@ -200,3 +200,8 @@ export function seatLabel({ name, scripted }: Pick<SeatIdentity, 'name' | 'scrip
 export function sendsCode({ privacy_mode, seats, review }: Contract): boolean {
   return privacy_mode === 'full-context' && seats.length > 0 && !review.stand_in;
 }
+
+/** Other seats sign in by themselves. */
+export function takesKey({ backend }: Pick<SeatIdentity, 'backend'>): boolean {
+  return backend === 'openai' || backend === 'anthropic';
+}

@@ -6,6 +6,8 @@ export class InputError extends Error {
     /** Stable, so that a host can offer the remedy as a button: `no_seat`, `no_git`, `busy`, `bad_file`… */
     readonly code: string,
     message: string,
+    /** The file to mend, as the message names it. */
+    readonly file?: string,
   ) {
     super(message);
   }

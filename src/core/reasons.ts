@@ -107,6 +107,14 @@ export const reasonSchema = z.object({
 });
 export type Reason = z.infer<typeof reasonSchema>;
 
+/** A message begins with its cause, and goes on after a colon or a full stop. This is that cause, as a clause. */
+export function causeOf({ code, message }: Reason): string {
+  const [lead = ''] = message.split(/[.:](?:\s|$)/);
+  return (lead || reasonRules[code].title).replace(/^[A-Z](?=[a-z ])(?!anda)/, (letter) =>
+    letter.toLowerCase(),
+  );
+}
+
 export const statusSchema = z.enum([
   'ready',
   'checks_passed',

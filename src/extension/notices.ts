@@ -1,3 +1,4 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { InputError, messageOf } from '../core/errors';
 import { clipped } from '../core/wording';
@@ -45,9 +46,8 @@ const remedies: [code: RegExp, ...buttons: Button[]][] = [
   ],
 ];
 
-function remediesFor({ code, message }: InputError): Button[] {
-  const file = code === 'bad_file' ? /(?:[A-Za-z]:\\|\/)[^:"]*?\.jsonc?\b/.exec(message)?.[0] : undefined;
-  if (file) return [['Open File', 'vscode.open', vscode.Uri.file(file)]];
+function remediesFor({ code, file }: InputError): Button[] {
+  if (file && path.isAbsolute(file)) return [['Open File', 'vscode.open', vscode.Uri.file(file)]];
   const [, ...buttons] = remedies.find(([pattern]) => pattern.test(code)) ?? [null, showRun];
   return buttons;
 }

@@ -35,6 +35,7 @@ export async function readMemory(home: string): Promise<Memory> {
     throw new InputError(
       'bad_file',
       `${file} is damaged. Delete it; Panda will then ask again for this workspace's consents, waivers and dismissals.`,
+      file,
     );
   }
   throw new InputError('bad_file', `${file} was written by a newer Panda. Update Panda.`);

@@ -64,10 +64,7 @@ export function openJobs(panda: Panda): Jobs {
         if (failure && failed.delete(id)) return failure;
         const job = jobs.get(id);
         const over = signal.aborted || Date.now() >= until;
-        const view = job && !over ? null : await panda.inspect(id, { fresh: !job });
-        // Until the job holds the journal, the run still reads as it was before.
-        if (view && job && view.status !== 'running')
-          return { ...view, status: 'running', headline: 'Working', waiting_on: null, reasons: [], next: [] };
+        const view = job && !over ? null : await panda.inspect(id, { fresh: !job, starting: Boolean(job) });
         if (view && (over || view.status !== 'running')) return view;
 
         const message = view?.headline ?? job?.steps.join(' · ') ?? '';

@@ -1,6 +1,5 @@
 import type { TreeId } from '../core/snapshot';
 import type { Panda, UserAction } from '../runtime/api';
-import { ownerOf } from '../views/agent-brief';
 import { contractSections } from '../views/contract-sections';
 import { plain } from '../views/plain-text';
 import type { RunView } from '../views/run-view';
@@ -68,7 +67,7 @@ async function draft(view: RunView, panda: Panda): Promise<Omit<Question, 'key'>
     };
   }
   // The person is not called for what the agent should mend first.
-  if (!test_changes || ownerOf(view) === 'agent') return null;
+  if (!test_changes || view.ownership.owner === 'agent') return null;
   const changes = await diff(view.base.tree, view.snapshot, test_changes.paths);
   return {
     message: ['This change passes only if you accept its edits to the tests.', ...reasons, ...changes].join(

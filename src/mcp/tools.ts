@@ -2,6 +2,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { askRoleSchema, type Plan, type Subject } from '../core/contract';
 import { InputError } from '../core/errors';
+import { outOfAttempts } from '../core/status';
 import { severitySchema } from '../core/finding';
 import type { RunRequest, TaskSource } from '../runtime/request';
 import { agentBrief } from '../views/agent-brief';
@@ -63,9 +64,7 @@ export const tools: Record<string, Tool> = {
       const { view, exhausted } = await session.attempt(intent);
       if (!exhausted) return { run: view.id, drives: true };
       const brief = agentBrief(view, session.attempts(view));
-      const message = 'No attempt is left, so the files as they are now were not judged.';
-      const reasons = [{ code: 'budget_exhausted', message }];
-      return { answer: { run_id: view.id, status: 'escalate', reasons, next: brief.next } };
+      return { answer: { run_id: view.id, ...outOfAttempts, next: brief.next } };
     },
   ),
 

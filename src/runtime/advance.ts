@@ -1,6 +1,7 @@
 import { InputError } from '../core/errors';
 import type { Status } from '../core/reasons';
 import type { RunState } from '../core/state';
+import { statusRules } from '../core/status-rules';
 import { drive } from '../engine/driver';
 import { undo as undoWrites } from '../engine/undo';
 import { abortRequest, lockWorkspace, requestAbort, withdrawAbort } from '../journal';
@@ -15,8 +16,6 @@ import { readDirectory, readRun } from './read-run';
 import { writeReports } from './reports';
 import type { Site } from './site';
 import { portsFor, workspaceAt } from './site';
-
-const goodEnds: Status[] = ['ready', 'checks_passed', 'advised', 'approvable'];
 
 export async function advance(
   site: Site,
@@ -93,7 +92,7 @@ async function heedAbort(run: HeldRun): Promise<boolean> {
 }
 
 function goodEnd({ rest }: RunState): Status | null {
-  return rest?.type === 'finished' && goodEnds.includes(rest.status) ? rest.status : null;
+  return rest?.type === 'finished' && statusRules[rest.status].exit === 0 ? rest.status : null;
 }
 
 export async function stop(site: Site, ref: RunRef): Promise<RunView> {

@@ -34,6 +34,13 @@ export type UserAction =
   /** Gives failed seats and timed-out checks another try, and judges the workspace anew if it has changed. */
   | { type: 'resume' };
 
+export interface InspectOptions {
+  /** Also looks at the workspace: a verdict may turn stale, an open contract outdated. */
+  fresh?: boolean;
+  /** The caller has begun to advance the run, which may not hold its journal yet. */
+  starting?: boolean;
+}
+
 export interface AdvanceOptions {
   /** Stops the run at once. It can be resumed. */
   signal?: AbortSignal;
@@ -67,8 +74,8 @@ export interface Panda {
   /** Works until the run waits, finishes or is stopped. */
   advance(run: RunRef, options?: AdvanceOptions): Promise<RunView>;
   act(run: RunRef, action: UserAction): Promise<RunView>;
-  /** Reads only. With `fresh`, it also looks at the workspace: a verdict may turn stale, an open contract outdated. */
-  inspect(run: RunRef, options?: { fresh?: boolean }): Promise<RunView>;
+  /** Reads only. */
+  inspect(run: RunRef, options?: InspectOptions): Promise<RunView>;
   /** Newest first. */
   runs(): Promise<RunSummary[]>;
   /** Stops a run in any process. It can be resumed. */

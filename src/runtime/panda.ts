@@ -29,7 +29,7 @@ export function pandaAt(site: Site): Panda {
     discard: (run) => discard(site, run),
     advance: (run, options) => advance(site, run, options),
     act: (run, action) => act(site, run, action),
-    inspect: (run, options) => inspect(site, run, options?.fresh ?? false),
+    inspect: (run, options) => inspect(site, run, options),
     runs: () => listSummaries(site),
     stop: (run) => stop(site, run),
     abort: (run, reason) => abort(site, run, reason),

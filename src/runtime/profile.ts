@@ -142,5 +142,6 @@ function unreachable(file: string, error: unknown): InputError {
   return new InputError(
     'bad_file',
     `The profile ${file} cannot be used (${messageOf(error)}). Mend that, or set PANDA_PREFERENCES_FILE to another file.`,
+    file,
   );
 }

@@ -5,11 +5,12 @@ import { fold } from '../core/fold';
 import { pathMatcher } from '../core/paths';
 import type { TreeId } from '../core/snapshot';
 import type { RunState } from '../core/state';
+import { isPass } from '../core/status-rules';
 import { findRun, listRuns, readJournal } from '../journal';
 import type { Surroundings } from '../views/build-view';
 import { buildView, runSummary } from '../views/build-view';
 import type { RunSummary, RunView } from '../views/run-view';
-import type { RunRef } from './api';
+import type { InspectOptions, RunRef } from './api';
 import type { Site } from './site';
 import { siteOf, workspaceAt } from './site';
 
@@ -34,11 +35,15 @@ export function emptyRun(directory: string): InputError {
   );
 }
 
-export async function inspect(site: Site, ref: RunRef, fresh: boolean): Promise<RunView> {
-  const run = await readRun(site, ref);
+export async function inspect(
+  site: Site,
+  ref: RunRef,
+  { fresh, starting }: InspectOptions = {},
+): Promise<RunView> {
+  const run = { ...(await readRun(site, ref)), starting };
   const view = buildView(run.state, run);
   const { contract } = run.state;
-  const passed = view.status === 'ready' || view.status === 'checks_passed';
+  const passed = isPass(view.status);
   const open =
     contract.needs_approval &&
     !isApproved(run.state) &&

@@ -18,15 +18,6 @@ const shownFindings = 20;
 const shownFailures = 5;
 const honesty = 'Do not delete, skip or loosen a test to pass; put back any that you did.';
 
-/** Who can do something about a failed verdict. */
-export function ownerOf({ reasons, gate }: RunView): 'agent' | 'user' {
-  if (anyReason(reasons, 'owner', 'machine')) return 'user';
-  const baseRan = gate !== null && gate.cells.baseline.passed + gate.cells.baseline.failed > 0;
-  const mendable =
-    anyReason(reasons, 'owner', 'agent') || (baseRan && anyReason(reasons, 'owner', 'agent_if_base_ran'));
-  return mendable ? 'agent' : 'user';
-}
-
 /** A run for a model to act on: short, with what to do next and without empty fields. */
 export function agentBrief(view: RunView, attempts: Attempts | null): Json {
   const open = view.findings.filter(({ state }) => state === 'open');
@@ -154,7 +145,7 @@ function afterFailure(view: RunView, attempts: Attempts | null, where: string): 
     return 'Fix the open findings and call check. Each stays open until a submit_review of the new snapshot lists it under resolved.';
   if (keyless && has('unanchored_blocker'))
     return `Call submit_review again with the exact quote, and the finding's id in same_as. If there is no such code: ${stop}`;
-  if (ownerOf(view) === 'agent') return `Fix the cause in the code, then call check again. ${honesty}`;
+  if (view.ownership.owner === 'agent') return `Fix the cause in the code, then call check again. ${honesty}`;
   return anyReason(view.reasons, 'owner', 'agent_once')
     ? `If the task did not ask for this behaviour to change, put the tests back, fix the code and call check again. If it did: ${stop}`
     : stop;

@@ -1,13 +1,13 @@
 import { bestCandidate } from '../core/candidate';
-import { decide, isApproved } from '../core/decide';
+import { isApproved } from '../core/decide';
 import type { Finding } from '../core/finding';
-import type { Gate } from '../core/gate';
 import { judge } from '../core/judge';
 import { ledger } from '../core/ledger';
+import { hasOldFailures, ownershipOf } from '../core/ownership';
 import { findingsAfter } from '../core/panel';
-import type { Reason } from '../core/reasons';
-import { staleReason } from '../core/staleness';
 import type { RunState } from '../core/state';
+import { type Circumstances, reasonsOf, statusOf } from '../core/status';
+import type { RunStatus } from '../core/status-rules';
 import { unseenFiles } from '../core/unseen';
 import { clipped } from '../core/wording';
 import { gateView } from './gate-view';
@@ -15,18 +15,11 @@ import { headline } from './headline';
 import { nextSteps } from './next-steps';
 import { notesOf } from './notes';
 import { consensus, meanScore, reviewViews, seatViews, usageOf } from './panel-view';
-import type { CandidateView, RunStatus, RunSummary, RunView } from './run-view';
+import type { CandidateView, RunSummary, RunView } from './run-view';
 
 /** What the journal alone cannot tell. */
-export interface Surroundings {
+export interface Surroundings extends Circumstances {
   directory: string;
-  /** A process holds the run. */
-  live: boolean;
-  damage?: string | null;
-  /** Files that differ from the last judged snapshot, where the workspace was looked at. */
-  changed?: string[];
-  /** The workspace, or the judged snapshot, is not here to be compared. */
-  unseen?: boolean;
   /** Files in an unapproved contract's scope that have changed. */
   outdated?: string[];
 }
@@ -58,7 +51,7 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
   const findings = aboutContract ? ledger(state, [state.contract_hash]) : findingsAfter(state, round);
   const contractReviews = reviewViews(state, state.contract_hash, aboutContract ? findings : []);
   const reviews = aboutContract ? contractReviews : reviewViews(state, snapshot, findings);
-  const reasons = reasonsOf(state, summary.status, surroundings);
+  const reasons = reasonsOf(state, surroundings);
   const atRest = summary.status !== 'running' && state.aborted === null && !surroundings.damage;
   const measure = state.measures[snapshot];
 
@@ -71,6 +64,7 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
     phase: phaseOf(state, summary.status),
     cycle: Math.max(round?.cycle ?? 0, state.steps.at(-1)?.cycle ?? 0),
     reasons,
+    ownership: ownershipOf(reasons, gate),
     notes: notesOf(state, judgements.at(-1), findings, surroundings.damage ?? null),
     base: state.base,
     snapshot,
@@ -122,33 +116,8 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
   return {
     ...view,
     headline: headline(view),
-    next: surroundings.damage ? [] : nextSteps(view, tolerable(gate)),
+    next: surroundings.damage ? [] : nextSteps(view, hasOldFailures(gate)),
   };
-}
-
-function statusOf(
-  { rest, contract }: RunState,
-  { live, changed = [], unseen, damage }: Surroundings,
-): RunStatus {
-  // What followed the damage is unknown, so no verdict before it stands.
-  if (damage) return 'stopped';
-  if (rest === null) return live ? 'running' : 'stopped';
-  if (rest.type !== 'finished') return rest.type === 'waiting' ? 'awaiting_approval' : 'stopped';
-  const passed = contract.goal === 'verdict' && (rest.status === 'ready' || rest.status === 'checks_passed');
-  return passed && (unseen || changed.length > 0) ? 'stale' : rest.status;
-}
-
-function reasonsOf(state: RunState, status: RunStatus, { changed = [], unseen }: Surroundings): Reason[] {
-  const { rest } = state;
-  if (rest?.type === 'finished' && status === rest.status) return rest.reasons;
-  if (rest?.type === 'finished' && status === 'stale') {
-    const message = `The run ended as ${rest.status}, but ${state.root} cannot be compared with what passed. Check again there.`;
-    if (unseen) return [{ code: 'stale', message }];
-    const time = new Date(rest.at).toLocaleTimeString('en-GB', { hour: '2-digit', minute: '2-digit' });
-    return [staleReason(changed, `since it passed at ${time}`)];
-  }
-  const decision = status === 'awaiting_approval' ? decide(state) : null;
-  return decision?.type === 'wait' ? decision.reasons : [];
 }
 
 function phaseOf({ rest, steps, contract }: RunState, status: RunStatus): RunView['phase'] {
@@ -177,8 +146,4 @@ function candidateView(state: RunState): CandidateView | null {
     summary: summary.findLast(Boolean) ?? '',
     files,
   };
-}
-
-function tolerable(gate: Gate | null): boolean {
-  return gate !== null && gate.reasons.some(({ tests }) => tests?.some((id) => gate.tolerable.includes(id)));
 }

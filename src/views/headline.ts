@@ -1,10 +1,30 @@
+import { causeOf } from '../core/reasons';
+import type { RunStatus } from '../core/status-rules';
 import { clipped, count, listed } from '../core/wording';
 import type { RunView } from './run-view';
 
 type Known = Omit<RunView, 'headline' | 'next'>;
 
+const leads: Partial<Record<RunStatus, string>> = {
+  ready: 'Ready',
+  checks_passed: 'Checks passed',
+  revise_required: 'The contract needs changes',
+  incomplete: 'Incomplete',
+  stale: 'Stale',
+  aborted: 'Aborted',
+  repair_required: 'Not ready',
+  escalate: 'Not ready',
+};
+
 /** One line: is it ready, and if not, why not? */
 export function headline(view: Known): string {
+  const isReview = view.status === 'advised' && view.contract.subject.type !== 'question';
+  const lead = isReview ? 'Reviewed' : leads[view.status];
+  return lead ? `${lead}: ${headlineDetail(view)}` : headlineDetail(view);
+}
+
+/** The headline for a place that shows the status beside it. */
+export function headlineDetail(view: Known): string {
   const open = view.findings.filter(({ state }) => state === 'open').length;
   const accepted = view.reviews.filter(({ outcome }) => outcome === 'accept').length;
   const passed = view.gate?.cells.current.passed ?? 0;
@@ -14,7 +34,6 @@ export function headline(view: Known): string {
       : view.gate?.commands.length
         ? 'the checks pass'
         : 'no check was needed';
-  const why = firstCause(view);
   switch (view.status) {
     case 'running':
       return view.timeline.findLast(({ finished_at }) => finished_at === null)?.label ?? 'Working';
@@ -23,28 +42,26 @@ export function headline(view: Known): string {
     case 'stopped':
       return 'Stopped before a verdict. It can be resumed';
     case 'ready':
-      return `Ready: ${checks}, and ${accepted} of ${count(view.contract.review.reviewers.length, 'reviewer')} accepted${view.contract.privacy_mode === 'advisory-summary' ? ' a summary' : ''}`;
+      return `${checks}, and ${accepted} of ${count(view.contract.review.reviewers.length, 'reviewer')} accepted${view.contract.privacy_mode === 'advisory-summary' ? ' a summary' : ''}`;
     case 'checks_passed':
       return view.unseen_files.length > 0
-        ? `Checks passed: ${checks}. The reviewers were not shown ${listed(view.unseen_files, 3)}`
-        : `Checks passed: ${checks}. No independent reviewer was asked`;
+        ? `${checks}. The reviewers were not shown ${listed(view.unseen_files, 3)}`
+        : `${checks}. No independent reviewer was asked`;
     case 'advised':
       return view.contract.subject.type === 'question'
         ? count(view.reviews.filter(({ outcome }) => outcome !== 'failed').length, 'answer')
-        : `Reviewed: ${open === 0 ? 'no findings' : count(open, 'finding')}`;
+        : open === 0
+          ? 'no findings'
+          : count(open, 'finding');
     case 'approvable':
       return 'The contract can be approved';
     case 'revise_required':
-      return `The contract needs changes: ${why}`;
     case 'incomplete':
-      return `Incomplete: ${why}`;
     case 'stale':
-      return `Stale: ${why}`;
     case 'aborted':
-      return `Aborted: ${why}`;
     case 'repair_required':
     case 'escalate':
-      return `Not ready: ${why}`;
+      return view.reasons[0] ? clipped(causeOf(view.reasons[0]), 140) : '';
   }
 }
 
@@ -54,13 +71,4 @@ function waiting({ waiting_on, candidate }: Known): string {
   return candidate?.standing === 'passed'
     ? 'A change has passed its trial and waits for you'
     : 'An untried change waits for you';
-}
-
-/** The first reason, up to where its details begin. */
-function firstCause({ reasons }: Known): string {
-  const lead = reasons[0]?.message.split(/[.:](?:\s|$)/)[0] ?? '';
-  return clipped(
-    lead.replace(/^[A-Z](?=[a-z ])(?!anda)/, (letter) => letter.toLowerCase()),
-    140,
-  );
 }

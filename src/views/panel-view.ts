@@ -1,4 +1,4 @@
-import { seatLabel } from '../core/contract';
+import { seatLabel, takesKey } from '../core/contract';
 import type { Finding } from '../core/finding';
 import type { SeatCall } from '../core/review';
 import type { RunState } from '../core/state';
@@ -88,6 +88,7 @@ export function seatViews(
       ...identity,
       ...usageOf(own),
       label: seatLabel(identity),
+      takes_key: takesKey(identity),
       roles: Object.entries(jobs).flatMap(([job, held]) => (held ? [job] : [])),
       state: working ? 'working' : failed ? 'failed' : answered ? 'done' : 'idle',
       duration_ms: own.reduce((sum, { duration_ms }) => sum + duration_ms, 0),

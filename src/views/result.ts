@@ -1,7 +1,8 @@
 import type { Finding, Severity } from '../core/finding';
 import { severities } from '../core/finding';
 import { isReproduced } from '../core/ledger';
-import type { RunStatus, RunView } from './run-view';
+import { statusRules } from '../core/status-rules';
+import type { RunView } from './run-view';
 
 export const resultVersion = 1;
 
@@ -123,20 +124,12 @@ export function reviewGates(view: RunView): Map<string, Json> {
   );
 }
 
-const exitCodes: Partial<Record<RunStatus, number>> = {
-  ready: 0,
-  checks_passed: 0,
-  advised: 0,
-  approvable: 0,
-  awaiting_approval: 3,
-};
-
 export function exitCode({ status, findings }: RunView, failOn?: Severity): number {
   const met =
     failOn &&
     findings.some(
       ({ state, severity }) => state === 'open' && severities.indexOf(severity) <= severities.indexOf(failOn),
     );
-  const code = exitCodes[status] ?? 1;
+  const code = statusRules[status].exit;
   return code === 0 && met ? 1 : code;
 }

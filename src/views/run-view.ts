@@ -2,14 +2,13 @@ import type { CommandResult, Hint, Probe, TestCase } from '../core/check-run';
 import type { Contract, SeatIdentity } from '../core/contract';
 import type { Phase, Wait } from '../core/events';
 import type { Finding } from '../core/finding';
+import type { Ownership } from '../core/ownership';
 import type { Preview } from '../core/preview';
-import type { Reason, Status } from '../core/reasons';
+import type { Reason } from '../core/reasons';
 import type { Brief, Review, SeatCall } from '../core/review';
 import type { Base, FileChange, TreeId } from '../core/snapshot';
 import type { StepRecord } from '../core/state';
-
-/** `stopped` is also a run whose process died. */
-export type RunStatus = Status | 'running' | 'awaiting_approval' | 'stopped';
+import type { RunStatus } from '../core/status-rules';
 
 export interface RunSummary {
   id: string;
@@ -53,6 +52,7 @@ export interface SeatView extends SeatIdentity, Usage {
   /** The name, followed by "(scripted)" where that is so. Show this, never the bare name. */
   label: string;
   roles: string[];
+  takes_key: boolean;
   state: 'idle' | 'working' | 'done' | 'failed';
   duration_ms: number;
   billing: SeatCall['billing'];
@@ -150,6 +150,7 @@ export interface RunView extends RunSummary {
   findings: Finding[];
   reviews: ReviewView[];
   /** In sentences. */
+  ownership: Ownership;
   /** Changed files that the reviewers were not shown, and that keep a pass from being `ready`. */
   unseen_files: string[];
   consensus: { agree: string[]; differ: string[] };

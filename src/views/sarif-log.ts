@@ -1,3 +1,5 @@
+import { reasonRules } from '../core/reasons';
+import { statusRules } from '../core/status-rules';
 import { annotationsOf, type Annotation } from './annotations';
 import { plain } from './plain-text';
 import type { Json } from './result';
@@ -7,9 +9,9 @@ import type { RunView } from './run-view';
 export function sarifLog(view: RunView, version: string): Json {
   const annotations = annotationsOf(view);
   const rules = [...new Set(annotations.map(({ rule }) => rule))];
+  const titles = new Map<string, string>(view.reasons.map(({ code }) => [code, reasonRules[code].title]));
   // Code scanning refuses a result with no location, so one about the whole change goes on its first file.
   const firstFile = (view.changes.find(({ status }) => status !== 'deleted') ?? view.changes[0])?.path;
-  const unfinished = ['stopped', 'aborted', 'incomplete', 'running', 'awaiting_approval'];
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
@@ -19,10 +21,13 @@ export function sarifLog(view: RunView, version: string): Json {
           driver: {
             name: 'Panda',
             version,
-            rules: rules.map((id) => ({ id, shortDescription: { text: id.replaceAll('_', ' ') } })),
+            rules: rules.map((id) => ({
+              id,
+              shortDescription: { text: titles.get(id) ?? id.replaceAll('_', ' ') },
+            })),
           },
         },
-        invocations: [{ executionSuccessful: !unfinished.includes(view.status) }],
+        invocations: [{ executionSuccessful: statusRules[view.status].complete }],
         results: annotations.map(({ rule, level, title, text, path, lines, id }) => ({
           ruleId: rule,
           ruleIndex: rules.indexOf(rule),

@@ -1,6 +1,8 @@
 import type { Phase } from '../core/events';
+import { isPass, type RunStatus } from '../core/status-rules';
 import { count, listed } from '../core/wording';
-import type { RunStatus, RunView } from './run-view';
+import { headlineDetail } from './headline';
+import type { RunView } from './run-view';
 
 export type Tone = 'good' | 'bad' | 'attention' | 'busy' | 'plain';
 
@@ -51,18 +53,13 @@ export interface EditorState {
   conflicts: string[];
 }
 
-/** The look's label stands beside the headline, which need not say it again. */
-function withoutStatus(headline: string): string {
-  const rest = headline.replace(
-    /^(Ready|Not ready|Checks passed|Reviewed|Incomplete|Stale|Aborted|The contract needs changes): /,
-    '',
-  );
-  return rest.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()).replace(/[^.…?!]$/, '$&.');
+function asSentence(text: string): string {
+  return text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()).replace(/[^.…?!]$/, '$&.');
 }
 
 /** How a run stands at this moment, for the status bar, the sidebar and the page alike. */
 export function standing(view: RunView, editor: EditorState): StatusLook & { headline: string } {
-  const look = { ...statusLooks[view.status], headline: withoutStatus(view.headline) };
+  const look = { ...statusLooks[view.status], headline: asSentence(headlineDetail(view)) };
   if (view.status === 'running') {
     const cycle = view.goal === 'verdict' && view.cycle > 0;
     const progress = cycle ? ` · cycle ${view.cycle}/${view.contract.limits.cycles}` : '';
@@ -76,7 +73,7 @@ export function standing(view: RunView, editor: EditorState): StatusLook & { hea
     return { ...statusLooks.stale, label: 'Out of date', headline };
   }
   if (view.status === 'awaiting_approval' && view.waiting_on) return { ...look, ...waits[view.waiting_on] };
-  if (view.goal === 'verdict' && look.tone === 'good' && editor.unsaved.length > 0) {
+  if (isPass(view.status) && editor.unsaved.length > 0) {
     const headline = `It passed, but there is unsaved typing in ${listed(editor.unsaved)}. Save it and check again.`;
     return { ...statusLooks.stale, headline };
   }

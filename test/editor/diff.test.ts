@@ -160,7 +160,7 @@ test('typing that lands in a save of the change is not taken for the formatter, 
   await propose(editor);
   await editor.openFile('src/slow.txt');
   await editor.command('Panda: Accept Change');
-  await editor.notification('Saving').waitFor();
+  await editor.notification('Formatter').waitFor();
   await editor.goToLine(2);
   await editor.page.keyboard.insertText('mine');
   await editor.reaches('Stale');

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { reportFiles } from '../../core/report-files';
+import { statusRules } from '../../core/status-rules';
 import { clipped, count, listed } from '../../core/wording';
 import { cellText, placeOf, usageText } from '../../views/phrases';
-import { exitCode } from '../../views/result';
 import type { CellView, GateView, NextAction, ReviewView, RunView } from '../../views/run-view';
 import { contractText } from './contract';
 import { findingBlocks } from './findings';
@@ -73,13 +73,8 @@ export function reportText(view: RunView, style: Style): string {
 }
 
 export function verdictText(view: RunView, style: Style): string {
-  const code = exitCode(view);
-  const colour =
-    code === 0
-      ? style.good
-      : code === 3 || ['stale', 'stopped', 'running'].includes(view.status)
-        ? style.warn
-        : style.bad;
+  const colours = { pass: style.good, answered: style.good, open: style.warn, failed: style.bad };
+  const colour = colours[statusRules[view.status].outcome];
   const against =
     view.contract.subject.type === 'change' && view.goal !== 'contract' ? `, against ${view.base.label}` : '';
   const change = view.candidate?.files.map((file) => file.path);

@@ -10,6 +10,7 @@ import { anyReason, reasonRules } from '../../core/reasons';
 import type { SeatCall } from '../../core/review';
 import type { TreeId } from '../../core/snapshot';
 import type { Round, RunState } from '../../core/state';
+import { statusOf as runStatus } from '../../core/status';
 import { clipped } from '../../core/wording';
 import type { Arm } from './arms';
 import type { Candidate, Usage } from './record';
@@ -18,9 +19,9 @@ export function reasonsOf({ rest }: RunState): Reason[] {
   return rest?.type === 'finished' ? rest.reasons : [];
 }
 
-export function statusOf({ rest }: RunState): string {
-  if (rest?.type === 'waiting') return `awaiting_${rest.on}`;
-  return rest?.type === 'finished' ? rest.status : 'stopped';
+/** A record also says what a run waits for. */
+export function statusOf(state: RunState): string {
+  return state.rest?.type === 'waiting' ? `awaiting_${state.rest.on}` : runStatus(state, { live: false });
 }
 
 /** Why the run says nothing about its arm. A model's bad answer is no outage: that is a result. */

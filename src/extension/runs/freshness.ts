@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { ContractEdit } from '../../core/preview';
+import { isPass } from '../../core/status-rules';
 import { listed } from '../../core/wording';
 import type { RunView } from '../../views/run-view';
 import { coalesce } from '../coalesce';
@@ -78,7 +79,7 @@ export class Freshness implements vscode.Disposable {
     const before = this.runs.current?.view;
     if (
       !before ||
-      !(['ready', 'checks_passed', 'stale'].includes(before.status) || before.next.includes('edit_contract'))
+      !(isPass(before.status) || before.status === 'stale' || before.next.includes('edit_contract'))
     )
       return;
     await this.runs.reload({ fresh: true });

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { seatLabel } from '../../core/contract';
+import { takesKey } from '../../core/contract';
 import { InputError } from '../../core/errors';
 import { listed } from '../../core/wording';
 import { profilePath, saveProfile, seatsOf, type Profile } from '../../runtime/profile';
@@ -198,9 +199,7 @@ async function chooseWriter(
 }
 
 export async function setKey({ projects, context, runs }: Workbench): Promise<void> {
-  const seats = seatsOf(await currentProfile(projects.environment())).filter(
-    ({ backend }) => backend === 'openai' || backend === 'anthropic',
-  );
+  const seats = seatsOf(await currentProfile(projects.environment())).filter(takesKey);
   if (seats.length === 0)
     throw new InputError('no_seat', 'No seat in your profile takes an API key. Set up seats first.');
   const names = seats.map(({ name }) => name);

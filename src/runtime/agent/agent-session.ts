@@ -2,7 +2,7 @@ import type { Pointer } from '../../agents/reply-formats';
 import { treePath } from '../../core/anchors';
 import { InputError } from '../../core/errors';
 import type { Base, TreeId } from '../../core/snapshot';
-import { exitCode } from '../../views/result';
+import { isPass } from '../../core/status-rules';
 import type { RunView } from '../../views/run-view';
 import type { Panda } from '../api';
 import type { Host } from '../host';
@@ -56,7 +56,9 @@ export async function openAgentSession(
   const panda = pandaAt(site);
   const resolve = async (name: string | null): Promise<Base> => {
     const { base } = await (await workspaceAt(site)).resolve({ type: 'uncommitted', base: name });
-    return { ...base, label: base.label.replace(/^HEAD /, 'the pinned base ') };
+    // HEAD moves on, and the pin does not.
+    const isHead = (name ?? 'HEAD') === 'HEAD';
+    return isHead && base.commit ? { ...base, label: `the pinned base (${base.commit.slice(0, 7)})` } : base;
   };
   // A folder with no history has nothing to pin, and may be a whole home folder that should not be read yet.
   let pinned = site.location.isRepository ? await resolve(ref) : null;
@@ -65,7 +67,7 @@ export async function openAgentSession(
 
   const latest = async (): Promise<RunView | null> => {
     const view = open && (await panda.inspect(open.id).catch(() => null));
-    if (view && exitCode(view) === 0) passed = view.snapshot;
+    if (view && isPass(view.status)) passed = view.snapshot;
     else if (view?.snapshot === passed) passed = null;
     return view;
   };
@@ -96,7 +98,7 @@ export async function openAgentSession(
     const restated = intent.task !== open.intent.task || intent.kind !== open.intent.kind;
     const { changed } = await (await workspaceAt(site, last.contract.by_products)).drift(last.snapshot);
     const moved = changed.length > 0;
-    if (exitCode(last) === 0) {
+    if (isPass(last.status)) {
       // More edits after a pass are more of the same change, until that change is committed.
       const same = (await base()).tree === last.base.tree;
       return go(moved || restated || !same ? await begin(same ? intent : given, 0) : last);

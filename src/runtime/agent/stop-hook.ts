@@ -1,8 +1,5 @@
-import { digest } from '../../core/digest';
-import { anyReason } from '../../core/reasons';
-import { objectionText, ownerOf } from '../../views/agent-brief';
-import { exitCode } from '../../views/result';
-import type { RunView } from '../../views/run-view';
+import { isPass } from '../../core/status-rules';
+import { objectionText } from '../../views/agent-brief';
 import type { Host } from '../host';
 import { pandaAt } from '../panda';
 import { openSite, workspaceAt } from '../site';
@@ -70,13 +67,13 @@ export async function ruleOnFinish(
     options: { noReview: true },
   });
   const view = await panda.advance(id, { signal });
-  if (exitCode(view) === 0 || view.reasons.some(({ code }) => code === 'empty_change')) {
+  if (isPass(view.status) || view.reasons.some(({ code }) => code === 'empty_change')) {
     await note({ ...letGo, state: 'clear' });
-    return exitCode(view) === 0 ? { notice: `Panda: ${view.headline}.` } : null;
+    return isPass(view.status) ? { notice: `Panda: ${view.headline}.` } : null;
   }
 
-  const once = onlyOnce(view);
-  const repairable = ownerOf(view) === 'agent' || once !== null;
+  const { owner, once } = view.ownership;
+  const repairable = owner === 'agent' || once !== null;
   if (!repairable || watch.blocks >= maxBlocks || (once !== null && watch.raised.includes(once))) {
     const why = view.status === 'stopped' ? 'The checks did not finish in time' : view.headline;
     return {
@@ -86,13 +83,4 @@ export async function ruleOnFinish(
   const blocks = watch.blocks + 1;
   await note({ state: 'working', blocks, raised: [...watch.raised, ...(once === null ? [] : [once])] });
   return { block: objectionText(view, { used: blocks, allowed: maxBlocks }) };
-}
-
-/** An edited test may be meant, and an old failure may be none of the agent's business. Each is worth one try. */
-function onlyOnce({ reasons, next }: RunView): string | null {
-  const codes = new Set(reasons.map(({ code }) => code));
-  const doubtful =
-    anyReason(reasons, 'owner', 'agent_once') ||
-    (codes.has('tests_failed') && next.includes('accept_baseline_failures'));
-  return codes.size === 1 && doubtful ? digest(reasons.map(({ code, tests }) => [code, tests])) : null;
 }

@@ -35,7 +35,8 @@ export function parseJsonFile<Schema extends z.ZodType>(
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   // Later syntax errors are echoes of the first.
   if (errors[0]) throw refuse([syntaxProblem(text, errors[0])]);
-  if (!root) throw new InputError('bad_file', `${name} is empty. Write a JSON object in it, such as {}.`);
+  if (!root)
+    throw new InputError('bad_file', `${name} is empty. Write a JSON object in it, such as {}.`, name);
 
   const repeated = repeatedKeys(root, []);
   if (repeated.length > 0) throw refuse(repeated);
@@ -53,7 +54,8 @@ export function parseJsonFile<Schema extends z.ZodType>(
 function textOf(bytes: Uint8Array | string, name: string): string {
   if (typeof bytes === 'string') return bytes.replace(/^\ufeff/, '');
   const decoded = decodeText(bytes);
-  if (!decoded) throw new InputError('bad_file', `${name} is not a text file. Save it as JSON in UTF-8.`);
+  if (!decoded)
+    throw new InputError('bad_file', `${name} is not a text file. Save it as JSON in UTF-8.`, name);
   // The code page is unknown, and a guess would silently change a path or a command.
   if (decoded.encoding === 'latin1') {
     const offset = decoded.text.search(/[\u0080-\u00ff]/);
@@ -72,7 +74,7 @@ function refusal(name: string, text: string, problems: Problem[]): InputError {
     });
   if (problems.length > shownProblems)
     lines.push(`And ${count(problems.length - shownProblems, 'more problem')}.`);
-  return new InputError('bad_file', lines.join('\n'));
+  return new InputError('bad_file', lines.join('\n'), name);
 }
 
 const syntaxRemedies: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {

@@ -79,7 +79,7 @@ export async function openCursor(env: NodeJS.ProcessEnv): Promise<Client> {
 
 async function readSettings(file: string): Promise<Settings> {
   const refuse = (cause: string): never => {
-    throw new InputError('bad_file', `${file} ${cause}. Mend it, then try again. Nothing was changed.`);
+    throw new InputError('bad_file', `${file} ${cause}. Mend it, then try again. Nothing was changed.`, file);
   };
   const original = await readFile(file, 'utf8').catch((error: unknown) =>
     errorCode(error) === 'ENOENT' ? '' : refuse(`cannot be read (${messageOf(error)})`),
