@@ -24,6 +24,8 @@ export interface Answered {
   /** What the seat's copy became. */
   after: TreeId | null;
   model: string | null;
+  /** What the seat had to do without. */
+  notes: string[];
 }
 
 const charactersPerToken = 4;
@@ -90,6 +92,7 @@ export async function callSeat(
   const keeps = text !== null && !voided && (await context.redact(text)) === text;
   const unreported = text !== null && usage.input_tokens + usage.output_tokens === 0;
   const failure = 'failure' in exchange.outcome ? exchange.outcome.failure : null;
+  const notes = [...new Set(exchange.turns.flatMap((turn) => turn.notes ?? []))];
   await context.record({
     type: 'seat_called',
     call: {
@@ -97,6 +100,7 @@ export async function callSeat(
       ...(keeps && { reply: { blob: await context.journal.putBlob(text), after } }),
       ...(unreported && { estimated_tokens: Math.ceil((prompt.length + text.length) / charactersPerToken) }),
       ...(seat.style === 'tools' && { tool_calls: exchange.toolCalls }),
+      ...(notes.length > 0 && { notes }),
       ...(failure?.kind === 'fatal' && { outage: await context.redact(failure.message) }),
     },
   });
@@ -106,7 +110,7 @@ export async function callSeat(
     const message = `${name} changed its read-only copy (${listed(changed)}), so its answer is void. Your files are untouched. Check the seat's command and permissions.`;
     return { failure: { kind: 'void', message } };
   }
-  if ('text' in exchange.outcome) return { text: exchange.outcome.text, after, model: usage.model };
+  if ('text' in exchange.outcome) return { text: exchange.outcome.text, after, model: usage.model, notes };
   const { kind, message } = exchange.outcome.failure;
   return { failure: { kind, message: await context.redact(message) } };
 }
@@ -123,7 +127,7 @@ async function earlierAnswer(
   const [call] = index < 0 ? [] : paidFor.splice(index, 1);
   if (!call?.reply) return null;
   const text = Buffer.from(await journal.getBlob(call.reply.blob)).toString();
-  return { text, after: call.reply.after, model: call.model };
+  return { text, after: call.reply.after, model: call.model, notes: call.notes ?? [] };
 }
 
 /** Agents name files by where they found them. */
@@ -134,7 +138,7 @@ function withoutFolder(exchange: Exchange, folder: string): Exchange {
   return { ...exchange, outcome: { text } };
 }
 
-function total(turns: TurnUsage[]): Pick<SeatCall, keyof Omit<TurnUsage, 'read_paths'>> {
+function total(turns: TurnUsage[]): Pick<SeatCall, keyof Omit<TurnUsage, 'read_paths' | 'notes'>> {
   const costs = turns.flatMap(({ cost_usd }) => cost_usd ?? []);
   const sum = (amounts: number[]): number => amounts.reduce((all, amount) => all + amount, 0);
   return {

@@ -22,7 +22,7 @@ export interface Exchange {
 }
 
 const limits = { turns: 12, calls: 40, result: 24_000, allResults: 240_000, smallestResult: 500 };
-const defaultRetryMs = 1000;
+const firstBackoffMs = 1000;
 /** A seat that watches the deadline itself gets this long to say why it is late. */
 const graceMs = 500;
 
@@ -73,7 +73,8 @@ export async function converse(
   }
 
   let input: TurnInput = { results: [], last: !mayCall() };
-  let retried = false;
+  let failures = 0;
+  let answered = 0;
   try {
     for (;;) {
       signal.throwIfAborted();
@@ -84,21 +85,34 @@ export async function converse(
       if ('text' in turn) return { outcome: { text: turn.text }, turns, paths, toolCalls };
       if ('calls' in turn) {
         if (input.last) return failed('unusable', `${name} kept calling tools when it had to answer.`);
-        input = { results: await answerCalls(turn), last: !mayCall() || turns.length >= limits.turns };
+        failures = 0;
+        answered += 1;
+        input = { results: await answerCalls(turn), last: !mayCall() || answered >= limits.turns };
         continue;
       }
-      const { kind, message, retryAfterMs = defaultRetryMs } = turn.failure;
+      const { kind, message, cause = message, retries = 1, retryAfterMs = 0 } = turn.failure;
       if (kind !== 'transient') return failed(kind, message);
-      if (retried || context.now() >= request.deadline) return failed('fatal', message);
-      if (context.now() + retryAfterMs >= request.deadline) {
+      const left = request.deadline - context.now();
+      if (failures >= retries || left <= 0) return failed('fatal', message);
+      if (retryAfterMs >= left) {
         const wait = Math.ceil(retryAfterMs / 1000);
         return failed(
           'fatal',
           `${message} It is unavailable for ${wait} s, which is past the deadline; resume the run later.`,
         );
       }
-      retried = true;
-      await pause(retryAfterMs, undefined, { signal });
+      // Reviewers that share a key would otherwise come back at the same moment.
+      const backoff = firstBackoffMs * 2 ** failures * (1 + Math.random() / 4);
+      const waitMs = retryAfterMs > 0 ? retryAfterMs : backoff;
+      if (waitMs >= left) return failed('fatal', message);
+      failures += 1;
+      const why = clipped(await context.redact(cause), 160);
+      await context.record({
+        type: 'step_waiting',
+        why: `Waiting ${Math.ceil(waitMs / 1000)} s for ${name}: ${why}`,
+      });
+      await pause(waitMs, undefined, { signal });
+      await context.record({ type: 'step_waiting', why: null });
     }
   } catch (error) {
     context.signal.throwIfAborted();

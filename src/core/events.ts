@@ -52,6 +52,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     label: z.string(),
     seat: z.string().nullable(),
   }),
+  /** A step waits to ask a seat again; with null, it goes on. */
+  event('step_waiting', { why: z.string().nullable(), step: z.string().optional() }),
   event('step_finished', { key: z.string() }),
   event('time_spent', { ms: z.number() }),
   event('run_waiting', { on: waitSchema }),

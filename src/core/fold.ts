@@ -91,6 +91,12 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
       };
       return { steps: [...endSteps(state, key, true, at), record], rest: null };
     }
+    case 'step_waiting':
+      return {
+        steps: state.steps.map((step) =>
+          step.key === event.step && step.finished_at === null ? { ...step, waiting: event.why } : step,
+        ),
+      };
     case 'step_finished':
       return {
         steps: endSteps(state, event.key, false, at),

@@ -74,6 +74,8 @@ export const seatCallSchema = z.object({
   tool_calls: z.number().optional(),
   /** The seat could not be reached, crashed or ran out of time, which says nothing about its model's work. */
   outage: z.string().optional(),
+  /** What the seat had to do without, such as file access. */
+  notes: texts.optional(),
 });
 export type SeatCall = z.infer<typeof seatCallSchema>;
 

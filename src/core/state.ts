@@ -24,6 +24,8 @@ export interface StepRecord {
   key: string;
   phase: Phase;
   label: string;
+  /** Why the step stands still, while it does. */
+  waiting?: string | null;
   seat: string | null;
   cycle: number;
   started_at: string;

@@ -87,12 +87,15 @@ async function performStep(step: Step, ports: Ports, recorder: Recorder, deadlin
   const key = `${step.type}:${input_digest.slice(0, 16)}`;
   const attempt = recorder.state.steps.filter((earlier) => earlier.key === key).length + 1;
   const record = (event: RunEvent): Promise<void> =>
-    recorder.record(event.type === 'seat_called' ? { ...event, step: key } : event, {
-      phase,
-      attempt,
-      input_digest,
-      idempotency_key: key,
-    });
+    recorder.record(
+      event.type === 'seat_called' || event.type === 'step_waiting' ? { ...event, step: key } : event,
+      {
+        phase,
+        attempt,
+        input_digest,
+        idempotency_key: key,
+      },
+    );
 
   await record({ type: 'step_started', key, phase, label, seat });
   await perform(step, {

@@ -13,8 +13,7 @@ import { Freshness } from './runs/freshness';
 import { History } from './runs/history';
 import { openProjects, type Projects } from './runs/projects';
 import { Runs } from './runs/runs';
-import { editorModels } from './seats/editor-models';
-import { keyName } from './seats/keys';
+import { lentToSeats } from './seats/lent';
 import { Panel } from './surfaces/panel';
 
 /** The parts that commands and surfaces share. */
@@ -42,8 +41,7 @@ export function openWorkbench(context: vscode.ExtensionContext): Workbench {
   const runs = new Runs(log);
   const projects = openProjects(context, (uriOf) => ({
     writer: editorWriter(uriOf),
-    secret: async (seat) => context.secrets.get(keyName(seat)),
-    editorModels,
+    ...lentToSeats(context),
     onProgress: (message) => runs.report(message),
   }));
   const history = new History(projects, runs, state, log);

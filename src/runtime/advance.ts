@@ -24,7 +24,11 @@ export async function advance(
 ): Promise<RunView> {
   const show = (state: RunState, directory: string): void => {
     onChange?.(() => buildView(state, { directory, live: true }));
-    onSteps?.(state.steps.filter(({ finished_at }) => finished_at === null).map(({ label }) => label));
+    onSteps?.(
+      state.steps
+        .filter(({ finished_at }) => finished_at === null)
+        .map(({ label, waiting }) => waiting ?? label),
+    );
   };
   const view = await holdRun(site, ref, (run) => asOnlyWriter(run, () => driveRun(run, signal)), show);
   await prune(site);

@@ -1,21 +1,10 @@
-import {
-  editsFormat,
-  falsifyFormat,
-  researchFormat,
-  reviewFormat,
-  workFormat,
-} from '../agents/reply-formats';
-import { readReply, type ReplyFormat } from '../agents/reply';
+import path from 'node:path';
 import { createChecks, detectCommands } from '../checks';
-import { seatLabel, type CheckRules } from '../core/contract';
+import type { CheckRules } from '../core/contract';
 import { ceilings } from '../core/contract-edit';
 import { InputError } from '../core/errors';
-import type { Role } from '../core/review';
 import { count } from '../core/wording';
 import type { CommandOutcome } from '../engine/ports/checks';
-import type { Seat, TurnUsage } from '../engine/ports/seat';
-import { noCache } from '../journal';
-import { createSeat } from '../seats';
 import { withoutKeys } from '../seats/environment';
 import { inEmptyFolder } from '../seats/program';
 import { identify, type SeatSettings } from '../seats/settings';
@@ -24,15 +13,11 @@ import { locateWorkspace, openWorkspace, type WorkspaceLocation } from '../works
 import { createRedactor } from '../workspace/redaction';
 import { prepareRun } from './config/prepare-run';
 import type { Host } from './host';
-import { keyVariables, loadProfile, profilePath, seatSources, seatsOf, type Profile } from './profile';
+import { keyVariables, loadProfile, profilePath, seatsOf, secretValues, type Profile } from './profile';
 import type { RunOptions } from './request';
+import { seatSubject, testSeat, type Diagnosis } from './seat-test';
 
-export interface Diagnosis {
-  subject: string;
-  /** `untested` was left out at the user's wish. */
-  state: 'ok' | 'warning' | 'failed' | 'untested';
-  detail: string;
-}
+export type { Diagnosis };
 
 interface DoctorOptions {
   callSeats: boolean;
@@ -58,10 +43,25 @@ export async function diagnose(directory: string, host: Host, options: DoctorOpt
     Promise.all(seatsOf(profile).map((seat) => examineSeat(seat, visit))),
     examine('Git', () => examineProject(directory, visit)),
   ]);
-  const secrets = keyVariables(profile).flatMap((name) => host.env[name] ?? []);
-  const redact = createRedactor({ root: directory, secrets, env: host.env });
-  const all = [...file, ...seats, ...project];
-  return Promise.all(all.map(async (each) => ({ ...each, detail: await redact(each.detail) })));
+  return withoutSecrets([...file, ...seats, ...project], directory, visit);
+}
+
+/** The same test of the seats alone. */
+export async function diagnoseSeats(host: Host, signal: AbortSignal): Promise<Diagnosis[]> {
+  const profile = await loadProfile(host.env);
+  const seats = seatsOf(profile);
+  if (seats.length === 0) throw new InputError('no_seat', 'Your profile has no seat. Set up seats first.');
+  const found = await Promise.all(seats.map((seat) => testSeat(seat, { host, profile, signal })));
+  return withoutSecrets(found, path.dirname(profilePath(host.env)), { host, profile });
+}
+
+async function withoutSecrets(
+  found: Diagnosis[],
+  root: string,
+  { host, profile }: Pick<Visit, 'host' | 'profile'>,
+): Promise<Diagnosis[]> {
+  const redact = createRedactor({ root, secrets: await secretValues(host, profile), env: host.env });
+  return Promise.all(found.map(async (each) => ({ ...each, detail: await redact(each.detail) })));
 }
 
 /** Bad input is what the doctor is there to find, so it becomes a line and the rest goes on. */
@@ -85,60 +85,10 @@ function describeProfile({ agents }: Profile, file: string): Diagnosis[] {
   return [{ subject, state: 'ok', detail }];
 }
 
-const billingRoutes: Record<TurnUsage['billing'], string> = {
-  known: 'Its cost is known.',
-  estimated: 'It is billed per token.',
-  subscription: 'It runs on your subscription.',
-  unknown: 'Its cost is unknown; "prices" would give an estimate.',
-};
-
 async function examineSeat(settings: SeatSettings, visit: Visit): Promise<Diagnosis> {
-  const { host, profile, signal } = visit;
-  const { name, scripted, destination, model } = identify(settings);
-  const subject = `Seat ${seatLabel({ name, scripted })}`;
-  if (!visit.callSeats) return { subject, state: 'untested', detail: `Code would go to ${destination}.` };
-
-  host.onProgress?.(`Asking ${name}`);
-  const seat = await createSeat(settings, { ...seatSources(host, profile), cache: noCache });
-  const [role, format, sample] = trialFor(seat, profile);
-  const started = Date.now();
-  const turn = await seat.converse({
-    role,
-    prompt: `This is a test of the connection, and there is no work to do. Reply with exactly this JSON: ${JSON.stringify(sample)}`,
-    sharedLength: 0,
-    schema: format.wire,
-    evidence: [],
-    tools: [],
-    folder: null,
-    access: 'none',
-    deadline: started + seat.timeoutSeconds * 1000,
-  })({ results: [], last: true }, signal);
-
-  if ('failure' in turn) return { subject, state: 'failed', detail: turn.failure.message };
-  const reading = readReply('text' in turn ? turn.text : '', format);
-  if ('problem' in reading) {
-    const detail = `It answered, but not as asked (${reading.problem}). Check the program, or use a stronger model.`;
-    return { subject, state: 'failed', detail };
-  }
-  const seconds = ((Date.now() - started) / 1000).toFixed(1);
-  const detail = `${turn.usage.model ?? 'It'} answered in ${seconds} s. Code goes to ${destination}. ${billingRoutes[turn.usage.billing]}`;
-  return /\blatest\b/.test(model)
-    ? { subject, state: 'warning', detail: `${detail} "${model}" is an alias that can move; name a version.` }
-    : { subject, state: 'ok', detail };
-}
-
-/** A program may serve only the role that the profile gives it. */
-function trialFor({ identity, style }: Seat, profile: Profile): [Role, ReplyFormat<unknown>, object] {
-  const holds = (seat: SeatSettings | undefined): boolean => seat?.name === identity.name;
-  if (profile.agents.some(holds)) {
-    return ['review', reviewFormat, { findings: [], covered: [], summary: 'ok', verdict: 'accept' }];
-  }
-  if (holds(profile.researcher))
-    return ['research', researchFormat, { acceptance_criteria: [], anchors: [] }];
-  if (holds(profile.falsifier)) return ['falsify', falsifyFormat, { claims: [] }];
-  return style === 'agent'
-    ? ['implement', workFormat, { summary: 'ok' }]
-    : ['implement', editsFormat, { summary: 'ok', edits: [] }];
+  if (visit.callSeats) return testSeat(settings, visit);
+  const detail = `Code would go to ${identify(settings).destination}.`;
+  return { subject: seatSubject(settings), state: 'untested', detail };
 }
 
 async function examineProject(directory: string, visit: Visit): Promise<Diagnosis[]> {

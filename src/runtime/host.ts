@@ -11,6 +11,8 @@ export interface Host {
   writer?: Writer;
   /** A key from the editor's secret storage, by seat name. */
   secret?: (seat: string) => Promise<string | undefined>;
+  /** How API seats reach the network. By default they follow the usual proxy variables. */
+  fetch?: typeof fetch;
   /** Serves `vscode-lm` seats. */
   editorModels?: EditorModels;
   /** Slow work outside a step's label, such as the first scratch copy. */

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { errorCode, InputError, messageOf } from '../core/errors';
 import type { SeatOptions } from '../seats';
 import { knownKeyVariables } from '../seats/environment';
-import { seatSettingsSchema, type SeatSettings } from '../seats/settings';
+import { extraSecrets, seatSettingsSchema, type SeatSettings } from '../seats/settings';
 import { homeFolder } from '../system/executables';
 import { decodeText } from '../system/text';
 import { writeWhole } from '../system/write-whole';
@@ -96,16 +96,36 @@ export function seatsOf(profile: Profile): SeatSettings[] {
 
 /** The environment variables that may hold a seat's key. */
 export function keyVariables(profile: Profile): string[] {
-  return [...new Set([...seatsOf(profile).flatMap((seat) => seat.api_key_env ?? []), ...knownKeyVariables])];
+  const named = seatsOf(profile).flatMap((seat) => [
+    seat.api_key_env ?? [],
+    extraSecrets(seat).map(({ variable }) => variable),
+  ]);
+  return [...new Set([...named.flat(), ...knownKeyVariables])];
+}
+
+/** The names under which the editor may have stored a seat's secrets. */
+export function storedNames(seat: SeatSettings): string[] {
+  return [seat.name, ...extraSecrets(seat).map(({ storedAs }) => storedAs)];
+}
+
+/** Every secret value that these seats may send, for the privacy filter. */
+export async function secretValues(
+  host: Host,
+  profile: Profile,
+  seats = seatsOf(profile),
+): Promise<string[]> {
+  const stored = await Promise.all(seats.flatMap(storedNames).map(async (name) => host.secret?.(name)));
+  const values = [...keyVariables(profile).map((name) => host.env[name]), ...stored];
+  return values.filter((value) => value !== undefined);
 }
 
 /** What `createSeat` takes from the host and from the profile as a whole. */
 export function seatSources(
-  { env, secret, editorModels }: Host,
+  { env, secret, fetch, editorModels }: Host,
   profile: Profile,
 ): Omit<SeatOptions, 'cache'> {
   const profileFolder = path.dirname(profilePath(env));
-  return { env, secret, editorModels, profileFolder, keyVariables: keyVariables(profile) };
+  return { env, secret, fetch, editorModels, profileFolder, keyVariables: keyVariables(profile) };
 }
 
 function withValue(text: string, place: JSONPath, value: unknown): string {

@@ -7,7 +7,7 @@ import { loadProfile, seatsOf, type Profile } from './profile';
 
 export { identify, type Offer, type SeatSettings };
 
-type Sources = Pick<Host, 'env' | 'secret'>;
+type Sources = Pick<Host, 'env' | 'secret' | 'fetch'>;
 
 const panelSize = 3;
 

@@ -17,7 +17,7 @@ import { diskWriter } from '../workspace/disk-writer';
 import { createRedactor } from '../workspace/redaction';
 import type { Host } from './host';
 import type { Profile } from './profile';
-import { keyVariables, loadProfile, seatSources, seatsOf } from './profile';
+import { keyVariables, loadProfile, seatSources, seatsOf, secretValues } from './profile';
 import type { RunRequest } from './request';
 
 /** One workspace as one host sees it. */
@@ -99,9 +99,9 @@ export function redactorFor(site: Site, contract: Contract): Ports['redact'] {
 }
 
 async function openRedactor({ host, location }: Site, { seats }: Contract): Promise<Ports['redact']> {
-  const keys = keyVariables(await anyProfile(host));
-  const stored = await Promise.all(seats.map(async ({ name }) => host.secret?.(name)));
-  const secrets = [...keys.map((name) => host.env[name]), ...stored].filter((secret) => secret !== undefined);
+  const profile = await anyProfile(host);
+  const seated = seatsOf(profile).filter((seat) => seats.some(({ name }) => name === seat.name));
+  const secrets = await secretValues(host, profile, seated);
   return createRedactor({ root: location.root, secrets, env: host.env });
 }
 

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { InputError } from '../core/errors';
 import { count } from '../core/wording';
 import { homeFolder } from '../system/executables';
+import type { ApiSources } from './api/api-seat';
 import { catalogueOf } from './api/models';
 import { launcherFor, signedOut } from './cli/cli-seat';
 import { userSettings } from './cli/client';
@@ -26,7 +27,7 @@ export interface Offer {
 }
 
 /** Looks at programs, variables and this machine's own servers. Nothing is sent to a provider. */
-export async function findOffers(sources: KeySources, signal: AbortSignal): Promise<Offer[]> {
+export async function findOffers(sources: ApiSources, signal: AbortSignal): Promise<Offer[]> {
   const offers = await Promise.all([
     clientOffer('claude', 'Claude Code', ['ANTHROPIC_API_KEY'], sources, signal),
     clientOffer('codex', 'Codex', ['CODEX_API_KEY', 'OPENAI_API_KEY'], sources, signal),
@@ -138,7 +139,11 @@ const presetByOwner: Partial<Record<string, PresetName>> = {
   organization_owner: 'lmstudio',
 };
 
-async function serverOffer(address: string, { env }: KeySources, signal: AbortSignal): Promise<Offer | null> {
+async function serverOffer(
+  address: string,
+  { env, fetch }: ApiSources,
+  signal: AbortSignal,
+): Promise<Offer | null> {
   const probe = seatSettingsSchema.safeParse({
     name: 'local',
     backend: 'openai',
@@ -150,9 +155,9 @@ async function serverOffer(address: string, { env }: KeySources, signal: AbortSi
     throw new InputError('bad_usage', message);
   }
   const base_url = new URL(address).pathname === '/' ? new URL('/v1', address).href : address;
-  const catalogue = await catalogueOf({ ...probe, base_url }, { env }, signal);
+  const catalogue = await catalogueOf({ ...probe, base_url }, { env, fetch }, signal);
   if (!catalogue) return null;
-  const { models, owner, contextTokens } = catalogue;
+  const { models, owner } = catalogue;
   const usual = presetSchema.options.find(
     (name) => name !== 'llamacpp' && presets[name].baseUrl === base_url,
   );
@@ -169,7 +174,6 @@ async function serverOffer(address: string, { env }: KeySources, signal: AbortSi
       ...(preset && { preset }),
       ...(model && { model }),
       base_url,
-      ...(contextTokens && { context_tokens: contextTokens }),
     },
   };
 }

@@ -26,7 +26,7 @@ export interface KeySources {
 
 /** The key stored for this seat, else the one in the variable. */
 export async function readKey(
-  { name }: SeatSettings,
+  { name }: Pick<SeatSettings, 'name'>,
   variable: string | null | undefined,
   { env, secret }: KeySources,
 ): Promise<string | null> {

@@ -1,15 +1,15 @@
 import type { EditorModels } from '../engine/ports/editor-models';
 import type { Cache } from '../engine/ports/journal';
 import type { Seat } from '../engine/ports/seat';
+import type { ApiSources } from './api/api-seat';
 import { commandSeat } from './command';
-import type { KeySources } from './environment';
 import type { ProgramSources } from './program';
 import { identify, tierEfforts, timeoutOf, type SeatSettings, type Tier } from './settings';
 import { unavailableSeat } from './turn';
 
 export { standInSeat } from './stand-in';
 
-export interface SeatOptions extends KeySources, ProgramSources {
+export interface SeatOptions extends ApiSources, ProgramSources {
   editorModels?: EditorModels;
   /** Overrides the seat's own effort. */
   tier?: Tier;
@@ -17,10 +17,10 @@ export interface SeatOptions extends KeySources, ProgramSources {
   cache: Cache;
 }
 
-/** Sends nothing. A seat that lacks its key or its program is still made, and its turns fail with the remedy. */
+/** Asks only a local server, for its context size. A seat that lacks its key or its program is still made, and its turns fail with the remedy. */
 export async function createSeat(settings: SeatSettings, options: SeatOptions): Promise<Seat> {
   const tuned = options.tier ? { ...settings, effort: tierEfforts[options.tier] } : settings;
-  return { ...(await backendSeat(tuned, options)), identity: identify(settings) };
+  return Object.assign(await backendSeat(tuned, options), { identity: identify(settings) });
 }
 
 async function backendSeat(settings: SeatSettings, options: SeatOptions): Promise<Seat> {

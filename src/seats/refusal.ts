@@ -10,23 +10,40 @@ export interface Refusal {
 
 export const contextOverflow =
   /context.{0,20}(length|window|size|limit)|(prompt|input|request) (is )?too (long|large)|maximum context/i;
-const spentQuota =
-  /insufficient_quota|exceeded your current quota|credit balance|usage limit|hit your .*limit/i;
+const spentQuota = /insufficient_quota|credit balance|usage limit|hit your .*limit|PerDay|limit: 0\b/i;
+
+/** A limit on requests or tokens is usually for a minute, which six tries with backoff outlast. */
+const retries = { rateLimit: 6, serverFault: 3 };
+
+export function isTooLong({ status, said }: Refusal): boolean {
+  return status === 413 || (status === 429 ? /request too large/i : contextOverflow).test(said);
+}
 
 /** Says whether another try can help, and what the user can do. `signIn` is the remedy for a refused key. */
 export function refusalFailure(seat: string, refusal: Refusal, signIn: string): SeatFailure {
-  const { status, retryAfterMs } = refusal;
+  const { status, retryAfterMs = waitIn(refusal.said) } = refusal;
   const said = clipped(refusal.said.replace(/\s+/g, ' ').trim(), 400);
   const detail = [status === null ? '' : `HTTP ${status}`, said].filter(Boolean).join(': ');
   const failure = (kind: SeatFailure['kind'], what: string, remedy: string): SeatFailure => ({
     kind,
     message: `Seat "${seat}" ${what} (${detail}). ${remedy}`,
-    ...(kind === 'transient' && retryAfterMs !== undefined ? { retryAfterMs } : {}),
+    ...(kind === 'transient' && {
+      cause: detail,
+      retries: status === 429 ? retries.rateLimit : retries.serverFault,
+      retryAfterMs,
+    }),
   });
 
   if (status === 401 || status === 403) return failure('fatal', 'was refused access', signIn);
-  if (status === 402 || spentQuota.test(said)) {
+  // Gemini words its limit for a minute as others word a spent quota, and says how long to wait.
+  const exceeded = /exceeded your current quota/i.test(said) && retryAfterMs === undefined;
+  if (status === 402 || exceeded || spentQuota.test(refusal.said)) {
     return failure('fatal', 'is unavailable: its quota is spent', 'Add credit, wait, or use another seat.');
+  }
+  if (isTooLong(refusal)) {
+    const remedy =
+      'Set its "context_tokens" in the profile to what the model takes, so that changes are split.';
+    return failure('fatal', 'cannot take a prompt this long', remedy);
   }
   if (status === 429) {
     const when = retryAfterMs ? `in ${duration(retryAfterMs)}` : 'later';
@@ -35,11 +52,6 @@ export function refusalFailure(seat: string, refusal: Refusal, signIn: string): 
       'is unavailable: it is rate limited',
       `Try again ${when}, or use another seat.`,
     );
-  }
-  if (status === 413 || contextOverflow.test(said)) {
-    const remedy =
-      'Set its "context_tokens" in the profile to what the model takes, so that changes are split.';
-    return failure('fatal', 'cannot take a prompt this long', remedy);
   }
   if (status === 404) {
     return failure('fatal', 'has no such model or address', 'Check its "model" and address in the profile.');
@@ -51,6 +63,11 @@ export function refusalFailure(seat: string, refusal: Refusal, signIn: string): 
     return failure('fatal', 'was sent to another address', 'If you trust that one, make it the "base_url".');
   }
   return failure('fatal', 'failed', 'Check its settings in the profile; "panda doctor" tests them.');
+}
+
+function waitIn(said: string): number | undefined {
+  const [, amount, unit] = /(?:retry|try again) (?:in|after) (\d[\d.]*) ?(ms|s)/i.exec(said) ?? [];
+  return amount ? Number.parseFloat(amount) * (unit === 'ms' ? 1 : 1000) : undefined;
 }
 
 function duration(milliseconds: number): string {

@@ -29,6 +29,27 @@ const refusedKey = z
 const text = z.string().trim().min(1);
 const price = z.number().nonnegative();
 
+const variableName = z
+  .string()
+  .refine(isVariableName, `must be the name of a variable, such as "MY_KEY". ${keyRemedy}`);
+const secretName = /key|token|secret|auth|passw|cookie|credential|^sig|^code$/i;
+const extras = z
+  .record(
+    z.string().regex(/^[\w.-]+$/),
+    z.union([z.string().regex(/^[ -~]*$/), z.strictObject({ env: variableName })], {
+      error: 'must be one line of plain text, or { "env": "VARIABLE" } for a secret.',
+    }),
+  )
+  .superRefine((given, context) => {
+    for (const [name, value] of Object.entries(given)) {
+      if (typeof value !== 'string' || !(secretName.test(name) || /^(bearer|basic) /i.test(value))) continue;
+      const message =
+        'is refused: secrets are never kept in the profile. Put the value in an environment variable, and write { "env": "VARIABLE" }.';
+      context.addIssue({ code: 'custom', path: [name], message });
+    }
+  })
+  .optional();
+
 const entrySchema = z.strictObject({
   name: text.max(64).describe('How the seat is shown and chosen.'),
   backend: backendSchema.describe(
@@ -47,18 +68,18 @@ const entrySchema = z.strictObject({
       error: 'must be a full address, such as "http://127.0.0.1:8080/v1".',
       abort: true,
     })
-    .refine(holdsNoKey, `cannot hold a password or a query. ${keyRemedy}`)
+    .refine(holdsNoKey, `cannot hold a password or a query. Put parameters in "query". ${keyRemedy}`)
     .optional()
     .describe("The server's address, if it is not the provider's or the preset's."),
   api: z
     .enum(['responses', 'chat'])
     .optional()
     .describe('Responses by default for OpenAI itself, and Chat Completions for every other server.'),
-  api_key_env: z
-    .string()
-    .refine(isVariableName, `must be the name of a variable, such as "MY_KEY". ${keyRemedy}`)
-    .optional()
-    .describe('The name of the environment variable that holds the key.'),
+  api_key_env: variableName.optional().describe('The name of the environment variable that holds the key.'),
+  headers: extras.describe('Sent with every request. Write a secret value as { "env": "VARIABLE" }.'),
+  query: extras.describe(
+    'Parameters added to every address, such as "api-version". Secrets as in "headers".',
+  ),
   command: z
     .array(z.string().min(1))
     .min(1)
@@ -108,6 +129,8 @@ const onlyFor: Partial<Record<keyof SeatSettings, Backend[]>> = {
   preset: ['openai'],
   api: ['openai'],
   base_url: ['openai', 'anthropic'],
+  headers: ['openai', 'anthropic'],
+  query: ['openai', 'anthropic'],
   max_output_tokens: ['openai', 'anthropic'],
   command: ['command', 'claude', 'codex', 'opencode'],
   billing: ['claude', 'codex'],
@@ -137,6 +160,19 @@ export function identify(settings: SeatSettings): SeatIdentity {
     scripted: settings.scripted ?? false,
     settings: digest(settings),
   };
+}
+
+/** The variables that a seat's headers and query name. The editor can store a value in place of each. */
+export function extraSecrets({
+  name,
+  headers,
+  query,
+}: SeatSettings): { variable: string; storedAs: string }[] {
+  return [headers, query]
+    .flatMap((given) => Object.values(given ?? {}))
+    .flatMap((value) =>
+      typeof value === 'string' ? [] : { variable: value.env, storedAs: `${name} (${value.env})` },
+    );
 }
 
 export function timeoutOf(settings: SeatSettings): number {

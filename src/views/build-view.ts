@@ -111,7 +111,9 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
         },
       ];
     }),
-    timeline: state.steps,
+    timeline: state.steps.map(({ waiting, ...step }) =>
+      waiting && step.finished_at === null ? { ...step, label: waiting } : step,
+    ),
   };
   return {
     ...view,

@@ -41,9 +41,7 @@ beforeAll(async () => {
 afterAll(() => server?.stop());
 
 test('set-up recognises the server, and the doctor gets a well-formed answer from it', async () => {
-  expect((await loadProfile(process.env)).agents).toMatchObject([
-    { preset: 'llamacpp', context_tokens: 8192 },
-  ]);
+  expect((await loadProfile(process.env)).agents).toMatchObject([{ preset: 'llamacpp' }]);
   expect(await panda(buggyProject().root, 'doctor')).toMatchObject({ exitCode: 0, status: 'ok' });
 });
 

@@ -22,7 +22,7 @@ export function memoryCache() {
   };
 }
 
-const seatFor = (settings: object, options: Partial<SeatOptions> = {}) =>
+export const seatFor = (settings: object, options: Partial<SeatOptions> = {}) =>
   createSeat(seatSettingsSchema.parse({ name: 'a', ...settings }), {
     env: process.env,
     cache: memoryCache(),

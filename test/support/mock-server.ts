@@ -28,6 +28,10 @@ export async function mockServer(script: Handler | Answer[]) {
       headers: request.headers,
       body: JSON.parse((await text(request)) || 'null'),
     };
+    // A list scripts the model's replies, which a question about the server's context must not use up.
+    if (Array.isArray(script) && /^\/(props|api\/show|api\/v1\/models)$/.test(received.path)) {
+      return void response.writeHead(404).end();
+    }
     requests.push(received);
     const answer = Array.isArray(script)
       ? script[Math.min(requests.length, script.length) - 1]

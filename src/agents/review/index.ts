@@ -1,6 +1,7 @@
 import type { Reviewer } from '../../core/contract';
 import type { Review } from '../../core/review';
 import type { StepOf } from '../../core/step';
+import type { Seat } from '../../engine/ports/seat';
 import type { StepContext } from '../../engine/ports/step-context';
 import { seatNamed } from '../ask';
 import { sendsSource } from '../visible-tree';
@@ -20,6 +21,14 @@ export async function reviewSubject(context: StepContext, step: StepOf<'review'>
   }
   const seat = await seatNamed(context, step.reviewer.seat);
   if ('failure' in seat) return failedReview(step.reviewer, seat.failure.message);
+  const limit = seat.promptLimit;
+  const review = await reviewBy(context, step, seat);
+  // The server has said how much it really takes, and the request can be cut to that.
+  return review.outcome === 'failed' && seat.promptLimit < limit ? reviewBy(context, step, seat) : review;
+}
+
+function reviewBy(context: StepContext, step: StepOf<'review'>, seat: Seat): Promise<Review> {
+  const { subject, goal } = context.state.contract;
   if (subject.type === 'question') return answerQuestion(context, step, seat, subject);
   // A verdict is always about code, whatever the contract was drafted from.
   if (subject.type === 'plan' && goal === 'advice') return reviewPlan(context, step, seat, subject.plan);

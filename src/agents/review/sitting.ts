@@ -48,7 +48,7 @@ async function hear(
     ...(await opinionOf(context, first.value, sitting.evidence)),
     claims: checked.map(({ claim }) => claim),
   };
-  opinion.notes.push(...aliasWarning(sitting.seat, first.model));
+  opinion.notes.push(...first.notes, ...aliasWarning(sitting.seat, first.model));
 
   const dangling = checked.flatMap(({ claim, problem }) =>
     problem ? [{ title: claim.title, problem }] : [],

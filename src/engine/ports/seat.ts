@@ -41,13 +41,19 @@ export type TurnUsage = Pick<
 > & {
   /** Files that an agent CLI reported reading. */
   read_paths?: string[];
+  /** What the seat had to do without, such as file access. */
+  notes?: string[];
 };
 
 export interface SeatFailure {
-  /** `transient` is tried once more; `unusable` (cut off, empty) is asked again once; `fatal` is neither. */
+  /** `transient` is tried again; `unusable` (cut off, empty) is asked again once; `fatal` is neither. */
   kind: 'transient' | 'unusable' | 'fatal';
   /** Names the seat, the cause and the next step. */
   message: string;
+  /** The server's own words, to show while Panda waits. */
+  cause?: string;
+  /** How many more tries a transient failure is worth. One by default. */
+  retries?: number;
   retryAfterMs?: number;
 }
 
@@ -65,8 +71,8 @@ export interface Seat {
    * edits. `agent`: a coding CLI whose work is whatever its copy differs by.
    */
   style: 'tools' | 'folder' | 'agent';
-  /** The largest prompt that it takes, in characters. */
-  promptLimit: number;
+  /** The largest prompt that it takes, in characters. It falls when the server says that it takes less. */
+  readonly promptLimit: number;
   /** For one request with all its turns. */
   timeoutSeconds: number;
   converse(request: SeatRequest): Conversation;

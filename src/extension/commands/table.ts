@@ -77,6 +77,7 @@ export function commandTable(
 
     setUpSeats: async () => (await seats()).setUpSeats(workbench),
     setKey: async () => (await seats()).setKey(workbench),
+    testSeats: async () => (await import('../seats/test-seats')).testSeats(workbench),
     openProfile: async () => (await seats()).openProfile(workbench),
     installAgentPlugin: () => installAgentPlugin(workbench),
     openSample: () => openSample(context, projects.environment()),

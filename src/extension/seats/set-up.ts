@@ -4,7 +4,7 @@ import { seatLabel } from '../../core/contract';
 import { takesKey } from '../../core/contract';
 import { InputError } from '../../core/errors';
 import { listed } from '../../core/wording';
-import { profilePath, saveProfile, seatsOf, type Profile } from '../../runtime/profile';
+import { profilePath, saveProfile, seatsOf, storedNames, type Profile } from '../../runtime/profile';
 import {
   currentProfile,
   discoverSeats,
@@ -18,6 +18,7 @@ import {
 import { notify } from '../notices';
 import { requireTrust } from '../runs/projects';
 import type { Workbench } from '../workbench';
+import { editorFetch } from './editor-fetch';
 import { modelName } from './editor-models';
 import { askForKey, keyName } from './keys';
 
@@ -37,6 +38,7 @@ export async function setUpSeats({ projects, context }: Workbench): Promise<void
   const keys = new Map<string, string>();
   const sources: Sources = {
     env,
+    fetch: editorFetch,
     secret: async (seat) => keys.get(seat) ?? context.secrets.get(keyName(seat)),
   };
   const current = await currentProfile(env);
@@ -68,6 +70,7 @@ export async function setUpSeats({ projects, context }: Workbench): Promise<void
     'info',
     `Seats saved. Reviewers: ${names}.`,
     ['Review Changes', 'panda.reviewChanges'],
+    ['Test Seats', 'panda.testSeats'],
     ['Open Profile', 'panda.openProfile'],
   );
 }
@@ -202,7 +205,7 @@ export async function setKey({ projects, context, runs }: Workbench): Promise<vo
   const seats = seatsOf(await currentProfile(projects.environment())).filter(takesKey);
   if (seats.length === 0)
     throw new InputError('no_seat', 'No seat in your profile takes an API key. Set up seats first.');
-  const names = seats.map(({ name }) => name);
+  const names = seats.flatMap(storedNames);
   const name =
     names.length === 1 ? names[0] : await vscode.window.showQuickPick(names, { placeHolder: 'Whose key?' });
   const key = name && (await askForKey(name, 'Leave it empty to forget the stored key.'));

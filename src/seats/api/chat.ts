@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { amount } from '../cost';
 import { servesLocalModel } from '../endpoint';
 import { strictSchema, promptWithSchema } from '../schema';
+import { suitsZeroTemperature } from './features';
 import { callInput, readBody, type Connection, type Wire, type WireReply, type WireRequest } from './wire';
 
 type Body = OpenAI.ChatCompletionCreateParamsNonStreaming;
@@ -76,8 +77,9 @@ function requestBody(connection: Connection, { request, history, mayCall, uses }
   } else if (!withTools && uses('json_object')) {
     body.response_format = { type: 'json_object' };
   }
-  if (uses('temperature')) body.temperature = 0;
-  if (effort && uses('effort')) body.reasoning_effort = effort;
+  if (suitsZeroTemperature(model) && uses('temperature')) body.temperature = 0;
+  const level = withTools && !uses('tools_with_effort') ? 'none' : effort;
+  if (level && uses('effort')) body.reasoning_effort = level;
   const limit = connection.outputTokens;
   const limitName = limit && (['max_tokens', 'max_completion_tokens'] as const).find(uses);
   return limitName ? { ...body, [limitName]: limit } : body;

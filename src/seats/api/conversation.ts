@@ -1,8 +1,10 @@
 import type { Conversation, SeatRequest } from '../../engine/ports/seat';
 import { addTokens, usageOf, type Cost } from '../cost';
 import { servesLocalModel } from '../endpoint';
+import { isTooLong } from '../refusal';
 import { failedTurn, lateFailure, textTurn } from '../turn';
-import { errorFailure, refusalOf, replyFailure } from './failures';
+import { statedContext } from './context-size';
+import { errorFailure, refusalOf, replyFailure, wasTruncated } from './failures';
 import { refusedFeature, type Feature } from './features';
 import type { Connection, Exchange, Wire, WireReply, WireRequest } from './wire';
 
@@ -37,19 +39,44 @@ export function converse(server: Server, request: SeatRequest): Conversation {
       });
     } catch (error) {
       signal.throwIfAborted();
+      const refusal = refusalOf(error, connection);
+      if (refusal && isTooLong(refusal)) shrink(connection, statedContext(refusal.said));
       return failedTurn(late.signal.aborted ? lateFailure(settings) : errorFailure(error, connection));
     } finally {
       clearTimeout(timer);
     }
 
-    const usage = usageOf(settings, reply.model, reply.tokens, reportedCost(reply, connection));
-    const failure = replyFailure(reply, sentText(request, history), connection);
+    const notes = request.tools.length > 0 ? shortcomings(server) : [];
+    const usage = {
+      ...usageOf(settings, reply.model, reply.tokens, reportedCost(reply, connection)),
+      ...(notes.length > 0 && { notes }),
+    };
+    const sent = sentText(request, history);
+    if (wasTruncated(reply.tokens.input, sent, connection)) shrink(connection, reply.tokens.input);
+    const failure = replyFailure(reply, sent, connection);
     if (failure) return failedTurn(failure, usage);
     if (reply.calls.length === 0) return textTurn(settings, reply.text, usage);
     past = history;
     unanswered = reply;
     return { calls: reply.calls, usage };
   };
+}
+
+/** Lasts only as long as the seat, since a local server can be restarted with more. */
+function shrink(connection: Connection, tokens = Infinity): void {
+  connection.contextTokens = Math.min(connection.contextTokens, Math.max(tokens, 1024));
+}
+
+/** What the server would not do that makes an answer worth less. */
+function shortcomings({ refused, connection: { settings } }: Server): string[] {
+  const { name, effort, api } = settings;
+  if (refused.has('tools')) {
+    return [`${name} had no file access, because its server refuses tools. It saw only the prompt.`];
+  }
+  if (refused.has('tools_with_effort') && (api === 'chat' || refused.has('responses'))) {
+    return [`${name} answered with its reasoning off, because its server allows tools only then.`];
+  }
+  return effort && refused.has('effort') ? [`${name}'s server refused the effort "${effort}".`] : [];
 }
 
 /** A server that takes tools or a schema, but not both, is asked again with the schema if the model wrote prose. */
@@ -85,7 +112,10 @@ async function negotiate(server: Server, question: Question): Promise<WireReply>
       return true;
     };
     try {
-      const reply = await server.wire({ ...question, uses });
+      const blind =
+        question.request.tools.length > 0 && (server.refused.has('tools') || dropped.has('tools'));
+      const request = blind ? withoutTools(question.request) : question.request;
+      const reply = await server.wire({ ...question, request, uses });
       for (const feature of dropped) server.refused.add(feature);
       if (dropped.size > 0) await server.remember();
       return reply;
@@ -96,6 +126,12 @@ async function negotiate(server: Server, question: Question): Promise<WireReply>
       dropped.add(feature);
     }
   }
+}
+
+/** The prompt has promised tools, and a model that waits for them never answers. */
+function withoutTools(request: SeatRequest): SeatRequest {
+  const notice = 'The tools are not available after all. Judge from this text, and say what it cannot show.';
+  return { ...request, tools: [], prompt: `${request.prompt}\n\n${notice}` };
 }
 
 function sentText({ prompt }: SeatRequest, history: Exchange[]): string {

@@ -2,6 +2,8 @@ import { ZodError } from 'zod';
 import { messageOf } from '../../core/errors';
 import type { SeatFailure } from '../../engine/ports/seat';
 import { refusalFailure, type Refusal } from '../refusal';
+import { extraSecrets } from '../settings';
+import { readErrorBody } from './error-body';
 import { isBadGeneration } from './features';
 import { retryAfterMs } from './http';
 import type { Connection, WireReply } from './wire';
@@ -10,25 +12,23 @@ interface HttpError {
   status?: number;
   headers?: Headers;
   /** The body's error, from an SDK. */
-  error?: { message?: unknown; param?: unknown; code?: unknown; error?: { message?: unknown } };
+  error?: unknown;
 }
 
 /** Null when no server's answer is behind the error. */
-export function refusalOf(thrown: unknown, { key }: Connection): Refusal | null {
+export function refusalOf(thrown: unknown, { secrets }: Connection): Refusal | null {
   const { status, headers, error } = thrown as HttpError;
   if (status === undefined && !error) return null;
-  const message = [error?.message, error?.error?.message].find((text) => typeof text === 'string');
-  const labels = [error?.param, error?.code].filter((label) => typeof label === 'string');
-  const said = [
-    message ?? messageOf(thrown).replace(/^\d{3} /, ''),
-    ...labels.map((label) => `[${label}]`),
-  ].join(' ');
+  const { messages, labels, waitsMs } = readErrorBody(error ?? messageOf(thrown));
+  const said = [...new Set([...messages, ...labels.map((label) => `[${label}]`)])].join(' ');
   return {
     // An error in the middle of a stream has no status of its own.
     status: status ?? 500,
     // A placeholder such as "x" is no secret, and hiding it would garble the message.
-    said: key && key.length >= 8 ? said.replaceAll(key, '[key]') : said,
-    retryAfterMs: retryAfterMs(headers),
+    said: secrets
+      .filter(({ length }) => length >= 8)
+      .reduce((rest, secret) => rest.replaceAll(secret, '[key]'), said),
+    retryAfterMs: retryAfterMs(headers) ?? waitsMs[0],
   };
 }
 
@@ -47,9 +47,11 @@ export function errorFailure(thrown: unknown, connection: Connection): SeatFailu
     const message = `${seat} got an answer from ${endpoint.baseUrl} that is not a model's reply. Check its "base_url", which usually ends in /v1.`;
     return { kind: 'unusable', message };
   }
-  const remedy = endpoint.local ? 'Start the server' : 'Check the network';
+  const remedy = endpoint.local ? 'Start the server' : 'Check the network and your proxy';
   return {
     kind: 'transient',
+    cause: rootCause(thrown),
+    retries: endpoint.local ? 1 : 3,
     message: `${seat} could not reach ${endpoint.host}, or lost the connection (${rootCause(thrown)}). ${remedy}, or correct the seat's "base_url".`,
   };
 }
@@ -75,14 +77,21 @@ export function replyFailure(reply: WireReply, sent: string, connection: Connect
   return null;
 }
 
-export function keyRemedy({ endpoint, key }: Pick<Connection, 'endpoint' | 'key'>): string {
+export function keyRemedy({
+  settings,
+  endpoint,
+  key,
+}: Pick<Connection, 'settings' | 'endpoint' | 'key'>): string {
+  const [extra] = extraSecrets(settings);
+  if (!endpoint.keyVariable && extra)
+    return `Put a valid value in ${extra.variable}, or store it in the editor.`;
   if (!endpoint.keyVariable)
     return 'Put its key in an environment variable, and name that in its "api_key_env".';
   return `${key ? 'Put a valid key in' : 'Set'} ${endpoint.keyVariable}, or store the key in the editor.`;
 }
 
 /** Some servers drop what does not fit and answer anyway. Only the count of tokens that they read gives it away. */
-function wasTruncated(read: number, sent: string, { endpoint }: Connection): boolean {
+export function wasTruncated(read: number, sent: string, { endpoint }: Connection): boolean {
   // No tokenizer makes fewer than this.
   const fewest = Math.max((sent.match(/[a-z\d]+/gi)?.length ?? 0) * 0.7, sent.replace(/\s/g, '').length / 12);
   if (read === 0 || read >= fewest) return false;

@@ -1,7 +1,9 @@
-import { Agent, EnvHttpProxyAgent, fetch as undiciFetch, type RequestInit as UndiciInit } from 'undici';
 import type { Endpoint } from '../endpoint';
 
-/** Panda owns the deadline and the retries, and an SDK's log would spoil `--json`. */
+/**
+ * An SDK's own retries would repeat a spent quota, miss a delay that is given in the body, and sleep where neither a
+ * stop nor the deadline reaches them. Its log would spoil `--json`.
+ */
 export const clientOptions = {
   maxRetries: 0,
   timeout: 2 ** 31 - 1,
@@ -9,40 +11,31 @@ export const clientOptions = {
   apiKey: 'unset',
 } as const;
 
-/** Node's own fetch gives up after 300 s of silence, and a local model can think for longer. */
-const patience = { headersTimeout: 0, bodyTimeout: 0 };
-
 const plainHeaders = ['accept', 'content-type', 'user-agent', 'anthropic-version'];
+
+/** What the profile adds to every request. */
+export interface Extras {
+  headers: Record<string, string>;
+  query: Record<string, string>;
+}
 
 /**
  * A fetch for one seat. The SDKs add headers from the process's environment, which are meant for their own provider,
- * so another server gets only the plain ones and `credentials`. Redirects are not followed.
+ * so another server gets only the plain ones and the extras. Redirects are not followed.
  */
-export function seatFetch(
-  endpoint: Endpoint,
-  credentials: Record<string, string>,
-  env: NodeJS.ProcessEnv,
-): typeof fetch {
-  const dispatcher = endpoint.local
-    ? new Agent(patience)
-    : new EnvHttpProxyAgent({
-        ...patience,
-        httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? '',
-        httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',
-        noProxy: env.no_proxy ?? env.NO_PROXY ?? '',
-      });
-  return async (url, init) => {
-    const kept = [...new Headers(init?.headers)].filter(
-      ([name]) => endpoint.official || plainHeaders.includes(name),
+export function seatFetch(endpoint: Endpoint, extras: Extras, send: typeof fetch): typeof fetch {
+  return async (address, init) => {
+    const headers = new Headers(
+      [...new Headers(init?.headers)].filter(([name]) => endpoint.official || plainHeaders.includes(name)),
     );
-    const headers = { ...Object.fromEntries(kept), ...credentials };
-    const response = await undiciFetch(url as string, {
-      ...(init as UndiciInit),
-      headers,
-      dispatcher,
-      redirect: 'manual',
-    });
-    return new Response(response.body, { status: response.status, headers: [...response.headers] });
+    for (const [name, value] of Object.entries(extras.headers)) headers.set(name, value);
+    const url = new URL(address);
+    for (const [name, value] of Object.entries(extras.query)) url.searchParams.set(name, value);
+    const response = await send(url.href, { ...init, headers: [...headers], redirect: 'manual' });
+    if (response.ok) return response;
+    // The SDKs keep only an error's "error" field, so the whole body goes there.
+    const body = JSON.stringify({ error: await response.text() });
+    return new Response(body, { status: response.status, headers: response.headers });
   };
 }
 

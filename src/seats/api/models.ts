@@ -1,12 +1,10 @@
 import { z } from 'zod';
-import type { KeySources } from '../environment';
 import type { SeatSettings } from '../settings';
-import { connect } from './api-seat';
+import { connect, type ApiSources } from './api-seat';
 
 const listSchema = z.object({
   data: z.array(z.object({ id: z.string(), owned_by: z.string().optional().catch(undefined) })),
 });
-const propsSchema = z.object({ default_generation_settings: z.object({ n_ctx: z.int().min(1024) }) });
 
 const notForChat = /embed|rerank|whisper|tts|audio|realtime|transcribe|image|dall-e|moderation|guard/i;
 
@@ -14,14 +12,12 @@ interface Catalogue {
   models: string[];
   /** Who the server says owns its first model, which tells the local servers apart. */
   owner: string | undefined;
-  /** The context that llama.cpp was started with. */
-  contextTokens: number | undefined;
 }
 
 /** Asks a server for its models, and sends it nothing but its key. Null when it gives no list. */
 export async function catalogueOf(
   settings: SeatSettings,
-  sources: KeySources,
+  sources: ApiSources,
   signal: AbortSignal,
 ): Promise<Catalogue | null> {
   const connection = await connect(settings, sources);
@@ -44,10 +40,8 @@ export async function catalogueOf(
   const list = listSchema.safeParse(await get(`${baseUrl}${anthropic ? '/v1' : ''}/models`)).data?.data;
   if (!list) return null;
   const owner = list[0]?.owned_by;
-  const props = owner === 'llamacpp' ? await get(new URL('props', baseUrl).href) : null;
   return {
     models: list.map(({ id }) => id.replace(/^models\//, '')).filter((id) => !notForChat.test(id)),
     owner,
-    contextTokens: propsSchema.safeParse(props).data?.default_generation_settings.n_ctx,
   };
 }

@@ -18,6 +18,15 @@ export function rememberRefused(cache: Cache, connection: Connection, refused: S
 }
 
 function memoryKey({ endpoint, settings }: Connection): string {
-  const { backend, model, api, effort, max_output_tokens } = settings;
-  return digest(['refused-features', endpoint.baseUrl, backend, model, api, effort, max_output_tokens]);
+  const { backend, model, api, effort, max_output_tokens, query } = settings;
+  return digest([
+    'refused-features',
+    endpoint.baseUrl,
+    query,
+    backend,
+    model,
+    api,
+    effort,
+    max_output_tokens,
+  ]);
 }

@@ -2,6 +2,7 @@ import type OpenAI from 'openai';
 import { z } from 'zod';
 import { amount } from '../cost';
 import { strictSchema, promptWithSchema } from '../schema';
+import { suitsZeroTemperature } from './features';
 import { callInput, readBody, type Connection, type Wire, type WireReply, type WireRequest } from './wire';
 
 type Body = OpenAI.Responses.ResponseCreateParamsNonStreaming;
@@ -60,7 +61,7 @@ function requestBody({ settings }: Connection, { request, history, mayCall, uses
     const schema = strictSchema(request.schema);
     body.text = { format: { type: 'json_schema', name: request.role, strict: true, schema } };
   }
-  if (uses('temperature')) body.temperature = 0;
+  if (suitsZeroTemperature(model) && uses('temperature')) body.temperature = 0;
   if (effort && uses('effort')) body.reasoning = { effort };
   if (max_output_tokens && uses('max_completion_tokens')) body.max_output_tokens = max_output_tokens;
   return body;

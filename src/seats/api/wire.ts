@@ -9,9 +9,12 @@ export interface Connection {
   settings: SeatSettings;
   endpoint: Endpoint;
   key: string | null;
+  /** The key and every other secret value that a request carries. */
+  secrets: string[];
+  /** Shrinks when the server says that it takes less. */
   contextTokens: number;
   /** The longest reply to ask for, if any. */
-  outputTokens: number | undefined;
+  readonly outputTokens: number | undefined;
   fetch: typeof fetch;
 }
 
@@ -60,9 +63,15 @@ const errorBodySchema = z.object({
   error: z.union([z.string(), z.looseObject({ code: z.unknown().optional() })]),
 });
 
+const choicesSchema = z.object({ choices: z.array(z.unknown()) });
+
 /** The SDKs trust a body to be what their types say. Gateways also send errors, and web pages, with status 200. */
 export function readBody<Schema extends z.ZodType>(schema: Schema, body: unknown): z.output<Schema> {
-  const error = errorBodySchema.safeParse(body).data?.error;
+  const choices = choicesSchema.safeParse(body).data?.choices ?? [];
+  const error = [body, choices]
+    .flat()
+    .map((part) => errorBodySchema.safeParse(part).data?.error)
+    .find((found) => found !== undefined);
   if (error === undefined) return schema.parse(body);
   const code = typeof error === 'string' ? null : error.code;
   throw new ServerError(typeof code === 'number' ? code : 502, JSON.stringify(error));

@@ -121,7 +121,8 @@ function endingFailure(
   ending: Transcript['ending'],
 ): SeatFailure | null {
   if (ending === null || 'text' in ending) return null;
-  if ('refusal' in ending) return refusalFailure(name, ending.refusal, client.signIn);
+  // A client has retried by itself, and another try starts its work anew.
+  if ('refusal' in ending) return { ...refusalFailure(name, ending.refusal, client.signIn), retries: 1 };
   return { kind: 'unusable', message: `Seat "${name}" ${ending.unusable}. Try again.` };
 }
 

@@ -58,7 +58,12 @@ const machineSettings = { 'git.path': realpathSync(path.join(installedTools, 'gi
 
 function useSettings(settings: object) {
   const folder = path.join(installation.root, 'user');
-  writeJson(path.join(folder, 'Machine', 'settings.json'), machineSettings);
+  // An extension host on a server reads its proxy from the machine's settings.
+  const network = Object.entries(settings).filter(([name]) => name.startsWith('http.'));
+  writeJson(path.join(folder, 'Machine', 'settings.json'), {
+    ...machineSettings,
+    ...Object.fromEntries(network),
+  });
   writeJson(path.join(folder, 'User', 'settings.json'), {
     ...quietSettings,
     ...machineSettings,

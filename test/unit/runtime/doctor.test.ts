@@ -91,3 +91,25 @@ test('calls nothing and runs nothing when told not to', async () => {
   expect(lines.map((line) => line.split(' ')[0])).toEqual(['ok', 'untested', 'ok', 'untested']);
   expect(server.requests).toEqual([]);
 });
+
+test('a seat is tested with tools and the schema, through a tool call', async () => {
+  const call = { id: 'c', type: 'function', function: { name: 'list', arguments: '{}' } };
+  const server = await mockServer(({ body: { model, tools, messages } }) => {
+    if (model === 'blind') return tools ? httpError(400, 'Tools are not supported') : chatReply(review);
+    if (messages.length === 1) return chatReply({ tool_calls: [call] }, 'tool_calls');
+    return model === 'good' ? chatReply(review) : httpError(400, 'Unexpected role');
+  });
+  const agents = ['good', 'blind', 'broken'].map((model) => ({
+    name: model,
+    backend: 'openai',
+    model,
+    base_url: server.url,
+  }));
+  const lines = await doctor(project('').root, { agents }, { runTests: false });
+  expect(lines.slice(1, 4)).toEqual(
+    [/^ok Seat good/, /^warning Seat blind: .*no file access/, /^failed Seat broken: .*Unexpected role/].map(
+      (line) => expect.stringMatching(line),
+    ),
+  );
+  expect(server.requests[0]?.body.response_format.type).toBe('json_schema');
+});

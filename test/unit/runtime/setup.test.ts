@@ -8,12 +8,9 @@ const offers = (...models: string[]): any[] =>
   models.map((model) => ({ ready: true, settings: { name: model, backend: 'openai', model } }));
 
 test('finds clients, keys and local servers, and proposes one seat of each family', async () => {
-  const llama = await mockServer(({ path }) => ({
-    body:
-      path === '/props'
-        ? { default_generation_settings: { n_ctx: 8192 } }
-        : { data: [{ id: 'nomic-embed', owned_by: 'llamacpp' }, { id: 'qwen3' }] },
-  }));
+  const llama = await mockServer([
+    { body: { data: [{ id: 'nomic-embed', owned_by: 'llamacpp' }, { id: 'qwen3' }] } },
+  ]);
   const website = await mockServer([{ body: '<html></html>' }]);
   const env = {
     ...homeWithClients({
@@ -43,7 +40,6 @@ test('finds clients, keys and local servers, and proposes one seat of each famil
         preset: 'llamacpp',
         model: 'qwen3',
         base_url: llama.url,
-        context_tokens: 8192,
       },
     ],
     implementer: { name: 'claude', backend: 'claude' },

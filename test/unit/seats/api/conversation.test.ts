@@ -276,7 +276,7 @@ describe('what a server refuses', () => {
     const { body } = server.requests.at(-1)!;
     expect([body.tools?.[0].function.name, body.response_format?.type]).toEqual(sent);
     expect(body.messages[0].content).toContain(JSON.stringify(replySchema));
-    expect(body.messages[0].content).toMatch(/^Review this change\..*Mind security\.$/s);
+    expect(body.messages[0].content).toMatch(/^Review this change\..*Mind security\./s);
   });
 
   test('nothing is remembered from a request that never worked', async () => {

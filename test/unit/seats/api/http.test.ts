@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { retryAfterMs, seatFetch } from '../../../../src/seats/api/http';
+import { retryAfterMs } from '../../../../src/seats/api/http';
+import { terminalFetch } from '../../../../src/seats/api/terminal-fetch';
 import { endpointOf } from '../../../../src/seats/endpoint';
 import { mockServer } from '../../../support/mock-server';
 
@@ -19,7 +20,7 @@ test("the user's proxy is used for a remote server, and not for a local one", as
   const env = { HTTP_PROXY: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
   const endpoint = endpointOf({ backend: 'openai', base_url: server.url });
   const ask = async (local: boolean) => [
-    await (await seatFetch({ ...endpoint, local }, {}, env)(server.url)).text(),
+    await (await terminalFetch({ ...endpoint, local }, env)(server.url)).text(),
     tunnels,
   ];
 
