@@ -20,7 +20,7 @@ export async function appendLine(file: string, value: object): Promise<void> {
 /** The lines that are not blank, with their numbers. Null when there is no such file. */
 export async function readLines(file: string): Promise<{ text: string; place: string }[] | null> {
   try {
-    const lines = (await readFile(file, 'utf8')).replace(/^\ufeff/, '').split('\n');
+    const lines = new TextDecoder().decode(await readFile(file)).split('\n');
     return lines.flatMap((text, index) => (text.trim() ? { text, place: `${file}, line ${index + 1}` } : []));
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return null;

@@ -62,6 +62,12 @@ test("a damaged settings file or the user's own skill is refused and left alone"
     exitCode: 2,
     stderr: expect.stringContaining('hooks.json is not valid'),
   });
+  const legacy = Buffer.from('{ "hooks": { "stop": [{ "command": "caf\xe9" }] } }', 'latin1');
+  writeFileSync(at('.cursor/hooks.json'), legacy);
+  expect(await install(['cursor', '--hook'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('hooks.json is not UTF-8'),
+  });
   writeFileSync(at('.cursor/hooks.json'), '{}');
   expect(await install(['cursor'])).toMatchObject({
     exitCode: 2,

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { listed } from '../../core/wording';
 import type { FileState, FileWrite, Writer } from '../../engine/ports/workspace';
 import { decodeText } from '../../system/text';
+import { encodingOf } from '../../system/text-encoding';
 import { hunksBetween, merged } from '../../views/hunks';
 import { choose } from '../notices';
 import { openDocumentAt } from '../runs/documents';
@@ -86,7 +87,7 @@ function withLineEnds(text: string, { eol }: vscode.TextDocument): string {
 /** The editor and Panda read a legacy encoding differently, so its text cannot be merged or edited. */
 function unicodeText(state: FileState | null): string | null {
   const decoded = state && !state.symlink ? decodeText(state.bytes) : null;
-  return decoded && decoded.encoding !== 'latin1' ? decoded.text : null;
+  return decoded && encodingOf(decoded)?.startsWith('utf') ? decoded.text : null;
 }
 
 function typingIn(targets: Target[]): { typing: Typing[]; clashing: string[] } {

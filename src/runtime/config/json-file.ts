@@ -10,6 +10,7 @@ import type { z } from 'zod';
 import { InputError } from '../../core/errors';
 import { count } from '../../core/wording';
 import { decodeText } from '../../system/text';
+import { encodingOf } from '../../system/text-encoding';
 import { describeIssue, keyPath, leafIssues } from './schema-issues';
 
 interface Problem {
@@ -54,11 +55,12 @@ export function parseJsonFile<Schema extends z.ZodType>(
 function textOf(bytes: Uint8Array | string, name: string): string {
   if (typeof bytes === 'string') return bytes.replace(/^\ufeff/, '');
   const decoded = decodeText(bytes);
-  if (!decoded)
+  const encoding = decoded && encodingOf(decoded);
+  if (!encoding)
     throw new InputError('bad_file', `${name} is not a text file. Save it as JSON in UTF-8.`, name);
   // The code page is unknown, and a guess would silently change a path or a command.
-  if (decoded.encoding === 'latin1') {
-    const offset = decoded.text.search(/[\u0080-\u00ff]/);
+  if (encoding === 'latin1') {
+    const offset = decoded.text.search(/[\u0080-\uffff]/);
     throw refusal(name, decoded.text, [{ offset, message: 'This is not UTF-8. Save the file as UTF-8.' }]);
   }
   return decoded.text;

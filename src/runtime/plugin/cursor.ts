@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { mkdir, readFile, rm, rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { applyEdits, modify, parse, type JSONPath, type ParseError } from 'jsonc-parser';
@@ -81,10 +82,13 @@ async function readSettings(file: string): Promise<Settings> {
   const refuse = (cause: string): never => {
     throw new InputError('bad_file', `${file} ${cause}. Mend it, then try again. Nothing was changed.`, file);
   };
-  const original = await readFile(file, 'utf8').catch((error: unknown) =>
-    errorCode(error) === 'ENOENT' ? '' : refuse(`cannot be read (${messageOf(error)})`),
+  const bytes = await readFile(file).catch((error: unknown) =>
+    errorCode(error) === 'ENOENT' ? Buffer.alloc(0) : refuse(`cannot be read (${messageOf(error)})`),
   );
-  const start = original.trim() === '' ? '{}\n' : original.replace(/^\ufeff/, '');
+  // It is written back as UTF-8, which would destroy the user's other characters.
+  if (!isUtf8(bytes)) refuse('is not UTF-8');
+  const original = new TextDecoder().decode(bytes);
+  const start = original.trim() === '' ? '{}\n' : original;
   const errors: ParseError[] = [];
   const parsed = settingsSchema.safeParse(parse(start, errors, { allowTrailingComma: true }));
   if (errors.length > 0 || !parsed.success) return refuse('is not valid');

@@ -1,11 +1,13 @@
 import type { TreeId } from '../../core/snapshot';
 import { decodeText, type DecodedText } from '../../system/text';
+import { encodingOf, type Encoding } from '../../system/text-encoding';
 import type { Store } from '../git/store';
 import { entryAt, isFile, OPAQUE, type Entry } from './entries';
 
 const MAX_TEXT_BYTES = 16 * 2 ** 20;
 
-type Content = DecodedText | { unreadable: string };
+export type TextContent = DecodedText & { encoding: Encoding };
+type Content = TextContent | { unreadable: string };
 
 export const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp|h|hpp|sh|vue|svelte)$/;
 
@@ -17,7 +19,7 @@ export async function readableContent(store: Store, entry: Entry, path: string):
   const body = await store.body(entry.id);
   // Video shares TypeScript's extension, and starts each packet of 188 bytes with a "G".
   if (path.endsWith('.ts') && [0, 188, 376].every((at) => body[at] === 0x47)) return content;
-  return { text: body.toString().replaceAll('\0', '␀'), encoding: 'utf8', bom: false };
+  return { text: body.toString().replaceAll('\0', '␀'), bytes: body, encoding: 'utf8' };
 }
 
 export async function contentOf(store: Store, entry: Entry): Promise<Content> {
@@ -26,7 +28,9 @@ export async function contentOf(store: Store, entry: Entry): Promise<Content> {
   }
   const object = await store.reader.read(entry.id, MAX_TEXT_BYTES);
   if (object?.body === null) return { unreadable: `larger than ${MAX_TEXT_BYTES / 2 ** 20} MB` };
-  return decodeText(object?.body ?? (await store.body(entry.id))) ?? { unreadable: 'binary' };
+  const decoded = decodeText(object?.body ?? (await store.body(entry.id)));
+  const encoding = decoded && encodingOf(decoded);
+  return encoding ? { ...decoded, encoding } : { unreadable: 'binary' };
 }
 
 /** Null for anything but a text file. A link is not followed. */

@@ -1,9 +1,8 @@
 import type { FileChange, TreeId } from '../../core/snapshot';
 import type { FileDiff } from '../../engine/ports/workspace';
-import type { DecodedText } from '../../system/text';
 import { mapInBatches } from '../files';
 import type { Store } from '../git/store';
-import { readableContent } from './content';
+import { readableContent, type TextContent } from './content';
 import { changedEntries, FILE, LINK, withEntries, type Entry, type EntryChange } from './entries';
 
 /** A change with each side as a UTF-8 blob, or the reason why it cannot be read as text. */
@@ -52,12 +51,11 @@ export async function diffTrees(
 }
 
 function decodeChanges(store: Store, changes: EntryChange[]): Promise<TextChange[]> {
-  const asUtf8 = async (entry: Entry | null, content: DecodedText | null): Promise<Entry | null> => {
+  const asUtf8 = async (entry: Entry | null, content: TextContent | null): Promise<Entry | null> => {
     if (!entry || !content) return null;
-    const plain = content.encoding === 'utf8' && !content.bom;
+    const plain = content.encoding === 'utf8';
     return { mode: FILE, id: plain ? entry.id : await store.write('blob', Buffer.from(content.text)) };
   };
-  const nameOf = ({ encoding, bom }: DecodedText): string => (bom ? `${encoding} with BOM` : encoding);
   return mapInBatches(changes, async (change): Promise<TextChange> => {
     const [before, after] = await Promise.all([
       change.before && readableContent(store, change.before, change.path),
@@ -69,14 +67,19 @@ function decodeChanges(store: Store, changes: EntryChange[]): Promise<TextChange
       // Text that replaces something unreadable is still shown, as new.
       if (!after) return { ...unread, unreadable: before.unreadable };
       const texts: TextChange['texts'] = [null, await asUtf8(change.after, after)];
-      return { ...change, texts, unreadable: null, recoded: `from ${before.unreadable} to ${nameOf(after)}` };
+      return {
+        ...change,
+        texts,
+        unreadable: null,
+        recoded: `from ${before.unreadable} to ${after.encoding}`,
+      };
     }
-    const recoded = before && after && nameOf(before) !== nameOf(after);
+    const recoded = before && after && before.encoding !== after.encoding;
     return {
       ...change,
       texts: [await asUtf8(change.before, before), await asUtf8(change.after, after)],
       unreadable: null,
-      recoded: recoded ? `from ${nameOf(before)} to ${nameOf(after)}` : null,
+      recoded: recoded ? `from ${before.encoding} to ${after.encoding}` : null,
     };
   });
 }

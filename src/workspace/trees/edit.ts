@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import type { TreeId } from '../../core/snapshot';
 import type { Edit, EditOutcome, Override } from '../../engine/ports/workspace';
-import { encodeText, type DecodedText } from '../../system/text';
+import { encodeLike } from '../../system/text-encoding';
 import { ancestorsOf, mapInBatches } from '../files';
 import type { Store } from '../git/store';
 import { pathFault } from '../safe-path';
 import { generatedFinder } from '../snapshots/generated';
 import { notIgnoredBy } from '../snapshots/hidden';
-import { contentOf } from './content';
+import { contentOf, type TextContent } from './content';
 import {
   changedEntries,
   entryAt,
@@ -24,7 +24,6 @@ import { replacePart, replaceWhole } from './text-edit';
 type Problem = Extract<EditOutcome, { problems: unknown }>['problems'][number];
 type Refusal = Omit<Problem, 'path'>;
 
-const NEW_FILE = { encoding: 'utf8', bom: false } as const;
 const refuse = (message: string, outside = false): Refusal => ({ message, outside });
 
 /** Each edit sees those before it. Every problem is reported, so that one retry can mend them all. */
@@ -104,7 +103,7 @@ async function editFile(
       ? replaceWhole(old?.text ?? null, edit.content)
       : replacePart(old?.text ?? '', edit.old_text, edit.new_text);
   if ('problem' in edited) return refuse(edited.problem);
-  const bytes = encodeText({ ...(old ?? NEW_FILE), text: edited.text });
+  const bytes = old ? encodeLike(old, edited.text) : Buffer.from(edited.text);
   if (!bytes || (old && manglesLegacyText(old, edited.text, 'content' in edit))) {
     return refuse(
       'The file is in a legacy encoding. Change it with old_text and new_text, add only ASCII, and leave its other characters as they are.',
@@ -117,7 +116,7 @@ async function editFile(
  * The real encoding is unknown, so a new character beyond ASCII would be written as the wrong bytes. A whole
  * file that lacks some of the old ones was most likely "corrected" by the model.
  */
-function manglesLegacyText(old: DecodedText, text: string, whole: boolean): boolean {
+function manglesLegacyText(old: TextContent, text: string, whole: boolean): boolean {
   if (old.encoding !== 'latin1') return false;
   const runsOf = (each: string): Set<string> => new Set(each.match(/[\u0080-\uffff]+/g));
   const [before, after] = [runsOf(old.text), runsOf(text)];
@@ -132,7 +131,7 @@ export async function composeTree(store: Store, tree: TreeId, overrides: Overrid
     if ('from' in override) return [path, await entryAt(store, override.from, path)];
     const entry = await entryAt(store, tree, path);
     const old = isFile(entry) ? await contentOf(store, entry) : null;
-    const encoded = old && 'text' in old ? encodeText({ ...old, text: override.text }) : null;
+    const encoded = old && 'text' in old ? encodeLike(old, override.text) : null;
     const id = await store.write('blob', encoded ?? Buffer.from(override.text));
     return [path, { mode: isFile(entry) ? entry.mode : FILE, id }];
   });

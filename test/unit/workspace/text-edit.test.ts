@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { decodeText, encodeText } from '../../../src/system/text';
+import { decodeText } from '../../../src/system/text';
+import { encodeLike, encodingOf } from '../../../src/system/text-encoding';
 import { replacePart, replaceWhole } from '../../../src/workspace/trees/text-edit';
 
 const seeded = { seed: 20_26, numRuns: 300 };
@@ -68,8 +69,8 @@ describe('edits to generated files', () => {
       fc.property(mark, pieces, (start, rest) => {
         const bytes = Buffer.from([...start, ...rest.flat()]);
         const decoded = decodeText(bytes);
-        fc.pre(decoded !== null);
-        expect(encodeText(decoded)).toEqual(bytes);
+        fc.pre(decoded !== null && encodingOf(decoded) !== null);
+        expect(encodeLike(decoded, decoded.text)).toEqual(bytes);
       }),
       seeded,
     );
