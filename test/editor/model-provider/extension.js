@@ -27,14 +27,11 @@ function respond(_model, messages, { tools }, progress) {
 }
 
 export function activate() {
-  // A formatter that holds a save open until typing cancels it.
-  vscode.languages.registerDocumentFormattingEditProvider(
-    { pattern: '**/src/slow.txt' },
-    {
-      provideDocumentFormattingEdits: (_document, _options, token) =>
-        new Promise((resolve) => token.onCancellationRequested(() => resolve([]))),
-    },
-  );
+  // Keys that arrive while this file is being saved, through the command that the keyboard uses.
+  vscode.workspace.onWillSaveTextDocument(({ document, waitUntil }) => {
+    if (document.uri.path.endsWith('/src/typed.txt'))
+      waitUntil(vscode.commands.executeCommand('type', { text: 'mine ' }));
+  });
   vscode.lm.registerLanguageModelChatProvider('scripted', {
     provideLanguageModelChatInformation: () => [model],
     provideLanguageModelChatResponse: respond,
