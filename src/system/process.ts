@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { boundText, splitLines } from './process-output';
 import { signalTree, type ProcessTree } from './process-tree';
@@ -124,7 +125,7 @@ async function supervise(request: ProcessRequest, tree: ProcessTree): Promise<Pr
 /** A member can fork between being listed and being killed, so repeat until none is left. */
 async function killTree(tree: ProcessTree): Promise<void> {
   for (let round = 0; round < 100 && signalTree(tree, 'SIGKILL').length > 0; round++) {
-    await new Promise((resolve) => setTimeout(resolve, 20));
+    await sleep(20);
   }
 }
 

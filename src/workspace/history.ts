@@ -1,10 +1,9 @@
+import type { SimpleGit } from 'simple-git';
 import { InputError } from '../core/errors';
 import type { Base, Snapshot } from '../core/snapshot';
 import type { Target } from '../engine/ports/workspace';
 import type { Store } from './git/store';
 import { stagedTree } from './snapshots/snapshot';
-
-type Ask = (...args: string[]) => Promise<string>;
 
 const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop', 'development', 'default'];
 
@@ -13,6 +12,20 @@ const ALL_BRANCHES = "'+refs/heads/*:refs/remotes/origin/*'";
 const short = (commit: string): string => commit.slice(0, 7);
 
 export async function resolveTarget(
+  store: Store,
+  target: Target,
+  takeSnapshot: () => Promise<Snapshot>,
+): Promise<{ base: Base; snapshot: Snapshot }> {
+  try {
+    return await resolve(store, target, takeSnapshot);
+  } catch (error) {
+    // simple-git reports a stop with an error of its own.
+    store.user.place.signal.throwIfAborted();
+    throw error;
+  }
+}
+
+async function resolve(
   store: Store,
   target: Target,
   takeSnapshot: () => Promise<Snapshot>,
@@ -70,24 +83,6 @@ export async function readCommit(
   return { tree, parent: parent ?? null };
 }
 
-async function openHistory(store: Store): Promise<Ask> {
-  const { simpleGit } = await import('simple-git');
-  const { cwd, env, signal } = store.user.place;
-  const git = simpleGit({
-    baseDir: cwd,
-    abort: signal,
-    trimmed: true,
-    allowEnvironment: Object.keys(env),
-  }).env(env);
-  return async (...args) => {
-    try {
-      return await git.raw(args);
-    } finally {
-      signal.throwIfAborted();
-    }
-  };
-}
-
 function emptyBase(store: Store): Base {
   return { tree: store.emptyTree, commit: null, label: 'an empty start (no earlier commit)', empty: true };
 }
@@ -98,14 +93,14 @@ async function baseAt(store: Store, commit: string, name: string): Promise<Base>
   return { tree, commit, label, empty: false };
 }
 
-async function isShallow(ask: Ask): Promise<boolean> {
-  return (await ask('rev-parse', '--is-shallow-repository')) === 'true';
+async function isShallow(git: SimpleGit): Promise<boolean> {
+  return (await git.revparse('--is-shallow-repository')) === 'true';
 }
 
 async function requireCommit(store: Store, ref: string): Promise<string> {
   const commit = await findCommit(store, ref);
   if (commit !== null) return commit;
-  if (await isShallow(await openHistory(store))) {
+  if (await isShallow(await store.user.typed())) {
     const branch = /^origin\/([\w./-]+)$/.exec(ref)?.[1];
     // A shallow clone follows one branch, so a bare fetch would not bring a commit of another.
     const refspec = branch === undefined ? ALL_BRANCHES : `${branch}:refs/remotes/origin/${branch}`;
@@ -125,35 +120,35 @@ async function baseOfRef(store: Store, ref: string): Promise<Base> {
   if (ref === 'HEAD') return head === null ? emptyBase(store) : baseAt(store, head, ref);
   const commit = await requireCommit(store, ref);
   if (head === null || commit === head) return baseAt(store, commit, ref);
-  const ask = await openHistory(store);
+  const git = await store.user.typed();
   const isBranch = (await findCommit(store, `refs/heads/${ref}`)) !== null;
   const upstream = isBranch
-    ? await ask('for-each-ref', '--format=%(upstream:short)', `refs/heads/${ref}`)
+    ? await git.raw('for-each-ref', '--format=%(upstream:short)', `refs/heads/${ref}`)
     : '';
-  const fork = await nearestFork(store, ask, head, upstream === '' ? [ref] : [ref, upstream]);
+  const fork = await nearestFork(store, git, head, upstream === '' ? [ref] : [ref, upstream]);
   return baseAt(store, fork.commit, fork.commit === commit ? ref : `fork point with ${fork.ref}`);
 }
 
 async function baseOfBranch(store: Store): Promise<Base> {
   const head = await findCommit(store, 'HEAD');
   if (head === null) return emptyBase(store);
-  const ask = await openHistory(store);
-  const targets = await mergeTargets(ask);
+  const git = await store.user.typed();
+  const targets = await mergeTargets(git);
   if (targets.length === 0) {
-    if (await isShallow(ask)) throw shallowFork('the default branch');
+    if (await isShallow(git)) throw shallowFork('the default branch');
     throw new InputError(
       'no_base',
       'There is no other branch for this one to merge into. Name a base with --base.',
     );
   }
-  const fork = await nearestFork(store, ask, head, targets);
+  const fork = await nearestFork(store, git, head, targets);
   return baseAt(store, fork.commit, `fork point with ${fork.ref}`);
 }
 
 /** The branches that this one may merge into, by the best evidence that there is. Remote ones come first. */
-async function mergeTargets(ask: Ask): Promise<string[]> {
+async function mergeTargets(git: SimpleGit): Promise<string[]> {
   const format = '--format=%(refname) %(refname:short) %(symref:short) %(upstream:short) %(HEAD)';
-  const refs = (await ask('for-each-ref', '--sort=-committerdate', format, 'refs/remotes', 'refs/heads'))
+  const refs = (await git.raw('for-each-ref', '--sort=-committerdate', format, 'refs/remotes', 'refs/heads'))
     .split('\n')
     .filter((row) => row !== '')
     .map((row) => {
@@ -176,7 +171,7 @@ async function mergeTargets(ask: Ask): Promise<string[]> {
 
   // A shallow clone of one branch calls that branch the remote's default, whatever it is.
   const alone = others.every((ref) => ref.branch === current?.branch);
-  if (alone && !USUAL_DEFAULTS.includes(current?.branch ?? '') && (await isShallow(ask))) return [];
+  if (alone && !USUAL_DEFAULTS.includes(current?.branch ?? '') && (await isShallow(git))) return [];
 
   // An upstream of the same name is where the branch is pushed, not what it merges into.
   const tracked = branchesOf([current?.upstream ?? '']).filter((branch) => branch !== current?.branch);
@@ -194,21 +189,22 @@ async function mergeTargets(ask: Ask): Promise<string[]> {
 /** The fork point that leaves the fewest commits, so that a stale branch brings in nobody else's. */
 async function nearestFork(
   store: Store,
-  ask: Ask,
+  git: SimpleGit,
   head: string,
   refs: string[],
 ): Promise<{ ref: string; commit: string }> {
   let nearest: { ref: string; commit: string; distance: number } | undefined;
   for (const ref of refs) {
     const tip = await findCommit(store, ref);
-    const commit = tip === null ? '' : await ask('merge-base', head, tip);
+    const commit = tip === null ? '' : await git.raw('merge-base', head, tip);
     if (commit === '') continue;
-    const distance = refs.length === 1 ? 0 : Number(await ask('rev-list', '--count', `${commit}..${head}`));
+    const distance =
+      refs.length === 1 ? 0 : Number(await git.raw('rev-list', '--count', `${commit}..${head}`));
     if (!nearest || distance < nearest.distance) nearest = { ref, commit, distance };
   }
   if (nearest) return nearest;
   const named = refs[0] ?? '';
-  if (await isShallow(ask)) throw shallowFork(named);
+  if (await isShallow(git)) throw shallowFork(named);
   throw new InputError(
     'bad_ref',
     `${named} and HEAD have no commit in common. Name another base with --base.`,

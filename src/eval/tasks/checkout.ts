@@ -39,13 +39,16 @@ export async function checkOutCommit(
   context: Context,
 ): Promise<Checkout> {
   const origin = gitAt(repository, context.host, context.signal);
-  const tree = await origin.text(['rev-parse', '--verify', `${commit}^{tree}`]).catch((error: unknown) => {
-    context.signal.throwIfAborted();
-    throw new InputError(
-      'bad_file',
-      `Commit ${commit} cannot be read in ${repository} (${messageOf(error)}). Fetch it there, or correct source.repository in task.json.`,
-    );
-  });
+  const tree = await origin
+    .typed()
+    .then((git) => git.revparse(['--verify', `${commit}^{tree}`]))
+    .catch((error: unknown) => {
+      context.signal.throwIfAborted();
+      throw new InputError(
+        'bad_file',
+        `Commit ${commit} cannot be read in ${repository} (${messageOf(error)}). Fetch it there, or correct source.repository in task.json.`,
+      );
+    });
   const pack = await origin.bytes(['pack-objects', '--revs', '--stdout', '--quiet'], { input: `${tree}\n` });
   const fill = async (git: Git): Promise<string> => {
     await git.text(['index-pack', '--stdin'], { input: pack });
@@ -64,9 +67,10 @@ async function newRepository(
   await mkdir(root);
   const git = gitAt(root, host, signal).at({ env: fixedAuthor, config: ['commit.gpgSign=false'] });
   await git.text(['init', '--quiet', '--template=', '--initial-branch=main', `--object-format=${hash}`]);
-  await git.text(['config', 'core.autocrlf', 'false']);
+  const typed = await git.typed();
+  await typed.addConfig('core.autocrlf', 'false');
   const commit = await git.text(['commit-tree', '-m', 'Start', await fill(git)]);
-  await git.text(['reset', '--quiet', '--hard', commit]);
+  await typed.reset(['--hard', commit]);
   return { root, git, commit };
 }
 

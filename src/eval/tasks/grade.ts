@@ -19,13 +19,14 @@ export interface Grade {
 /** The run that every other is held against. It also proves that this machine can run the task. */
 export async function runReference(task: Task, context: Context): Promise<CheckRun> {
   const run = await runHiddenTests(task, context, async ({ git, root }) => {
-    await git
-      .text(['apply', '--whitespace=nowarn', path.join(task.folder, 'reference.patch')])
+    const typed = await git.typed();
+    await typed
+      .applyPatch(path.join(task.folder, 'reference.patch'), { '--whitespace': 'nowarn' })
       .catch((error: unknown) => {
         throw new InfrastructureFailure(`The reference patch does not apply. ${messageOf(error)}`);
       });
-    const changed = await git.text(['diff', '--name-only', '-z']);
-    await setUpAgain(task, changed.split('\0'), root, context);
+    const { modified, deleted } = await typed.status();
+    await setUpAgain(task, [...modified, ...deleted], root, context);
   });
   if (isGreen(run) && !run.results.some(({ tests }) => tests?.length === 0)) return run;
   const failing = ids(failed(outcomes(run)));

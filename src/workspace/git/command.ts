@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import type { SimpleGit } from 'simple-git';
 
 interface GitOptions {
   input?: string | Uint8Array;
@@ -19,6 +20,11 @@ export interface Git {
   bytes(args: string[], options?: GitOptions): Promise<Buffer>;
   /** Trimmed. */
   text(args: string[], options?: GitOptions): Promise<string>;
+  /**
+   * simple-git's typed calls, in the same place and with the same overrides. It is loaded on first use and
+   * waits 50 ms after a command that prints nothing, so taking a snapshot does without it.
+   */
+  typed(): Promise<SimpleGit>;
   /** The same command with some of its place changed; variables and settings are added to the present ones. */
   at(change: Partial<GitPlace>): Git;
 }
@@ -92,6 +98,7 @@ export function createGit(place: GitPlace): Git {
     place,
     bytes,
     text: async (args, options) => (await bytes(args, options)).toString().trim(),
+    typed: () => openSimpleGit(place),
     at: (change) =>
       createGit({
         ...place,
@@ -100,6 +107,22 @@ export function createGit(place: GitPlace): Git {
         config: [...(place.config ?? []), ...(change.config ?? [])],
       }),
   };
+}
+
+async function openSimpleGit({ cwd, env, signal, config = [] }: GitPlace): Promise<SimpleGit> {
+  const { simpleGit } = await import('simple-git');
+  return simpleGit({
+    baseDir: cwd,
+    abort: signal,
+    trimmed: true,
+    config: [...OVERRIDES, ...config],
+    // The settings and variables are Panda's own or the user's, never a model's.
+    allowConfig: ['*'],
+    allowEnvironment: Object.keys(env),
+    // By itself it takes any end without a message for success, even a kill. Git says "none" with a silent 1.
+    errors: (error, { exitCode }) =>
+      error ?? ([0, 1].includes(exitCode) ? undefined : Buffer.from('git was ended before it had answered')),
+  }).env(env);
 }
 
 /** The records of `-z` output. With `latin1`, names that are not UTF-8 survive the way back to git. */
