@@ -1,5 +1,5 @@
-import { lstatSync, readFileSync, readlinkSync, renameSync, rmSync } from 'node:fs';
-import { chown, mkdir, readFile, readlink, rm, rmdir, symlink } from 'node:fs/promises';
+import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
+import { chown, mkdir, readFile, readlink, rename, rm, rmdir, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import { sha256 } from '../core/digest';
 import { listed } from '../core/wording';
@@ -75,7 +75,7 @@ async function replace(root: string, { path: file, before, after }: FileWrite): 
   if ((await diskPathFault(root, file)) !== null) return false;
   const target = path.join(root, file);
   if (!after) {
-    const removed = ifUnchanged(target, before, () => rmSync(target, { force: true }));
+    const removed = await ifUnchanged(target, before, () => rm(target, { force: true }));
     if (removed) await removeEmptyFolders(root, file);
     return removed;
   }
@@ -94,19 +94,23 @@ async function replace(root: string, { path: file, before, after }: FileWrite): 
       // Only some users may give a file away, and the content matters more.
       if (old) await chown(temporary, old.uid, old.gid).catch(() => undefined);
     }
-    return ifUnchanged(target, before, () => renameSync(temporary, target));
+    return await ifUnchanged(target, before, () => rename(temporary, target));
   } finally {
     await rm(temporary, { force: true });
   }
 }
 
-/** Syncing takes long enough for someone to save, so the last look comes after it, and nothing is awaited here. */
-function ifUnchanged(target: string, expected: FileState | null, change: () => void): boolean {
+/** Syncing takes long enough for someone to save, so the last look comes after it, right before the change. */
+async function ifUnchanged(
+  target: string,
+  expected: FileState | null,
+  change: () => Promise<void>,
+): Promise<boolean> {
   const stats = lstatSync(target, { throwIfNoEntry: false });
   const symlink = stats?.isSymbolicLink() ?? false;
   const bytes = symlink ? readlinkSync(target, 'buffer') : stats?.isFile() && readFileSync(target);
   const unchanged = isSame(bytes ? { bytes, symlink } : null, expected);
-  if (unchanged) change();
+  if (unchanged) await change();
   return unchanged;
 }
 
