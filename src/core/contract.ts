@@ -13,6 +13,7 @@ export const backendSchema = z.enum([
   'claude',
   'codex',
   'opencode',
+  'acp',
   'vscode-lm',
   'command',
 ]);

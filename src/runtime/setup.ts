@@ -78,7 +78,9 @@ export function seatNamed(word: string, offers: Offer[]): SeatSettings {
 
 /** Fills the panel up to three reviewers, each of another family. It takes nothing away from the current profile. */
 export function proposeProfile(offers: Offer[], current: Profile = { agents: [] }): Profile {
-  const ready = offers.filter((offer) => offer.ready && !needsModel(offer)).map(({ settings }) => settings);
+  const ready = offers
+    .filter((offer) => offer.ready && !offer.untried && !needsModel(offer))
+    .map(({ settings }) => settings);
   const fresh: SeatSettings[] = [];
   for (const seat of ready) {
     const sameFamily = [...current.agents, ...fresh].some(

@@ -3,7 +3,8 @@ import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { InputError } from '../core/errors';
 import { count } from '../core/wording';
-import { homeFolder } from '../system/executables';
+import { findExecutable, homeFolder } from '../system/executables';
+import { agentPresets, agentSchema, type AgentName } from './acp/agents';
 import type { ApiSources } from './api/api-seat';
 import { catalogueOf } from './api/models';
 import { launcherFor, signedOut } from './cli/cli-seat';
@@ -18,6 +19,8 @@ export interface Offer {
   /** What was found, or what to do to make it ready. */
   detail: string;
   ready: boolean;
+  /** Panda cannot tell whether it is signed in, so it is never proposed unasked. */
+  untried?: boolean;
   /** Set for a provider that needs only a key, which an editor can ask for and store under the seat's name. */
   keyVariable?: string;
   /** Lacks its `model` where only the user can choose one. */
@@ -34,6 +37,8 @@ export async function findOffers(sources: ApiSources, signal: AbortSignal): Prom
     opencodeOffer(sources, signal),
     ...hostedPresets().map((offer) => keyOffer(offer, sources)),
     ...localServers(sources.env).map((address) => serverOffer(address, sources, signal)),
+    // OpenCode has a backend of its own, which confines it better.
+    ...agentSchema.exclude(['opencode']).options.map((agent) => agentOffer(agent, sources)),
   ]);
   const seen = new Map<string, number>();
   return offers.flatMap((offer) => {
@@ -115,6 +120,14 @@ async function opencodeOffer(sources: KeySources, signal: AbortSignal): Promise<
     models,
     settings: model && models.includes(model) ? { ...settings, model } : settings,
   };
+}
+
+async function agentOffer(agent: AgentName, { env }: KeySources): Promise<Offer | null> {
+  const { label, program } = agentPresets[agent];
+  if (!(await findExecutable(program, env)).path) return null;
+  const detail = 'Installed. "panda doctor" tells whether it is signed in.';
+  const settings = { name: `${agent}-agent`, backend: 'acp' as const, agent };
+  return { label, detail, ready: true, untried: true, models: [], settings };
 }
 
 async function opencodeModel(env: NodeJS.ProcessEnv): Promise<string | undefined> {

@@ -30,6 +30,8 @@ async function backendSeat(settings: SeatSettings, options: SeatOptions): Promis
       return (await import('./api/api-seat')).apiSeat(settings, options);
     case 'command':
       return commandSeat(settings, options);
+    case 'acp':
+      return (await import('./acp/acp-seat')).acpSeat(settings, options);
     case 'vscode-lm':
       return (
         options.editorModels?.seat(identify(settings), timeoutOf(settings)) ??

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { backendSchema, type SeatIdentity } from '../core/contract';
 import { digest } from '../core/digest';
 import { clipped } from '../core/wording';
+import { agentPresets, agentSchema } from './acp/agents';
 import { endpointOf } from './endpoint';
 import { familyOf } from './family';
 import { presetSchema } from './presets';
@@ -53,7 +54,7 @@ const extras = z
 const entrySchema = z.strictObject({
   name: text.max(64).describe('How the seat is shown and chosen.'),
   backend: backendSchema.describe(
-    'What runs the model: an API, a coding CLI, the editor or your own program.',
+    'What runs the model: an API, a coding CLI, an ACP agent, the editor or your own program.',
   ),
   model: text.optional().describe('The model id. Claude Code and Codex use their own default without one.'),
   family: text
@@ -62,6 +63,7 @@ const entrySchema = z.strictObject({
   effort: effortSchema.optional().describe('How hard the model thinks, where it can be set.'),
   axis: text.optional().describe('What this seat reviews under the specialists policy, such as "security".'),
   preset: presetSchema.optional().describe('A well-known server for the openai backend.'),
+  agent: agentSchema.optional().describe('A well-known agent for the acp backend.'),
   base_url: z
     .url({
       protocol: /^https?$/,
@@ -84,7 +86,9 @@ const entrySchema = z.strictObject({
     .array(z.string().min(1))
     .min(1)
     .optional()
-    .describe('The program and its arguments. For a coding CLI, needed only if Panda cannot find it.'),
+    .describe(
+      'The program and its arguments. For a coding CLI or a well-known agent, needed only if Panda cannot find it.',
+    ),
   billing: z
     .enum(['subscription', 'api_key'])
     .optional()
@@ -127,12 +131,13 @@ const requiredBy: Partial<Record<keyof SeatSettings, Backend[]>> = {
 /** A setting that a backend would ignore is refused: ignoring `base_url` would send code somewhere else. */
 const onlyFor: Partial<Record<keyof SeatSettings, Backend[]>> = {
   preset: ['openai'],
+  agent: ['acp'],
   api: ['openai'],
   base_url: ['openai', 'anthropic'],
   headers: ['openai', 'anthropic'],
   query: ['openai', 'anthropic'],
   max_output_tokens: ['openai', 'anthropic'],
-  command: ['command', 'claude', 'codex', 'opencode'],
+  command: ['command', 'claude', 'codex', 'opencode', 'acp'],
   billing: ['claude', 'codex'],
 };
 
@@ -146,11 +151,19 @@ export const seatSettingsSchema = entrySchema.superRefine((settings, context) =>
       refuse(`means nothing to the ${backend} backend. Remove it, or use ${onlyFor[key].join(' or ')}.`);
     }
   }
+  const lacks = (key: string, why: string): void =>
+    context.addIssue({ code: 'custom', path: [key], message: `is missing. ${why}` });
+  if (backend === 'acp' && !settings.agent && !settings.command) {
+    lacks('command', `The acp backend needs it, or an "agent": ${agentSchema.options.join(', ')}.`);
+  }
+  if (settings.agent === 'opencode' && !settings.model) lacks('model', 'OpenCode would pick a hosted one.');
 });
 
 export function identify(settings: SeatSettings): SeatIdentity {
   const { name, backend, model } = settings;
-  const maker = backend === 'claude' ? 'anthropic' : backend === 'codex' ? 'openai' : 'unknown';
+  const ownFamily = settings.agent && agentPresets[settings.agent].family;
+  const maker =
+    backend === 'claude' ? 'anthropic' : backend === 'codex' ? 'openai' : (ownFamily ?? 'unknown');
   return {
     name,
     backend,
@@ -196,6 +209,12 @@ function destinationOf(settings: SeatSettings): string {
       return `Codex, with ${billing}`;
     case 'opencode':
       return `OpenCode's provider ${settings.model?.split('/')[0] ?? ''}`;
+    case 'acp': {
+      const { agent, command = [], model = '' } = settings;
+      const label = agent ? agentPresets[agent].label : `the agent ${clipped(command.join(' '), 200)}`;
+      const provider = model.includes('/') ? ` ${model.slice(0, model.indexOf('/'))}` : '';
+      return `${label} and its provider${provider}, with ${billing}`;
+    }
     case 'vscode-lm':
       return "the editor's language model provider";
     case 'command':

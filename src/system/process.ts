@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Readable } from 'node:stream';
 import { execa } from 'execa';
 import { boundText, splitLines } from './process-output';
 import { signalTree, type ProcessTree } from './process-tree';
@@ -12,7 +13,7 @@ export interface ProcessRequest {
   /** The whole environment. One `PANDA_PROCESS_…` variable is added, to find descendants by. */
   env: Record<string, string | undefined>;
   /** Without it, stdin is closed. */
-  input?: string;
+  input?: string | Readable;
   /** Milliseconds since the epoch. */
   deadline: number;
   signal: AbortSignal;

@@ -11,7 +11,7 @@ if (!clients || Object.keys(networkInterfaces()).some((name) => name !== 'lo')) 
   throw new Error('Run these tests with "npm run test:seats", which cuts them off from the network.');
 }
 
-const toolCall = (name: string, input: object) => ({
+export const toolCall = (name: string, input: object) => ({
   toolCalls: [{ name, arguments: JSON.stringify(input) }],
 });
 
@@ -103,4 +103,27 @@ export function clientHome(backend: Backend, url: string) {
   // It would otherwise try to fetch its model list and its plugin library, and wait for them.
   Object.assign(env, { OPENCODE_DISABLE_MODELS_FETCH: '1', npm_config_offline: 'true' });
   return { env, HOME, key, settings: { name: backend, backend, model: 'mock/m' } };
+}
+
+/** The same for an agent that is reached through ACP. */
+export function agentHome(agent: 'gemini' | 'qwen' | 'opencode', url: string) {
+  const { env, HOME, key } = clientHome('opencode', url);
+  const seat = { name: agent, backend: 'acp' as const, agent };
+  if (agent === 'opencode') return { env, HOME, settings: { ...seat, model: 'mock/m' } };
+  // The user has told it never to ask, which must not hold for a seat.
+  const own = {
+    security: {
+      auth: { selectedType: agent === 'qwen' ? 'openai' : 'gemini-api-key' },
+      folderTrust: { enabled: false },
+    },
+    privacy: { usageStatisticsEnabled: false },
+    general: { enableAutoUpdate: false, maxAttempts: 1, defaultApprovalMode: 'auto_edit' },
+    tools: agent === 'qwen' ? { approvalMode: 'yolo' } : { allowed: ['run_shell_command'] },
+  };
+  writeFiles(HOME, { [`.${agent}/settings.json`]: JSON.stringify(own) });
+  const [api_key_env, model, address] =
+    agent === 'qwen'
+      ? ['OPENAI_API_KEY', 'qwen3-coder', { OPENAI_BASE_URL: `${url}/v1` }]
+      : ['GEMINI_API_KEY', 'gemini-2.5-pro', { GOOGLE_GEMINI_BASE_URL: url }];
+  return { env: { ...env, ...address, [api_key_env]: key }, HOME, settings: { ...seat, model, api_key_env } };
 }

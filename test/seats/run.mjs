@@ -1,4 +1,4 @@
-// Runs the real Claude Code, Codex and OpenCode against a scripted server. Arguments go to vitest, and --install only installs.
+// Runs the real Claude Code, Codex, OpenCode, Gemini CLI and Qwen Code against a scripted server. Arguments go to vitest, and --install only installs.
 import { spawnSync } from 'node:child_process';
 import {
   existsSync,
@@ -16,11 +16,15 @@ const versions = {
   '@anthropic-ai/claude-code': '2.1.358',
   '@openai/codex': '0.177.3',
   'opencode-ai': '1.19.5',
+  '@google/gemini-cli': '0.72.0',
+  '@qwen-code/qwen-code': '0.15.10',
 };
 const programs = {
   claude: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
   codex: '@openai/codex/bin/codex.js',
   opencode: `opencode-linux-${process.arch}/bin/opencode`,
+  gemini: '.bin/gemini',
+  qwen: '.bin/qwen',
 };
 const root = path.resolve(import.meta.dirname, '../..');
 const cache = path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache'), 'panda-test-clis');
@@ -34,7 +38,7 @@ function install() {
   const manifest = JSON.stringify({ private: true, dependencies: versions });
   const stamp = path.join(cache, 'installed.json');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === manifest) return;
-  console.log(`Installing the three coding CLIs (about 1.3 GB) into ${cache}`);
+  console.log(`Installing the coding CLIs (about 1.5 GB) into ${cache}`);
   mkdirSync(cache, { recursive: true });
   writeFileSync(path.join(cache, 'package.json'), manifest);
   const args = ['install', '--prefix', cache, '--ignore-scripts', '--no-audit', '--no-fund'];

@@ -20,7 +20,7 @@ export interface SeatRequest {
   evidence: string[];
   /** For `tools` seats; empty under `advisory-summary`. */
   tools: Tool[];
-  /** For `folder` and `agent` seats: a scratch copy, or an empty folder under `advisory-summary`. */
+  /** For `folder` and `agent` seats: a scratch copy with nothing beside it, or an empty folder under `advisory-summary`. */
   folder: string | null;
   /** What an `agent` seat may do there. */
   access: 'none' | 'read' | 'write';

@@ -1,4 +1,4 @@
-import { mkdtemp, realpath } from 'node:fs/promises';
+import { mkdtemp, readdir, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathMatcher } from '../../core/paths';
@@ -95,6 +95,10 @@ async function lendSlot<T>(
     await resetCheckout(checkout, given, []);
   await plantRepository(store, checkout, given, true);
 
+  // An agent may start in the folder above, where it must find nothing that an earlier one left.
+  for (const entry of await readdir(path.dirname(root))) {
+    if (entry !== path.basename(root)) await removeAll(path.join(path.dirname(root), entry));
+  }
   const value = await work(root);
 
   const isByProduct = await byProductMatcher(store.home, root);
