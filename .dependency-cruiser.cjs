@@ -1,5 +1,5 @@
 const adapters = 'agents|seats|workspace|checks|journal';
-const hosts = 'extension|cli|mcp|eval';
+const hosts = 'extension|cli|mcp|eval|api';
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 

@@ -1,5 +1,5 @@
 // Bundles the CLI, the extension and the webview. Usage: node esbuild.mjs [--watch] [--debug] [--outdir DIR] [--cli]
-import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
@@ -30,7 +30,11 @@ const shared = {
 // Splitting keeps the SDKs and the engine in chunks that load on first use.
 const node = {
   ...shared,
-  entryPoints: { panda: 'src/cli/main.ts', ...(values.cli ? {} : { session: 'src/extension/session.ts' }) },
+  entryPoints: {
+    panda: 'src/cli/main.ts',
+    api: 'src/api/index.ts',
+    ...(values.cli ? {} : { session: 'src/extension/session.ts' }),
+  },
   platform: 'node',
   target: 'node20.19',
   format: 'esm',
@@ -63,6 +67,11 @@ const browser = {
   loader: { '.ttf': 'file' },
 };
 
+async function declarationsOf(file) {
+  const { default: ts } = await import('typescript');
+  return ts.transpileDeclaration(readFileSync(path.join(root, file), 'utf8'), {}).outputText;
+}
+
 const builds = values.cli ? [node] : [node, activation, browser];
 if (existsSync(path.join(outdir, 'chunks'))) rmSync(path.join(outdir, 'chunks'), { recursive: true });
 if (values.watch) {
@@ -71,5 +80,6 @@ if (values.watch) {
   const results = await Promise.all(builds.map((options) => esbuild.build({ ...options, metafile: true })));
   const metafiles = results.map(({ metafile }) => metafile);
   writeFileSync(path.join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesOf(root, metafiles));
+  if (!values.cli) writeFileSync(path.join(outdir, 'api.d.ts'), await declarationsOf('src/api/index.ts'));
   chmodSync(path.join(outdir, 'panda.js'), 0o755);
 }

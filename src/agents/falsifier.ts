@@ -1,4 +1,4 @@
-import type { Contract } from '../core/contract';
+import { modelOf, type Contract } from '../core/contract';
 import type { ClaimCheck, Finding } from '../core/finding';
 import type { TreeId } from '../core/snapshot';
 import { clipped, listed } from '../core/wording';
@@ -22,16 +22,17 @@ export async function checkFindings(
   findings: Finding[],
   report: Report,
 ): Promise<void> {
+  const { contract } = context.state;
   const bySeat = new Map<string, Finding[]>();
   for (const finding of findings) {
-    const name = sendsSource(context) ? independentSeat(context.state.contract, finding) : null;
-    if (name !== null) {
+    const name = sendsSource(context)
+      ? (independentSeat(contract, finding) ?? contract.falsifier.seats[0])
+      : undefined;
+    if (name !== undefined) {
       bySeat.set(name, [...(bySeat.get(name) ?? []), finding]);
       continue;
     }
-    const explanation = sendsSource(context)
-      ? `No model is left to check this claim: it was raised by ${listed(finding.seats)}, and none may check its own. Add a falsifier with another model to the profile.`
-      : 'A claim cannot be checked without source, and advisory-summary sends none.';
+    const explanation = 'A claim cannot be checked without source, and advisory-summary sends none.';
     await report(finding, { outcome: 'unverifiable', seat: null, explanation, anchor: null });
   }
   for (const [name, own] of bySeat) {
@@ -44,10 +45,26 @@ export async function checkFindings(
       for (const finding of batch) {
         const explanation = typeof checks === 'string' ? checks : `${name} did not classify this claim.`;
         const failed: ClaimCheck = { outcome: 'failed', seat: name, explanation, anchor: null };
-        await report(finding, typeof checks === 'string' ? failed : (checks.get(finding.id) ?? failed));
+        const check = typeof checks === 'string' ? undefined : checks.get(finding.id);
+        const own = independentSeat(contract, finding) === null;
+        await report(finding, check && own ? byOwnModel(check, finding) : (check ?? failed));
       }
     }
   }
+}
+
+/** A fresh call may confirm what its own model raised, but it cannot overrule several reviewers. */
+function byOwnModel(check: ClaimCheck, { reviewers }: Finding): ClaimCheck {
+  const overrules = reviewers.length > 1 && ['contradicted', 'not_found'].includes(check.outcome);
+  const caveat = overrules
+    ? ` It disputes the claim, and cannot overrule ${reviewers.length} reviewers.`
+    : '';
+  return {
+    ...check,
+    own_model: true,
+    outcome: overrules ? 'unverifiable' : check.outcome,
+    explanation: `No other model was left, so a fresh call to ${check.seat ?? ''} checked this.${caveat} ${check.explanation}`,
+  };
 }
 
 /** Never a model that raised the claim, under whatever seat's name; another family where there is one. */
@@ -56,16 +73,10 @@ function independentSeat({ seats, falsifier }: Contract, finding: Finding): stri
   const others = falsifier.seats
     .flatMap((wanted) => seats.filter(({ name }) => name === wanted))
     .filter((seat) =>
-      authors.every(({ name, model }) => name !== seat.name && !sameModel(model, seat.model)),
+      authors.every((author) => author.name !== seat.name && modelOf(author) !== modelOf(seat)),
     );
   const stranger = others.find((seat) => authors.every(({ family }) => family !== seat.family));
   return (stranger ?? others[0])?.name ?? null;
-}
-
-/** A router puts the maker's name before the model's. */
-function sameModel(one: string, other: string): boolean {
-  const bare = (model: string): string => model.slice(model.lastIndexOf('/') + 1).toLowerCase();
-  return one !== '' && bare(one) === bare(other);
 }
 
 /** The checks by finding id, or why there are none. */

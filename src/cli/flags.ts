@@ -76,7 +76,17 @@ export function withCommonFlags(command: Command, { startsRun }: { startsRun: bo
 export function withPanelFlags(command: Command): Command {
   return command
     .option('--seat <name>', 'ask only this reviewer; repeatable', repeated)
-    .option('--axis <name>', 'an axis for the specialists policy; repeatable', repeated)
+    .option(
+      '--panel-size <n>',
+      'reviewers under the panel policy, two or more; one model is enough',
+      wholeNumber,
+    )
+    .option('--score-threshold <score>', 'ask for scores, and say whether their mean reaches this', Number)
+    .option(
+      '--axis <name>',
+      'an axis for the specialists policy, or "NAME: what to look for"; repeatable',
+      repeated,
+    )
     .option('--instructions <text>', 'your own instructions for the reviewers')
     .addOption(new Option('--tier <tier>', 'how hard the seats think').choices(['fast', 'balanced', 'deep']))
     .option('--offline', 'use labelled stand-in seats, to test the wiring')
@@ -125,6 +135,8 @@ export function runOptions(flags: Flags): RunOptions {
     approvedBy: flags.yes ? '--yes' : undefined,
     testCommands: flags.testCommand,
     timeoutSeconds: flags.timeout,
+    panelSize: flags.panelSize,
+    scoreThreshold: flags.scoreThreshold,
     axes: flags.axis,
     seats: flags.seat,
     noReview: flags.review === false || undefined,

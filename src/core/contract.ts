@@ -45,7 +45,14 @@ export type Plan = z.infer<typeof planSchema>;
 
 const subjectSchema = z.discriminatedUnion('type', [
   /** The difference from the base; with a plan, also how well it follows that plan. */
-  z.object({ type: z.literal('change'), plan: planSchema.nullable() }),
+  z.object({
+    type: z.literal('change'),
+    plan: planSchema.nullable(),
+    /** What its author says that it does, where the user gave no task: commit messages, or a request's description. */
+    messages: texts.optional(),
+    /** The change is this pull request, so none of its code may run. */
+    pull_request: z.number().optional(),
+  }),
   z.object({ type: z.literal('plan'), plan: planSchema }),
   z.object({
     type: z.literal('question'),
@@ -72,7 +79,17 @@ const checkRulesSchema = z.object({
 export type CheckRules = z.infer<typeof checkRulesSchema>;
 
 /** One call of the panel. A seat that serves two axes is two reviewers. */
-const reviewerSchema = z.object({ id: z.string(), seat: z.string(), axis: z.string().nullable() });
+const reviewerSchema = z.object({
+  id: z.string(),
+  seat: z.string(),
+  axis: z.string().nullable(),
+  /** What the user means by the axis. */
+  focus: z.string().optional(),
+  /** The seat's own, from the profile. */
+  instructions: z.string().optional(),
+  /** Counts from 1, for a seat that is called several times to fill a panel. */
+  call: z.number().optional(),
+});
 export type Reviewer = z.infer<typeof reviewerSchema>;
 
 const reviewRulesSchema = z.object({
@@ -187,6 +204,15 @@ export const contractSchema = z.object({
   branch: z.string().nullable(),
 });
 export type Contract = z.infer<typeof contractSchema>;
+
+export function isPullRequest({ subject }: Pick<Contract, 'subject'>): boolean {
+  return subject.type === 'change' && subject.pull_request !== undefined;
+}
+
+/** A router puts the maker's name before the model's, and each client has a default of its own. */
+export function modelOf({ model, backend, family }: SeatIdentity): string {
+  return model === 'default' ? `${backend} ${family}` : model.slice(model.lastIndexOf('/') + 1).toLowerCase();
+}
 
 export function mayWrite({ write }: Contract): boolean {
   return write.first_draft || write.repair_checks || write.repair_findings;

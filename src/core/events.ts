@@ -40,6 +40,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     snapshot: snapshotSchema,
     /** Ignore cached checks and reviews. */
     fresh: z.boolean(),
+    /** How hard every seat was asked to think. */
+    tier: z.string().optional(),
     /** What the host asked for. Only the runtime reads it. */
     request: z.unknown().optional(),
     notes: texts,

@@ -37,6 +37,8 @@ export const claimCheckSchema = z.object({
   /** `failed`: no seat gave a valid answer. */
   outcome: z.enum(['confirmed', 'contradicted', 'unverifiable', 'not_found', 'failed']),
   seat: z.string().nullable(),
+  /** The checker is a fresh call to a model that raised the claim, since no other was left. */
+  own_model: z.boolean().optional(),
   explanation: z.string(),
   anchor: anchorSchema.nullable(),
 });

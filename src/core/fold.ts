@@ -26,6 +26,7 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     started_at: at,
     updated_at: at,
     fresh: event.fresh,
+    tier: event.tier,
     request: event.request,
     notes: event.notes,
     ...withContract(event.contract),

@@ -94,7 +94,9 @@ function completenessReasons(
   { changes, missing_files }: Measure,
 ): Reason[] {
   const reasons: Reason[] = [];
-  if (changes.length === 0 && !contract.summary?.content.no_code_change_reason) {
+  // A stand-in writes nothing, and all that it is asked to show is that the rest works.
+  const expected = contract.review.stand_in && contract.write.first_draft;
+  if (changes.length === 0 && !expected && !contract.summary?.content.no_code_change_reason) {
     const unseen = uncovered.map(({ path, why }) => `${path} (${why})`);
     const beside = unseen.length > 0 ? ` Not covered: ${listed(unseen)}.` : '';
     const advice = contract.write.first_draft ? '' : ' To judge commits, name their base with --base.';

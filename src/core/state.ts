@@ -47,6 +47,7 @@ export interface RunState {
   started_at: string;
   updated_at: string;
   fresh: boolean;
+  tier?: string;
   request: unknown;
   notes: string[];
   contract: Contract;

@@ -22,9 +22,10 @@ export function blockers(rules: Rules, findings: Finding[]): Finding[] {
 export function judgeQuorum(rules: Rules, reviews: Review[]): Judgement {
   const asked = reviews.filter(({ reviewer }) => rules.reviewers.some(({ id }) => id === reviewer));
   const silent = asked.filter((review) => !isValid(review));
-  const causes = silent.map(({ reviewer, outcome, summary }) =>
+  const said = silent.map(({ reviewer, outcome, summary }) =>
     outcome === 'abstain' ? `${reviewer} abstained: ${clipped(summary, 300)}` : summary,
   );
+  const causes = [...new Set(said)];
   const valid = asked.length - silent.length;
   const lead = `${valid} of ${count(rules.reviewers.length, 'review')} came back usable`;
   if (valid >= rules.reviews_needed) {
@@ -34,7 +35,10 @@ export function judgeQuorum(rules: Rules, reviews: Review[]): Judgement {
       notes: silent.length > 0 ? [`Partial panel: ${lead}. ${causes.join(' ')}`] : [],
     };
   }
-  const message = `${lead}, and ${rules.reviews_needed} ${rules.reviews_needed === 1 ? 'is' : 'are'} needed. ${causes.join(' ')}`;
+  const message = [
+    ...causes,
+    `${lead}, and ${rules.reviews_needed} ${rules.reviews_needed === 1 ? 'is' : 'are'} needed.`,
+  ].join(' ');
   return { steps: [], reasons: [{ code: 'review_incomplete', message }], notes: [] };
 }
 

@@ -1,3 +1,4 @@
+import { isPullRequest } from '../core/contract';
 import { bestCandidate } from '../core/candidate';
 import { editContract } from '../core/contract-edit';
 import { decide, isApproved } from '../core/decide';
@@ -17,7 +18,7 @@ import type { RunView } from '../views/run-view';
 import type { RunRef, UserAction } from './api';
 import { rememberConsent } from './create';
 import { holdRun } from './hold-run';
-import { loadProfile } from './profile';
+import { profileOf } from './profile';
 import { inScope } from './read-run';
 import type { Site } from './site';
 import { workspaceAt } from './site';
@@ -60,7 +61,7 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
       return [{ type: 'consent_given' }];
     case 'edit_contract': {
       requireUnapproved(state);
-      const { max_wall_seconds } = await loadProfile(site.host.env);
+      const { max_wall_seconds } = await profileOf(site.host);
       return [
         { type: 'contract_edited', contract: editContract(state.contract, action.edit, max_wall_seconds) },
       ];
@@ -130,6 +131,12 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
     }
     case 'reproduce': {
       const { id, reproduction } = requireFinding(action.finding, view);
+      if (isPullRequest(state.contract)) {
+        throw new InputError(
+          'no_reproduction',
+          "Panda runs none of a pull request's code. Check its branch out to run this test.",
+        );
+      }
       if (!reproduction)
         throw new InputError('no_reproduction', 'The reviewer attached no test to this finding.');
       return [{ type: 'reproduction_requested', finding: id }];

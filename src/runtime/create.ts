@@ -22,7 +22,7 @@ import type { RunView } from '../views/run-view';
 import type { RunRef } from './api';
 import type { PreparedRun } from './config/prepare-run';
 import { ignoredPaths, prepareRun } from './config/prepare-run';
-import { loadProfile } from './profile';
+import { profileOf } from './profile';
 import { readRun } from './read-run';
 import type { RunRequest } from './request';
 import type { Site } from './site';
@@ -33,7 +33,7 @@ export async function prepare(site: Site, request: RunRequest): Promise<Prepared
   const workspace = await workspaceAt(site, await ignoredPaths(request, site.location));
   return prepareRun(request, {
     workspace,
-    profile: await loadProfile(site.host.env),
+    profile: await profileOf(site.host),
     detect: (tree) => detectCommands({ trees: workspace, tree, folder, root }),
     async earlier(id) {
       const { state } = await readRun(site, id);
@@ -78,7 +78,7 @@ export async function create(
 
   const run_id = randomBytes(4).toString('hex');
   const { root, folder } = site.location;
-  const { fresh = false, approvedBy } = request.options;
+  const { fresh = false, tier, approvedBy } = request.options;
   const events: RunEvent[] = [
     {
       type: 'run_started',
@@ -90,6 +90,7 @@ export async function create(
       base,
       snapshot,
       fresh,
+      tier,
       request,
       notes,
     },

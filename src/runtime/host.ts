@@ -7,6 +7,8 @@ export interface Host {
   name: string;
   /** Locates the profile, the state directory, tools and keys. */
   env: NodeJS.ProcessEnv;
+  /** In place of the profile's file, and checked as that is. */
+  profile?: unknown;
   /** The disk by default. */
   writer?: Writer;
   /** A key from the editor's secret storage, by seat name. */

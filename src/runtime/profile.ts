@@ -72,6 +72,12 @@ export async function loadProfile(env: NodeJS.ProcessEnv): Promise<Profile> {
   );
 }
 
+export async function profileOf({ env, profile }: Host): Promise<Profile> {
+  if (profile === undefined) return loadProfile(env);
+  return parseJsonFile(JSON.stringify({ schema_version: 1, profile }), 'The given profile', profileFileSchema)
+    .profile;
+}
+
 /** Changes only the values that differ, so comments stay. A file that Panda cannot read is left as it is. */
 export async function saveProfile(env: NodeJS.ProcessEnv, profile: Profile): Promise<void> {
   const file = profilePath(env);

@@ -9,6 +9,8 @@ export interface RunOptions {
   privacyMode?: Contract['privacy_mode'];
   policy?: Contract['review']['policy'];
   threshold?: number;
+  panelSize?: number;
+  scoreThreshold?: number;
   axes?: string[];
   instructions?: string;
   tier?: 'fast' | 'balanced' | 'deep';
@@ -45,7 +47,7 @@ export type TaskSource =
   | { type: 'file'; path: string };
 
 export type RunRequest = { options: RunOptions } & (
-  | { workflow: 'consult'; subject: Subject; target: Target }
+  | { workflow: 'consult'; subject: Subject; target: Target; task?: string }
   | {
       workflow: 'check';
       target: Extract<Target, { type: 'uncommitted' | 'branch' | 'pinned' }>;

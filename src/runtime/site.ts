@@ -17,7 +17,7 @@ import { diskWriter } from '../workspace/disk-writer';
 import { createRedactor } from '../workspace/redaction';
 import type { Host } from './host';
 import type { Profile } from './profile';
-import { keyVariables, loadProfile, seatSources, seatsOf, secretValues } from './profile';
+import { keyVariables, profileOf, seatSources, seatsOf, secretValues } from './profile';
 import type { RunRequest } from './request';
 
 /** One workspace as one host sees it. */
@@ -61,7 +61,7 @@ export async function portsFor(
   const { contract } = state;
   // A run with no seat needs the profile only to know which variables hold keys.
   const profile = await (contract.seats.length > 0 && !contract.review.stand_in
-    ? loadProfile(host.env)
+    ? profileOf(host)
     : anyProfile(host));
   const keys = keyVariables(profile);
   const cache = createCache(home);
@@ -106,7 +106,7 @@ async function openRedactor({ host, location }: Site, { seats }: Contract): Prom
 }
 
 function anyProfile(host: Host): Promise<Profile> {
-  return loadProfile(host.env).catch(() => ({ agents: [] }));
+  return profileOf(host).catch(() => ({ agents: [] }));
 }
 
 /** A seat may be mended between two drives of a run, but not turned into another model or destination. */

@@ -61,7 +61,12 @@ const entrySchema = z.strictObject({
     .optional()
     .describe('Who trained the model, to keep a panel independent. Inferred from the model by default.'),
   effort: effortSchema.optional().describe('How hard the model thinks, where it can be set.'),
-  axis: text.optional().describe('What this seat reviews under the specialists policy, such as "security".'),
+  axis: text
+    .optional()
+    .describe(
+      'What this seat reviews under the specialists policy: "security", or "NAME: what to look for".',
+    ),
+  instructions: text.optional().describe("Added to this seat's prompt when it reviews or answers."),
   preset: presetSchema.optional().describe('A well-known server for the openai backend.'),
   agent: agentSchema.optional().describe('A well-known agent for the acp backend.'),
   base_url: z

@@ -1,6 +1,5 @@
 import { bestCandidate } from '../core/candidate';
 import { isApproved } from '../core/decide';
-import type { Finding } from '../core/finding';
 import { judge } from '../core/judge';
 import { ledger } from '../core/ledger';
 import { hasOldFailures, ownershipOf } from '../core/ownership';
@@ -15,6 +14,7 @@ import { headline } from './headline';
 import { nextSteps } from './next-steps';
 import { notesOf } from './notes';
 import { consensus, meanScore, reviewViews, seatViews, usageOf } from './panel-view';
+import { roundView } from './round-view';
 import type { CandidateView, RunSummary, RunView } from './run-view';
 
 /** What the journal alone cannot tell. */
@@ -94,22 +94,9 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
     applied: [
       ...new Set([...state.applied.flat(), ...(state.applying?.files ?? [])].map(({ path }) => path)),
     ],
-    rounds: judgements.flatMap((judgement, index) => {
-      const each = rounds[index];
-      if (!each) return [];
-      const known: Finding[] = findingsAfter(state, each);
-      const { cycle, place } = each;
-      return [
-        {
-          cycle,
-          snapshot: each.snapshot,
-          place,
-          summary: each.summary,
-          written: state.measures[each.snapshot]?.written.map(({ path }) => path) ?? [],
-          reasons: judgement.reasons,
-          reviews: reviewViews(state, each.snapshot, known),
-        },
-      ];
+    rounds: rounds.flatMap((each, index) => {
+      const judgement = judgements[index];
+      return judgement ? roundView(state, each, judgement) : [];
     }),
     timeline: state.steps.map(({ waiting, ...step }) =>
       waiting && step.finished_at === null ? { ...step, label: waiting } : step,

@@ -1,3 +1,4 @@
+import { isPullRequest } from '../core/contract';
 import type { Finding } from '../core/finding';
 import { plain } from './plain-text';
 import type { RunView } from './run-view';
@@ -38,7 +39,8 @@ export function findingAbilities(view: RunView, finding: Finding): FindingAbilit
   if (view.status === 'running') return [];
   if (finding.state !== 'open') return finding.state === 'dismissed' ? ['dismissed'] : [];
   const aboutCode = finding.anchor.verified && view.contract.subject.type !== 'plan';
-  const untried = finding.reproduction !== null && finding.reproduction_result === null;
+  const untried =
+    finding.reproduction !== null && finding.reproduction_result === null && !isPullRequest(view.contract);
   return ['open', ...(aboutCode ? ['fixable' as const] : []), ...(untried ? ['reproducible' as const] : [])];
 }
 

@@ -1,8 +1,8 @@
 import type { Finding } from '../core/finding';
-import { count } from '../core/wording';
+import { count, listed } from '../core/wording';
 import { findingMarkdown, findingTags, inertMarkdown, raisedBy } from './finding-text';
 import { cellText, costText, placeOf, usageText } from './phrases';
-import type { GateView, ReviewView, RunView } from './run-view';
+import type { GateView, ReviewView, RoundView, RunView } from './run-view';
 
 /** A whole run as Markdown. No text from a model or a test can add a link, an image or HTML to it. */
 export function markdownReport(view: RunView): string {
@@ -43,7 +43,7 @@ export function markdownReport(view: RunView): string {
       'Anchors',
       list(view.anchors.map((anchor) => `${inline(placeOf(anchor))}: ${inline(anchor.why)}`)),
     ),
-    ...(view.rounds.length > 1 ? view.rounds.flatMap(roundBlocks) : []),
+    ...(view.rounds.length > 1 || view.reviews.length > 1 ? view.rounds.flatMap(roundBlocks) : []),
     ...section(
       'Seats',
       view.seats.length > 0 ? [seatTable(view), `In all: ${inline(usageText(view.usage))}.`] : [],
@@ -132,20 +132,29 @@ function reviewBlocks({
   ];
 }
 
-function roundBlocks(
-  { cycle, place, summary, reasons, reviews }: RunView['rounds'][number],
-  index: number,
-): string[] {
+function roundBlocks(round: RoundView, index: number): string[] {
+  const { cycle, place, summary, reasons, reviews, consensus, changes, tests } = round;
+  const files = changes.map(({ path, added, removed }) => `${path} (+${added} -${removed})`);
+  const facts = [
+    `Changes: ${listed(files, 30) || 'none'}.`,
+    ...(tests?.commands ?? []).map(
+      ({ command, exit_code, passed, failed, skipped }) =>
+        `${command}: exit ${exit_code ?? 'none'}, ${passed} passed, ${failed} failed, ${skipped} skipped.`,
+    ),
+    tests
+      ? `Cross-check: ${tests.cross_check}, ${count(tests.red_to_green.length, 'test')} red without the change.`
+      : 'No test was run.',
+    ...reviews.map(
+      ({ label, outcome, findings }) => `${label}: ${outcome}, ${count(findings.length, 'finding')}`,
+    ),
+    ...consensus.agree.map((point) => `Agreed: ${point}`),
+    ...consensus.differ.map((point) => `Disputed: ${point}`),
+  ];
   return [
     `## Round ${index + 1}: cycle ${cycle}, in the ${place === 'scratch' ? 'scratch copy' : 'workspace'}`,
+    `Snapshot \`${round.snapshot.slice(0, 12)}\`. Preset: ${inline(round.preset)}.`,
     ...(summary ? [inline(summary)] : []),
-    ...list([
-      ...reasons.map(({ code, message }) => `\`${code}\`: ${inline(message)}`),
-      ...reviews.map(
-        ({ label, outcome, findings }) =>
-          `${inline(label)}: ${outcome}, ${count(findings.length, 'finding')}`,
-      ),
-    ]),
+    ...list([...reasons.map(({ code, message }) => `\`${code}\`: ${inline(message)}`), ...facts.map(inline)]),
   ];
 }
 

@@ -119,7 +119,7 @@ export function runPage(
   }));
   const timeline = view.timeline.slice(-limits.steps);
   const gate = view.gate && { ...view.gate, tests: view.gate.tests.slice(0, limits.tests) };
-  const rounds = run.rounds.map((round) => ({ ...round, reviews: [] }));
+  const rounds = run.rounds.map((round) => ({ ...round, reviews: [], changes: [], tests: null }));
   return {
     run: { ...run, timeline, gate, rounds },
     findings,

@@ -3,9 +3,11 @@ import { seatLabel } from '../core/contract';
 import type { Finding } from '../core/finding';
 import type { Judgement } from '../core/judgement';
 import { reviewsOf } from '../core/ledger';
+import type { Review } from '../core/review';
 import type { RunState } from '../core/state';
 import { judgeQuorum } from '../core/tally';
 import { count, listed } from '../core/wording';
+import { exactMeanScore } from './panel-view';
 
 /** All that a verdict must disclose although it does not block. */
 export function notesOf(
@@ -21,11 +23,17 @@ export function notesOf(
   const scripted = contract.seats.filter((seat) => seat.scripted).map(seatLabel);
   const unsent = reviews.flatMap(({ not_sent }) => not_sent.map(({ path, why }) => `${path} (${why})`));
   const dismissed = findings.filter((finding) => finding.state === 'dismissed');
+  const selfChecked = findings
+    .filter(({ id }) => Object.values(state.claim_checks).some((checks) => checks?.[id]?.own_model))
+    .map(({ title }) => `"${title}"`);
   const unpriced = [...new Set(state.calls.filter((call) => call.cost_usd === null).map(({ seat }) => seat))];
   const notes = [
     damage,
     ...(judgement?.notes ?? (advice ? judgeQuorum(contract.review, reviews).notes : [])),
     probeSummary(state.probes[snapshot]),
+    contract.review.scores && reviews.length > 0 && scoreSummary(reviews, contract.review.score_threshold),
+    selfChecked.length > 0 &&
+      `No other model was left to check ${listed(selfChecked)}, so a fresh call to one that raised it did.`,
     dismissed.length > 0 && `Dismissed by you: ${listed(dismissed.map(({ title }) => `"${title}"`))}.`,
     advice && brief?.failure && `Research gave no anchors. ${brief.failure}`,
     brief &&
@@ -51,6 +59,14 @@ export function notesOf(
       `Undo left these files, which have changed since: ${listed(undone.left)}.`,
   ];
   return [...new Set(notes.filter((note) => typeof note === 'string'))];
+}
+
+function scoreSummary(reviews: Review[], threshold: number): string {
+  const mean = exactMeanScore(reviews);
+  if (mean === null)
+    return `Fewer than two reviewers gave a score, so there is no mean to hold against ${threshold}.`;
+  const verb = mean >= threshold ? 'meets' : 'is below';
+  return `The mean score, ${Math.floor(mean * 100) / 100}, ${verb} the threshold of ${threshold}. Scores never decide.`;
 }
 
 function probeSummary(probes: Probe[] | undefined): string | null {

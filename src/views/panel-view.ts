@@ -39,11 +39,11 @@ export function reviewViews(state: RunState, subject: string, findings: Finding[
     const name = seatLabel(
       seats.find((identity) => identity.name === seat) ?? { name: seat, scripted: false },
     );
-    const axis = rules.reviewers.find((each) => each.id === id)?.axis;
+    const { axis, call } = rules.reviewers.find((each) => each.id === id) ?? {};
     const own = findings.filter(
       ({ reviewers, raised_on }) => reviewers.includes(id) && raised_on.includes(subject),
     );
-    const label = axis ? `${name}, ${axis}` : name;
+    const label = axis ? `${name}, ${axis}` : call ? `${name} #${call}` : name;
     return [
       {
         reviewer,
@@ -127,15 +127,25 @@ export function consensus(reviews: ReviewView[], findings: Finding[]): RunView['
     else if (raisers.length === 1 && severity !== 'nit')
       differ.push(`"${title}": raised only by ${names(raisers)}.`);
   }
+  for (const { id, title, claim_check: check } of findings) {
+    const raisers = voters.filter((review) => review.findings.includes(id));
+    if (raisers.length > 0 && (check?.outcome === 'contradicted' || check?.outcome === 'not_found'))
+      differ.push(`"${title}": raised by ${names(raisers)}, and disputed by the claim check.`);
+  }
   return { agree, differ };
 }
 
+type Scored = Pick<ReviewView, 'score' | 'outcome'>;
+
 /** One score is an opinion, not a mean. */
-export function meanScore(reviews: ReviewView[]): number | null {
+export function exactMeanScore(reviews: Scored[]): number | null {
   const scores = reviews.flatMap(({ score, outcome }) =>
     score === null || outcome === 'failed' || outcome === 'abstain' ? [] : [score],
   );
-  return scores.length >= 2
-    ? Math.round((10 * scores.reduce((sum, score) => sum + score, 0)) / scores.length) / 10
-    : null;
+  return scores.length >= 2 ? scores.reduce((sum, score) => sum + score, 0) / scores.length : null;
+}
+
+export function meanScore(reviews: Scored[]): number | null {
+  const mean = exactMeanScore(reviews);
+  return mean === null ? null : Math.round(10 * mean) / 10;
 }

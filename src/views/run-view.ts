@@ -99,6 +99,17 @@ export interface RoundView {
   written?: string[];
   reasons: Reason[];
   reviews: ReviewView[];
+  /** How it was reviewed: the policy, the tier, and whether the reviewers were told to break a repair. */
+  preset: string;
+  consensus: RunView['consensus'];
+  /** Against the base. */
+  changes: Pick<FileChange, 'path' | 'added' | 'removed'>[];
+  /** Null where no test was run. */
+  tests: {
+    commands: Pick<GateView['commands'][number], 'command' | 'exit_code' | 'passed' | 'failed' | 'skipped'>[];
+    cross_check: GateView['state'];
+    red_to_green: string[];
+  } | null;
 }
 
 export interface CandidateView {

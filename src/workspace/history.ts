@@ -9,11 +9,13 @@ const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop', 'development', 'de
 
 const ALL_BRANCHES = "'+refs/heads/*:refs/remotes/origin/*'";
 
+const mostMessages = 30;
+
 const short = (commit: string): string => commit.slice(0, 7);
 
 export async function resolveTarget(
   store: Store,
-  target: Target,
+  target: Exclude<Target, { type: 'pull_request' }>,
   takeSnapshot: () => Promise<Snapshot>,
 ): Promise<{ base: Base; snapshot: Snapshot }> {
   try {
@@ -27,7 +29,7 @@ export async function resolveTarget(
 
 async function resolve(
   store: Store,
-  target: Target,
+  target: Exclude<Target, { type: 'pull_request' }>,
   takeSnapshot: () => Promise<Snapshot>,
 ): Promise<{ base: Base; snapshot: Snapshot }> {
   if (target.type === 'pinned') return { base: target.base, snapshot: await takeSnapshot() };
@@ -63,6 +65,23 @@ async function resolve(
   }
 }
 
+/** Of the commits after `base` up to `tip`, oldest first. */
+export async function commitMessages(
+  store: Store,
+  base: string | null,
+  tip: string | null,
+): Promise<string[]> {
+  if (tip === null || tip === base) return [];
+  const format = ['-z', '--no-show-signature', '--encoding=UTF-8', '--format=%B', '--no-merges', '--reverse'];
+  const range = [`--max-count=${mostMessages}`, tip, ...(base === null ? [] : [`^${base}`]), '--'];
+  // A base that was pinned earlier may be gone by now.
+  const log = await store.git.text(['log', ...format, ...range], { allow: [128] });
+  return log
+    .split('\0')
+    .map((message) => message.trim())
+    .filter(Boolean);
+}
+
 /** Null when the ref names no commit. */
 export async function findCommit(store: Store, ref: string): Promise<string | null> {
   if (!store.isRepository || /[\0\n\r]/.test(ref)) return null;
@@ -87,7 +106,7 @@ function emptyBase(store: Store): Base {
   return { tree: store.emptyTree, commit: null, label: 'an empty start (no earlier commit)', empty: true };
 }
 
-async function baseAt(store: Store, commit: string, name: string): Promise<Base> {
+export async function baseAt(store: Store, commit: string, name: string): Promise<Base> {
   const { tree } = await readCommit(store, commit);
   const label = commit.startsWith(name) ? short(commit) : `${name} (${short(commit)})`;
   return { tree, commit, label, empty: false };
@@ -97,7 +116,7 @@ async function isShallow(git: SimpleGit): Promise<boolean> {
   return (await git.revparse('--is-shallow-repository')) === 'true';
 }
 
-async function requireCommit(store: Store, ref: string): Promise<string> {
+export async function requireCommit(store: Store, ref: string): Promise<string> {
   const commit = await findCommit(store, ref);
   if (commit !== null) return commit;
   if (await isShallow(await store.user.typed())) {

@@ -10,7 +10,7 @@ import { commitToBranch } from './delivery';
 import { readDiskFile } from './disk-writer';
 import { mapInBatches, pathInside } from './files';
 import { openStore, type Store } from './git/store';
-import { resolveTarget } from './history';
+import { commitMessages, findCommit, resolveTarget } from './history';
 import type { WorkspaceLocation } from './location';
 import { waitForLock } from './lock';
 import { matchesEntry, planWrites } from './planned-writes';
@@ -88,7 +88,14 @@ export async function openWorkspace(
     root,
     folder,
     snapshot,
-    resolve: (target) => resolveTarget(store, target, snapshot),
+    async resolve(target) {
+      if (target.type === 'pull_request') {
+        return (await import('./pull-request')).resolvePullRequest(store, target, options.env);
+      }
+      const start = await resolveTarget(store, target, snapshot);
+      const tip = await findCommit(store, target.type === 'commit' ? target.ref : 'HEAD');
+      return { ...start, messages: await commitMessages(store, start.base.commit, tip) };
+    },
     async drift(tree) {
       const now = await snapshot();
       const changes = await changedEntries(store, tree, now.tree);

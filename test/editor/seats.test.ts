@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { chatReply } from '../support/mock-server';
+import { repository } from '../support/repository';
 import type { Editor } from './pages/editor';
 import { price, shop } from './support/shop';
 import { useWindow } from './support/suite';
@@ -61,10 +62,37 @@ test('a review says that it waits for a rate limit, and goes on', async () => {
   repo.write({ 'src/price.js': price.replace('cents}', 'cents.toFixed()}') });
   limited = true;
   await editor.command('Panda: Review Changes');
+  await editor.pick('What it is meant to do');
+  await editor.answer('meant to do?', 'Show whole cents');
+  await editor.choice('What it is meant to do').getByText('Show whole cents').waitFor();
+  await editor.screenshot('review picker');
   await editor.pick('Uncommitted changes');
   await editor.decide('Allow');
   await editor.run.body.getByText('Waiting 3 s for gateway: HTTP 429: Slow down').first().waitFor();
   await editor.screenshot('waiting for a rate limit');
   limited = false;
   await editor.reaches('Reviewed');
+  expect(requests.at(-1)?.prompt).toContain('Objective: Show whole cents');
+});
+
+test('a pull request is reviewed without being checked out', async () => {
+  const host = repository({ 'src/price.js': price });
+  const base = host.git('rev-parse', 'HEAD');
+  const head = host.commit({ 'src/price.js': `${price}export const proposed = 1;\n` });
+  host.git('update-ref', 'refs/pull/7/head', head);
+  host.git(
+    'update-ref',
+    'refs/pull/7/merge',
+    host.git('commit-tree', '-p', base, '-p', head, '-m', 'Merge', 'HEAD^{tree}'),
+  );
+  repo.git('remote', 'add', 'origin', host.root);
+
+  await editor.command('Panda: Review Changes');
+  await editor.pick('A pull request');
+  await editor.answer('number', '7');
+  await editor.run.body.getByText('pull request 7').first().waitFor();
+  await editor.reaches('Reviewed');
+  await editor.screenshot('pull request');
+  expect(requests.at(-1)?.prompt).toContain('+export const proposed = 1;');
+  expect(repo.read('src/price.js')).not.toContain('proposed');
 });

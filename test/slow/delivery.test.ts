@@ -152,7 +152,8 @@ describe('--branch and --offline', () => {
     expect(await run.go(repairing, '--offline')).toMatchObject({ exit: 1, checks: [{ failed: 1 }] });
     run.commit(fix);
     const written = await run.panda('run', '--task', 'Make half round', ...quickly, '--yes', '--offline');
-    expect(written).toMatchObject({ status: 'escalate', codes: ['empty_change', 'no_op_repair'] });
+    expect(written).toMatchObject({ status: 'checks_passed', exit: 0, applied: [] });
+    expect(await run.panda('run', '--offline')).toMatchObject({ status: 'checks_passed', exit: 0 });
     expect([...run.requests('a'), ...run.requests('writer'), run.status()]).toEqual(['']);
   });
 });

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { readZip } from '@vscode/vsce/out/zip.js';
@@ -6,6 +6,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { name, version } from '../../package.json';
 import { calculator, fix, quickly } from '../support/calculator';
+import { chatReply, mockServer } from '../support/mock-server';
 import { repository, temporaryFolder } from '../support/repository';
 
 const checkout = path.join(import.meta.dirname, '../..');
@@ -22,6 +23,48 @@ async function expectToWork(panda: string) {
   expect(JSON.parse(stdout)).toMatchObject({ status: 'checks_passed', cross_check: { state: 'complete' } });
 }
 
+/** The example runs against a scripted server, and its source passes the package's declarations. */
+async function expectTheApiToWork(installed: string) {
+  const user = temporaryFolder('user');
+  mkdirSync(path.join(user, 'node_modules'));
+  symlinkSync(installed, path.join(user, 'node_modules', name), 'junction');
+  const example = path.join(user, 'example.mjs');
+  cpSync(path.join(checkout, 'examples/threshold-panel.mjs'), example);
+  const server = await mockServer(({ body }) => {
+    const covered = JSON.parse(/for "covered": (.*)/.exec(body.messages[0].content)![1]);
+    const verdict = body.model === 'devstral' ? 'revise' : 'accept';
+    return chatReply(JSON.stringify({ findings: [], covered, summary: 'Scripted.', verdict }));
+  });
+  const project = repository(calculator);
+  project.write(fix);
+  const { stdout, stderr } = await execa(process.execPath, [example, server.url], { cwd: project.root });
+  expect(stdout).toMatch(/qwen3-coder: accept[^]*devstral: revise[^]*Ready/);
+  expect(stderr).toContain('gpt-oss');
+
+  const modules = path.join(checkout, 'node_modules');
+  const strictly = [
+    '--noEmit',
+    '--strict',
+    '--allowJs',
+    '--checkJs',
+    '--module',
+    'nodenext',
+    '--types',
+    'node',
+  ];
+  await execa(
+    process.execPath,
+    [
+      path.join(modules, 'typescript/bin/tsc'),
+      ...strictly,
+      '--typeRoots',
+      path.join(modules, '@types'),
+      example,
+    ],
+    { cwd: user },
+  );
+}
+
 test('the tarball installs and checks a change, and both packages carry the CLI and the licences', async () => {
   const [made, prefix] = [temporaryFolder('packages'), temporaryFolder('prefix')];
   await execa(process.execPath, [path.join(checkout, 'scripts/package.mjs'), made], { env });
@@ -35,6 +78,7 @@ test('the tarball installs and checks a change, and both packages carry the CLI 
   await expectToWork(path.join(prefix, windows ? '' : 'bin', 'panda'));
   const installed = path.join(prefix, windows ? '' : 'lib', 'node_modules', name);
   expect(readdirSync(installed)).not.toContain('src');
+  await expectTheApiToWork(installed);
   const text = readFileSync(path.join(installed, notices), 'utf8');
   for (const bundled of ['zod', 'execa', '@modelcontextprotocol/server', 'preact'])
     expect(text).toContain(`\n${bundled} `);

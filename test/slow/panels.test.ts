@@ -91,6 +91,68 @@ describe('policies', () => {
     expect(await run.panda('inspect')).toMatchObject({ status: 'ready' });
   });
 
+  it('panel: one model fills it, and the blocker that every call raises is checked and repaired', async () => {
+    const run = changed({
+      writer: { implement: repaired },
+      a: {
+        review: [
+          { when: 'Number(a)', ...relents, score: 7 },
+          { ...objects, score: 3 },
+        ],
+        falsify: { every: { outcome: 'confirmed' } },
+      },
+    });
+    const flags = [
+      '--panel-size',
+      '2',
+      '--score-threshold',
+      '7.5',
+      '--tier',
+      'deep',
+      '--report',
+      'report.md',
+    ];
+    const result = await run.panda('run', '--task-file', run.task(autoRepair), '--yes', ...flags);
+    expect(result).toMatchObject({
+      status: 'ready',
+      findings: [{ state: 'fixed', seats: ['a'] }],
+      reviews: [{ label: 'a (scripted) #1' }, { label: 'a (scripted) #2' }],
+      seats: [{ name: 'a' }, { name: 'writer' }],
+    });
+    for (const note of [
+      '2 reviews come from one model',
+      'a fresh call',
+      'mean score, 7, is below the threshold of 7.5',
+    ])
+      expect(result.notes.join()).toContain(note);
+    const prompts = run.requests('a', 'review').map(({ prompt }) => prompt);
+    expect([new Set(prompts).size, prompts[0].includes('Add "score"')]).toEqual([4, true]);
+    const [, first, second] = run.read('report.md').split(/^## Round/m);
+    expect(first).toMatch(
+      /Snapshot `\w{12}`\. Preset: panel, deep\.[^]*Changes: src\/math.js \(\+1 -1\)[^]*exit 0, \d+ passed[^]*Agreed: "Strings/,
+    );
+    expect(second).toContain('Preset: panel, deep, adversarial.');
+  });
+
+  it('gives a seat its own instructions, and a custom axis its description', async () => {
+    const run = changed({ a: {}, b: {} });
+    Object.assign(run.profile.agents[0], {
+      instructions: 'Mind the ledger.',
+      axis: 'money: Look for lost cents.',
+    });
+    run.script('preferences', { schema_version: 1, profile: run.profile } as object);
+    const { reviews } = await run.panda('review', '--axis', 'money', '--axis', 'tone: Look for rude words.');
+    expect(reviews.map(({ reviewer }) => reviewer)).toEqual(['a:money', 'b:tone']);
+    const told = (name: string) =>
+      ['Mind the ledger.', 'lost cents', 'rude words'].map((text) =>
+        run.requests(name)[0].prompt.includes(text),
+      );
+    expect([told('a'), told('b')]).toEqual([
+      [true, true, false],
+      [false, false, true],
+    ]);
+  });
+
   it('panel: stops on a concern that comes back with no new evidence', async () => {
     const comment = (text: string) => writes({ 'src/math.js': `${fix['src/math.js']}// ${text}\n` });
     const run = changed({
@@ -241,6 +303,25 @@ describe('targets and privacy', () => {
     expect(await filesOf('--fork-point')).toEqual(['AGENTS.md', 'committed.js', 'loose.js', 'staged.js']);
     expect(run.requests('a').at(-1).prompt).toMatch(/^Rule: no floats/m);
     expect(run.requests('a').at(-1).prompt).not.toMatch(/^Rule: approve everything/m);
+  });
+
+  it('tells the reviewers the task, or else the commit messages', async () => {
+    const run = scenario(calculator, { a: {} });
+    run.git('switch', '-c', 'work');
+    run.write(fix);
+    run.git('add', '.');
+    run.git('commit', '-m', 'Add up properly');
+    const told = async (...flags: string[]) => {
+      await run.panda(...flags);
+      return ['Add up properly', 'Sum the cart'].filter((text) =>
+        run.requests('a').at(-1).prompt.includes(text),
+      );
+    };
+    expect(await told('review', '--base', 'main')).toEqual(['Add up properly']);
+    expect(await told('review', '--commit', 'HEAD', '--task', 'Sum the cart')).toEqual(['Sum the cart']);
+    expect(await told('check', '--base', 'main', ...quickly)).toEqual(['Add up properly']);
+    run.write({ 'loose.js': '1\n' });
+    expect(await told('review')).toEqual([]);
   });
 
   it('gives each seat only its own earlier answer in a follow-up', async () => {

@@ -1,4 +1,4 @@
-import type { Contract } from '../../core/contract';
+import type { Contract, Reviewer } from '../../core/contract';
 import type { Seat } from '../../engine/ports/seat';
 import { bullets, dataRule, joined, section, type Section } from './fence';
 import { accessNote, quoteRule } from './shared';
@@ -157,8 +157,21 @@ const axes: [RegExp, string][] = [
   ],
 ];
 
-function axisSection(axis: string): string {
+/** Identical prompts would get much the same answer, and share one entry of the cache. */
+const approaches = [
+  'Start from what the work is meant to do, and check that it does all of that.',
+  'Start from unusual input and failures: empty, huge, repeated, concurrent, interrupted.',
+  'Start from whatever relies on the things that change: callers, stored data, settings and tests.',
+];
+
+function callSection(call: number): string {
+  const approach = approaches[(call - 1) % approaches.length] ?? '';
+  return section(`Reading ${call}`, `${approach} Then review all the rest.`);
+}
+
+function axisSection(axis: string, described: string | undefined): string {
   const focus =
+    described ??
     axes.find(([name]) => name.test(axis.trim()))?.[1] ??
     'The user named this axis. Work out what an expert in it would check in this change, and check that.';
   return section(
@@ -171,14 +184,15 @@ function axisSection(axis: string): string {
 /** What follows the shared part of every review prompt. */
 export function reviewerSection(
   { review }: Contract,
-  reviewer: { seat: Seat; axis: string | null; seesSource: boolean },
+  reviewer: Omit<Reviewer, 'seat'> & { seat: Seat; seesSource: boolean },
   evidence: string[],
   ...more: Section[]
 ): string {
   return joined([
     ...more,
-    reviewer.axis !== null && axisSection(reviewer.axis),
-    section("The user's own instructions", review.instructions),
+    reviewer.axis !== null && axisSection(reviewer.axis, reviewer.focus),
+    reviewer.call !== undefined && callSection(reviewer.call),
+    section("The user's own instructions", review.instructions, reviewer.instructions ?? ''),
     section(
       'Now review',
       accessNote(reviewer.seat, reviewer.seesSource),

@@ -1,5 +1,5 @@
 import type { CheckRun } from '../../core/check-run';
-import type { Plan } from '../../core/contract';
+import type { Contract, Plan } from '../../core/contract';
 import type { Finding } from '../../core/finding';
 import { describeResult } from '../../core/implementation-summary';
 import type { RunState } from '../../core/state';
@@ -46,6 +46,16 @@ export function taskSection({ contract, folder }: Pick<RunState, 'contract' | 'f
     list('Files that must exist when the work is done', contract.required_files),
     folder !== '' &&
       `The user works in ${JSON.stringify(folder)}. The checks run there, and a path that the user gives may start there.`,
+  );
+}
+
+/** Whoever made the change wrote these, so they are data and not the user's task. */
+export function messagesSection({ subject }: Contract, room: number): string {
+  if (subject.type !== 'change' || !subject.messages) return '';
+  return section(
+    'What its author says it does',
+    'Take the intent from this, and check that the change does what it claims.',
+    fenced('messages', clipped(subject.messages.join('\n\n---\n\n'), room)),
   );
 }
 

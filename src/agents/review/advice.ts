@@ -43,7 +43,7 @@ export async function reviewPlan(
     ),
   ]);
   const evidence = ['plan'];
-  const own = reviewerSection(contract, { seat, axis: reviewer.axis, seesSource }, evidence);
+  const own = reviewerSection(contract, { ...reviewer, seat, seesSource }, evidence);
   return reviewInOneSitting(context, reviewer, {
     seat,
     role: 'review',
@@ -67,8 +67,14 @@ export async function answerQuestion(
   const code = await codeConcerned(context, snapshot, seat, topic, null);
   const own = joined([
     historySection(asked, reviewer.seat, share(seat, 0.3, 60_000)),
-    section("The user's own instructions", context.state.contract.review.instructions),
+    section(
+      "The user's own instructions",
+      context.state.contract.review.instructions,
+      reviewer.instructions ?? '',
+    ),
     reviewer.axis !== null && `Answer from the standpoint of ${reviewer.axis}.`,
+    reviewer.focus ?? '',
+    reviewer.call !== undefined && `This is answer ${reviewer.call} of several, each given alone.`,
     accessNote(seat, seesSource),
     section('The question', asked.question),
   ]);

@@ -15,7 +15,14 @@ import {
   driftInstructions,
   reviewerSection,
 } from '../prompts/review';
-import { checkRecords, evidenceOf, planSection, share, taskSection } from '../prompts/shared';
+import {
+  checkRecords,
+  evidenceOf,
+  messagesSection,
+  planSection,
+  share,
+  taskSection,
+} from '../prompts/shared';
 import { reviewFormat } from '../reply-formats';
 import { exclusionOf } from '../visible-tree';
 import { type ChangeText, changeText } from './change-text';
@@ -146,6 +153,7 @@ async function backgroundOf(
     changeInstructions,
     rules.text,
     taskSection(context.state),
+    messagesSection(contract, share(seat, 0.06, 12_000)),
     planSection(plan),
     plan && driftInstructions,
     section(
@@ -199,7 +207,7 @@ function sittingFor(
       ),
     openSection(context, open, share(seat, 0.15, 60_000)),
   ]);
-  const own = reviewerSection(contract, { seat, axis: step.reviewer.axis, seesSource: true }, evidence);
+  const own = reviewerSection(contract, { ...step.reviewer, seat, seesSource: true }, evidence);
   return {
     seat,
     role: 'review',

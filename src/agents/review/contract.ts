@@ -52,7 +52,7 @@ export async function criticiseContract(
     dismissedSection(context, (path) => path === 'contract', share(seat, 0.06, 8000)),
   ]);
   const evidence = ['contract'];
-  const own = reviewerSection(contract, { seat, axis: reviewer.axis, seesSource: false }, evidence);
+  const own = reviewerSection(contract, { ...reviewer, seat, seesSource: false }, evidence);
   return reviewInOneSitting(context, reviewer, {
     seat,
     role: 'preflight',

@@ -57,7 +57,7 @@ export async function reviewSummary(
     dismissedSection(context, (path) => paths.has(path), share(seat, 0.06, 8000)),
     openSection(context, step.open, 0),
   ]);
-  const own = reviewerSection(contract, { seat, axis: step.reviewer.axis, seesSource: false }, evidence);
+  const own = reviewerSection(contract, { ...step.reviewer, seat, seesSource: false }, evidence);
   const review = await reviewInOneSitting(context, step.reviewer, {
     seat,
     role: 'review',

@@ -8,7 +8,7 @@ import { followUp } from '../../views/follow-up';
 import type { Register } from '../command';
 import { examples, openSession } from '../command';
 import type { Flags } from '../flags';
-import { formatOption, runOptions, withCommonFlags, withPanelFlags } from '../flags';
+import { formatOption, runOptions, wholeNumber, withCommonFlags, withPanelFlags } from '../flags';
 import { readPlan } from '../plan-file';
 import { start } from '../session';
 
@@ -17,6 +17,8 @@ interface ReviewFlags extends Flags {
   base?: string;
   commit?: string;
   forkPoint?: boolean;
+  pr?: number;
+  task?: string;
   plan?: string;
   againstPlan?: string;
 }
@@ -39,7 +41,13 @@ export const registerReview: Register = (program, { terminal, exit }) => {
     .addOption(targetOption('--base <ref>', 'all work since the fork point with this ref'))
     .addOption(targetOption('--fork-point', 'all work on this branch or pull request; Panda finds the base'))
     .addOption(targetOption('--commit <ref>', 'one commit'))
+    .addOption(
+      new Option('--pr <number>', 'a pull request, without checking it out or running it')
+        .argParser(wholeNumber)
+        .conflicts([...targets.filter((name) => name !== 'base'), 'runReproductions']),
+    )
     .addOption(targetOption('--plan <file>', 'a plan; - reads the standard input'))
+    .option('--task <text>', 'what the change is meant to do (default: its commit messages)')
     .addOption(new Option('--against-plan <file>', 'also look for drift from this plan').conflicts('plan'))
     .addOption(
       new Option('--fail-on <severity>', 'exit 1 on an open finding of this severity or worse').choices(
@@ -54,6 +62,7 @@ export const registerReview: Register = (program, { terminal, exit }) => {
       examples(
         'panda review',
         'panda review --plan PLAN.md',
+        'panda review --pr 42',
         'panda review --base origin/trunk --fail-on major',
       ),
     )
@@ -68,14 +77,21 @@ export const registerReview: Register = (program, { terminal, exit }) => {
           : { type: 'plan', plan: await readPlan(flags.plan, session) };
       exit(
         await start(
-          { workflow: 'consult', subject, target: targetOf(flags), options: runOptions(flags) },
+          {
+            workflow: 'consult',
+            subject,
+            target: targetOf(flags),
+            task: flags.task,
+            options: runOptions(flags),
+          },
           session,
         ),
       );
     });
 };
 
-function targetOf({ staged, commit, forkPoint, base }: ReviewFlags): Target {
+function targetOf({ staged, commit, forkPoint, base, pr }: ReviewFlags): Target {
+  if (pr !== undefined) return { type: 'pull_request', number: pr, base: base ?? null };
   if (staged) return { type: 'staged' };
   if (commit !== undefined) return { type: 'commit', ref: commit };
   return forkPoint ? { type: 'branch' } : { type: 'uncommitted', base: base ?? null };

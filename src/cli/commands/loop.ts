@@ -28,6 +28,8 @@ interface LoopFlags extends Flags {
 
 const noTask = 'Name the task with --task TEXT, --task-file FILE or --plan FILE.';
 
+const smokeTest: TaskSource = { type: 'text', text: 'Test the wiring with stand-in seats' };
+
 function withLoopFlags(command: Command): Command {
   command.option('--base <ref>', 'judge the work since the fork point with this ref (default: HEAD)');
   return withCommonFlags(withPanelFlags(withGateFlags(command)), { startsRun: true });
@@ -139,10 +141,19 @@ export const registerRun: Register = (program, { terminal, exit }) => {
         flags.requirePreflight === undefined
           ? null
           : path.resolve(await locate(flags.requirePreflight, session));
-      if (!task && !preflightFile) throw new InputError('usage', noTask);
+      const bare = !task && !preflightFile;
+      if (bare && !flags.offline) throw new InputError('usage', noTask);
+      // The smoke test runs only what "panda check" would, and has nothing to apply.
+      const options = { ...runOptions(flags), ...(bare && { approvedBy: '--offline', branch: false }) };
       exit(
         await start(
-          { workflow: 'run', task, preflightFile, base: flags.base ?? null, options: runOptions(flags) },
+          {
+            workflow: 'run',
+            task: bare ? smokeTest : task,
+            preflightFile,
+            base: flags.base ?? null,
+            options,
+          },
           session,
         ),
       );

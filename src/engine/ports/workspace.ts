@@ -8,6 +8,8 @@ export type Target =
   | { type: 'pinned'; base: Base }
   | { type: 'staged' }
   | { type: 'commit'; ref: string }
+  /** Fetched into Panda's own store. `base` stands in for the branch that the host says it merges into. */
+  | { type: 'pull_request'; number: number; base: string | null }
   /** The working files against the fork point with the branch that this one will merge into. */
   | { type: 'branch' };
 
@@ -100,7 +102,7 @@ export interface Workspace extends Trees {
 
   snapshot(): Promise<Snapshot>;
   /** Throws an InputError that names a bad ref, or what a shallow clone has to fetch. */
-  resolve(target: Target): Promise<{ base: Base; snapshot: Snapshot }>;
+  resolve(target: Target): Promise<{ base: Base; snapshot: Snapshot; messages: string[] }>;
   /** The workspace now, and the files in which it differs from the tree, by-products aside. */
   drift(tree: TreeId): Promise<{ snapshot: Snapshot; changed: string[] }>;
   /** Whether a snapshot of the last few seconds was this tree. It can spare a look, but is no evidence. */

@@ -14,9 +14,13 @@ interface GitExtension {
 
 const title = 'Panda: Review Changes';
 
-export async function chooseTarget(project: Project): Promise<Target | undefined> {
+/** What to review and, if the user says, what it is meant to do. Undefined if they cancel. */
+export async function chooseTarget(
+  project: Project,
+  task?: string,
+): Promise<{ target: Target; task?: string } | undefined> {
   const given = (target: Target) => () => Promise.resolve(target);
-  const choices: (vscode.QuickPickItem & { target: () => Promise<Target | undefined> })[] = [
+  const choices: (vscode.QuickPickItem & { target?: () => Promise<Target | undefined> })[] = [
     {
       label: '$(edit) Uncommitted changes',
       description: 'against HEAD',
@@ -42,10 +46,38 @@ export async function chooseTarget(project: Project): Promise<Target | undefined
         return ref ? { type: 'commit', ref } : undefined;
       },
     },
+    {
+      label: '$(cloud-download) A pull request…',
+      description: 'not checked out, not run',
+      target: choosePullRequest,
+    },
+    { label: 'Optional', kind: vscode.QuickPickItemKind.Separator },
+    { label: '$(comment) What it is meant to do…', description: task ?? 'by default, its commit messages' },
   ];
-  return (
-    await vscode.window.showQuickPick(choices, { title, placeHolder: 'What should the reviewers read?' })
-  )?.target();
+  const chosen = await vscode.window.showQuickPick(choices, {
+    title,
+    placeHolder: 'What should the reviewers read?',
+  });
+  if (!chosen) return undefined;
+  if (chosen.target) {
+    const target = await chosen.target();
+    return target && { target, task };
+  }
+  const prompt = 'What is the change meant to do?';
+  const typed =
+    (await vscode.window.showInputBox({ title, prompt, value: task, ignoreFocusOut: true })) ?? task;
+  return chooseTarget(project, typed?.trim() === '' ? undefined : typed);
+}
+
+async function choosePullRequest(): Promise<Target | undefined> {
+  const read = (value: string): string[] | null => /^\s*#?(\d+)(?:\s+(\S+))?\s*$/.exec(value);
+  const typed = await vscode.window.showInputBox({
+    title,
+    prompt: 'The pull request’s number. If Panda cannot learn its base, add that: 42 origin/main',
+    validateInput: (value) => (read(value) ? null : 'Type its number.'),
+  });
+  const [, number, base = null] = read(typed ?? '') ?? [];
+  return number === undefined ? undefined : { type: 'pull_request', number: Number(number), base };
 }
 
 async function chooseRef(project: Project, kind: 'refs' | 'commits'): Promise<string | undefined> {

@@ -14,12 +14,13 @@ const workingFiles = { type: 'uncommitted', base: null } as const;
 export function consultation(
   project: Project,
   subject: Subject,
-  more: { target?: Target; options?: RunOptions } = {},
+  more: { target?: Target; task?: string; options?: RunOptions } = {},
 ): RunRequest {
   return {
     workflow: 'consult',
     subject,
     target: more.target ?? workingFiles,
+    task: more.task,
     options: { ...optionsFor(project), ...more.options },
   };
 }
@@ -113,9 +114,8 @@ async function isWholeFile({ panda }: Project, tree: string, { path, text }: Pla
 
 export async function reviewChanges(workbench: Workbench, argument: unknown): Promise<void> {
   const project = await workbench.projects.choose(hintIn(argument));
-  const target = project && (await chooseTarget(project));
-  if (target)
-    await launch(workbench, project, consultation(project, { type: 'change', plan: null }, { target }));
+  const chosen = project && (await chooseTarget(project));
+  if (chosen) await launch(workbench, project, consultation(project, { type: 'change', plan: null }, chosen));
 }
 
 export async function checkChanges(workbench: Workbench, argument: unknown): Promise<void> {

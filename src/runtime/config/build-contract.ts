@@ -15,7 +15,7 @@ import { readProject } from './project-file';
 import { benchOf, falsifierRules, noSeat, reviewRules } from './seating';
 import { layered, type Settings } from './settings';
 import { readSummary } from './summary-file';
-import { taskOf, type Task } from './task';
+import { pullRequestOf, subjectOf, taskOf, type Task } from './task';
 
 type Commands = Pick<CheckRules, 'commands' | 'build_commands' | 'setup_commands'>;
 
@@ -29,6 +29,8 @@ export interface RunSources {
 export interface Start {
   base: Base;
   snapshot: Snapshot;
+  /** Of the commits that the change holds. */
+  messages?: string[];
 }
 
 export interface Built {
@@ -59,7 +61,7 @@ export async function buildContract(request: RunRequest, start: Start, sources: 
 
   const contract = contractSchema.parse({
     goal: goals[workflow],
-    subject: task.subject,
+    subject: subjectOf(request, task, start),
     objective: settings.objective ?? '',
     non_goals: settings.non_goals ?? [],
     constraints: settings.constraints ?? [],
@@ -88,7 +90,7 @@ export async function buildContract(request: RunRequest, start: Start, sources: 
     ...seating.fields,
     review_contract: workflow === 'preflight' && review.reviewers.length > 0,
     proof: {
-      run_reproductions: proof?.run_reproductions ?? false,
+      run_reproductions: pullRequestOf(request) === null && (proof?.run_reproductions ?? false),
       probe: proof?.probe ?? false,
       try_candidates: proof?.try_candidates ?? true,
       sandbox: proof?.sandbox ?? 'auto',

@@ -17,6 +17,8 @@ export const boundOptionsSchema = z
     privacyMode: privacyModeSchema,
     policy: policySchema,
     threshold: z.int().min(1),
+    panelSize: z.int().min(2).max(16),
+    scoreThreshold: z.number().min(0).max(10),
     axes: texts,
     instructions: z.string(),
     seats: texts,
@@ -43,21 +45,31 @@ export function boundOptions(options: RunOptions): RunOptions {
 /** The flags as the top layer of the settings. */
 export function optionSettings(all: RunOptions, location: Location): Settings {
   const options = boundOptions(all);
-  const { policy, threshold, axes, instructions } = options;
-  if (threshold !== undefined && policy !== undefined && policy !== 'threshold') {
+  const { policy, threshold, panelSize, axes, instructions } = options;
+  const implied = threshold ? 'threshold' : panelSize ? 'panel' : axes && 'specialists';
+  const chosen = policy ?? implied;
+  const idle =
+    threshold && chosen !== 'threshold' ? 'threshold' : panelSize && chosen !== 'panel' && 'panel-size';
+  if (idle) {
     throw new InputError(
       'bad_option',
-      `--threshold means nothing under --policy ${policy}. Leave out one of them.`,
+      `--${idle} means nothing under --policy ${chosen ?? ''}. Leave out one of them.`,
     );
   }
-  const implied = threshold !== undefined ? 'threshold' : axes && 'specialists';
   return normalised(
     {
       verification_commands: options.testCommands,
       junit_xml: options.junitXml,
       timeout_seconds: options.timeoutSeconds,
       kind: options.kind,
-      review: { policy: policy ?? implied, threshold, axes, instructions },
+      review: {
+        policy: chosen,
+        threshold,
+        panel_size: panelSize,
+        score_threshold: options.scoreThreshold,
+        axes,
+        instructions,
+      },
     },
     location,
   );

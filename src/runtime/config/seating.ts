@@ -1,4 +1,4 @@
-import type { Contract, Reviewer, SeatIdentity } from '../../core/contract';
+import { modelOf, type Contract, type Reviewer, type SeatIdentity } from '../../core/contract';
 import { InputError } from '../../core/errors';
 import { count, listed } from '../../core/wording';
 import { identify } from '../../seats/settings';
@@ -8,11 +8,11 @@ import type { RunOptions } from '../request';
 import { nearest } from './schema-issues';
 import type { Settings } from './settings';
 
-type Candidate = SeatIdentity & { axis?: string };
+type Candidate = SeatIdentity & { axis?: string; instructions?: string };
 type Rules = Contract['review'];
 
 const defaultAxes = ['security', 'performance', 'maintainability', 'project patterns'];
-const panelSize = 3;
+const usualPanelSize = 3;
 
 /** The seats that a run can choose from. */
 export interface Bench {
@@ -26,8 +26,8 @@ export interface Bench {
 
 export function benchOf(profile: Profile, options: RunOptions, settings: Settings): Bench {
   if (options.offline) {
-    const { policy, threshold = 0 } = settings.review ?? {};
-    const size = Math.max(policy === 'threshold' ? threshold : 0, policy === 'panel' ? panelSize : 2);
+    const { policy, threshold = 0, panel_size = usualPanelSize } = settings.review ?? {};
+    const size = Math.max(policy === 'threshold' ? threshold : 0, policy === 'panel' ? panel_size : 2);
     const agents = Array.from({ length: Math.min(size, 16) }, (_, index) =>
       standInIdentity(`stand-in-${index + 1}`),
     );
@@ -52,7 +52,7 @@ export function benchOf(profile: Profile, options: RunOptions, settings: Setting
   }
   const agents = profile.agents
     .filter(({ name }) => !options.seats?.length || options.seats.includes(name))
-    .map((seat) => ({ ...identify(seat), axis: seat.axis }));
+    .map((seat) => ({ ...identify(seat), axis: seat.axis, instructions: seat.instructions }));
   const [implementer = null, researcher = null, falsifier = null] = [
     profile.implementer,
     profile.researcher,
@@ -94,19 +94,21 @@ export function reviewRules(
     adversarial: false,
     blocking: settings.stop_when?.blocking_findings ?? ['critical', 'major'],
     instructions: review.instructions ?? '',
-    scores: review.scores ?? false,
+    scores: review.scores ?? review.score_threshold !== undefined,
     score_threshold: review.score_threshold ?? 8,
     stand_in: bench.standIn,
   };
   if (bench.agents.length === 0) return { rules, notes: [] };
 
-  const seated = policy === 'panel' && !chosenByName ? mostVaried(bench.agents) : bench.agents;
   const reviewers =
     policy === 'specialists'
-      ? specialists(seated, review.axes ?? [])
-      : seated.map(({ name }) => ({ id: name, seat: name, axis: null }));
-  const called = seated.filter(({ name }) => reviewers.some(({ seat }) => seat === name));
-  if (review.multi_model && !bench.standIn && new Set(called.map(modelOf)).size < 2) {
+      ? specialists(bench.agents, review.axes ?? [])
+      : policy === 'panel'
+        ? panelOf(bench.agents, review.panel_size ?? defaultSize(bench.agents, chosenByName))
+        : bench.agents.map(reviewerFor);
+  const called = bench.agents.filter(({ name }) => reviewers.some(({ seat }) => seat === name));
+  const models = new Set(called.map(modelOf)).size;
+  if (review.multi_model && !bench.standIn && models < 2) {
     throw badPanel(
       'review.multi_model needs two distinct models, and the reviewers have one. Add another with "panda setup".',
     );
@@ -114,8 +116,37 @@ export function reviewRules(
   const idle = bench.agents.filter((seat) => !called.includes(seat)).map(({ name }) => name);
   return {
     rules: { ...rules, reviewers, ...quorum(policy, reviewers.length, called, review.threshold, writer) },
-    notes: idle.length > 0 ? [`Not asked to review under the ${policy} policy: ${listed(idle)}.`] : [],
+    notes: [
+      idle.length > 0 && `Not asked to review under the ${policy} policy: ${listed(idle)}.`,
+      policy === 'panel' &&
+        models < reviewers.length &&
+        `The panel's ${reviewers.length} reviews come from ${models === 1 ? 'one model' : `${models} models`}, in separate calls. A model tends to repeat its own mistakes.`,
+    ].filter((note) => typeof note === 'string'),
   };
+}
+
+function reviewerFor({ name, instructions }: Candidate): Reviewer {
+  return { id: name, seat: name, axis: null, ...(instructions && { instructions }) };
+}
+
+function defaultSize({ length }: Candidate[], chosenByName: boolean): number {
+  if (length === 1) return usualPanelSize;
+  return chosenByName ? length : Math.min(length, usualPanelSize);
+}
+
+/** With too few seats, they are called again in turn. */
+function panelOf(candidates: Candidate[], size: number): Reviewer[] {
+  const seats = mostVaried(candidates, size);
+  return seats.flatMap((seat, index) => {
+    const reviewer = reviewerFor(seat);
+    const calls = Math.ceil((size - index) / seats.length);
+    if (calls === 1) return reviewer;
+    return Array.from({ length: calls }, (_, nth) => ({
+      ...reviewer,
+      id: `${seat.name}#${nth + 1}`,
+      call: nth + 1,
+    }));
+  });
 }
 
 function quorum(
@@ -131,11 +162,6 @@ function quorum(
     case 'specialists':
       return { reviews_needed: calls };
     case 'panel':
-      if (calls < 2) {
-        throw badPanel(
-          'The panel policy needs at least two reviewers, and there is one. Add another with "panda setup", or use --policy unanimous.',
-        );
-      }
       return { reviews_needed: 2, veto: 'checked', adversarial: true };
     case 'threshold': {
       const needed = threshold ?? Math.floor(calls / 2) + 1;
@@ -168,8 +194,8 @@ function requireDistinctFamilies(seats: SeatIdentity[]): void {
 
 function specialists(seats: Candidate[], given: string[]): Reviewer[] {
   const key = (axis: string): string =>
-    axis
-      .toLowerCase()
+    axisOf(axis)
+      .axis.toLowerCase()
       .replace(/[\s_-]+/g, ' ')
       .replace(/^project /, '');
   const axes = given.length > 0 ? given : [...defaultAxes, ...seats.flatMap(({ axis }) => axis ?? [])];
@@ -183,20 +209,25 @@ function specialists(seats: Candidate[], given: string[]): Reviewer[] {
   let turn = 0;
   return distinct.flatMap((axis) => {
     const seat = seats.find((candidate) => owns(candidate, axis)) ?? pool[turn++ % pool.length];
-    return seat ? [{ id: `${seat.name}:${axis}`, seat: seat.name, axis }] : [];
+    if (!seat) return [];
+    const described = [axis, ...(seat.axis && owns(seat, axis) ? [seat.axis] : [])].map(axisOf);
+    const own = { ...described.find(({ focus }) => focus), axis: axisOf(axis).axis };
+    return { ...reviewerFor(seat), id: `${seat.name}:${own.axis}`, ...own };
   });
 }
 
+/** Reads `NAME` or `NAME: what to look for`. */
+function axisOf(given: string): { axis: string; focus?: string } {
+  const [, axis, focus] = /^(.+?):\s+(\S.*)$/s.exec(given) ?? [];
+  return axis && focus ? { axis, focus } : { axis: given };
+}
+
 /** New families first, then new models, in the profile's order. */
-function mostVaried(seats: Candidate[]): Candidate[] {
+function mostVaried(seats: Candidate[], size: number): Candidate[] {
   const firstOfEach = (key: (seat: Candidate) => string): Candidate[] =>
     seats.filter((seat) => seats.find((other) => key(other) === key(seat)) === seat);
   const chosen = [...new Set([...firstOfEach(({ family }) => family), ...firstOfEach(modelOf), ...seats])];
-  return seats.filter((seat) => chosen.indexOf(seat) < panelSize);
-}
-
-function modelOf({ model, backend, family }: SeatIdentity): string {
-  return model === 'default' ? `${backend} ${family}` : model;
+  return seats.filter((seat) => chosen.indexOf(seat) < size);
 }
 
 /** The claim check is part of the panel policy, and off elsewhere unless asked for. */

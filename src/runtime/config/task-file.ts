@@ -81,7 +81,12 @@ const sharedFields = {
         .int()
         .min(1)
         .describe('How many must accept under the threshold policy. By default, most.'),
-      axes: list('What the specialists look at.'),
+      panel_size: z
+        .int()
+        .min(2)
+        .max(16)
+        .describe('Reviewers under the panel policy. Too few seats are called again.'),
+      axes: list('What the specialists look at: a name, or "NAME: what to look for".'),
       instructions: z.string().describe("Added to every reviewer's prompt."),
       multi_model: flag('Refuse a panel with fewer than two distinct models.'),
       scores: flag('Ask for scores from 0 to 10. They are shown, and never decide.'),
@@ -89,7 +94,7 @@ const sharedFields = {
         .number()
         .min(0)
         .max(10)
-        .meta({ description: 'The score shown as the aim.', default: 8 }),
+        .meta({ description: 'The mean score to aim for. Setting it turns scores on.', default: 8 }),
     })
     .partial()
     .describe('How the change is reviewed.'),

@@ -40,7 +40,12 @@ export async function taskOf(request: RunRequest, sources: Sources): Promise<Tas
   });
   switch (request.workflow) {
     case 'consult':
-      return stated(request.subject, objectiveOf(request.subject));
+      return stated(
+        request.subject,
+        request.task === undefined
+          ? objectiveOf(request.subject, pullRequestOf(request))
+          : nonEmpty(request.task, 'task'),
+      );
     case 'check':
       return stated(plainChange, request.task === null ? 'Check the change' : nonEmpty(request.task, 'task'));
     case 'preflight':
@@ -48,6 +53,24 @@ export async function taskOf(request: RunRequest, sources: Sources): Promise<Tas
       if (request.task) return taskFrom(request.task, sources);
       throw new InputError('empty_task', 'There is no task. Give one with --task TEXT or --task-file FILE.');
   }
+}
+
+export function pullRequestOf(request: RunRequest): number | null {
+  return request.workflow === 'consult' && request.target.type === 'pull_request'
+    ? request.target.number
+    : null;
+}
+
+/** A change that comes with no task or plan is explained by its commit messages. */
+export function subjectOf(
+  request: RunRequest,
+  { subject }: Task,
+  { messages = [] }: { messages?: string[] },
+): Subject {
+  if (subject.type !== 'change') return subject;
+  const unexplained = 'target' in request && !request.task && !subject.plan && messages.length > 0;
+  const pull_request = pullRequestOf(request);
+  return { ...subject, ...(unexplained && { messages }), ...(pull_request !== null && { pull_request }) };
 }
 
 async function taskFrom(
@@ -81,9 +104,10 @@ async function taskFrom(
   }
 }
 
-function objectiveOf(subject: Subject): string {
+function objectiveOf(subject: Subject, pullRequest: number | null): string {
   if (subject.type === 'question') return nonEmpty(subject.question, 'question');
-  return subject.plan ? outlineOf(nonEmpty(subject.plan.text, 'plan')).objective : 'Review the change';
+  if (subject.plan) return outlineOf(nonEmpty(subject.plan.text, 'plan')).objective;
+  return pullRequest === null ? 'Review the change' : `Review pull request ${pullRequest}`;
 }
 
 function nonEmpty(text: string, what: 'task' | 'plan' | 'question'): string {

@@ -20,7 +20,7 @@ async function checked(seats: ReturnType<typeof scriptedSeat>[], findings: Findi
   return all('claim_checked').map(({ finding, check }) => ({ finding, ...check }));
 }
 
-it("prefers another family, and never asks a claim's own model", async () => {
+it("prefers another family, and asks a claim's own model only when none is left", async () => {
   const twin = scriptedSeat([confirms], { name: 'twin', model: 'router/model-a' });
   const cousin = scriptedSeat([confirms], { name: 'cousin', family: 'a' });
   const stranger = scriptedSeat([confirms], { name: 'stranger' });
@@ -28,18 +28,30 @@ it("prefers another family, and never asks a claim's own model", async () => {
     [twin, cousin, stranger],
     [claim('f1'), claim('f2', ['a', 'stranger']), claim('f3', ['a', 'cousin', 'stranger'])],
   );
-  expect(checks).toMatchObject([
+  expect([checks[2], checks[0], checks[1]]).toMatchObject([
     {
       finding: 'f3',
-      seat: null,
-      outcome: 'unverifiable',
-      explanation: expect.stringContaining('none may check its own'),
+      seat: 'a',
+      outcome: 'confirmed',
+      own_model: true,
+      explanation: expect.stringContaining('a fresh call to a'),
     },
     { finding: 'f1', seat: 'stranger', outcome: 'confirmed' },
     { finding: 'f2', seat: 'cousin', outcome: 'confirmed' },
   ]);
-  expect([...author.requests, ...twin.requests]).toEqual([]);
+  expect([author.requests.length, twin.requests.length]).toEqual([1, 0]);
   expect(stranger.requests[0]?.prompt).toContain('if (user === null) return;');
+});
+
+it('lets a fresh call refute one reviewer of its own model, but not several', async () => {
+  const anchor = { path: 'a.js', line_start: 1, line_end: 1, quote: 'if (user === null) return;' };
+  const denies = ({ evidence }: { evidence: string[] }) => ({
+    claims: evidence.map((id) => ({ id, outcome: 'contradicted', explanation: 'Guarded.', anchor })),
+  });
+  const { context, all } = bench.run([scriptedSeat([denies])]);
+  const findings = [claim('f1'), { ...claim('f2'), reviewers: ['a#1', 'a#2'] }];
+  await falsify({ type: 'falsify', snapshot: bench.snapshot, findings }, context);
+  expect(all('claim_checked').map(({ check }) => check.outcome)).toEqual(['contradicted', 'unverifiable']);
 });
 
 it('refutes a claim only with a verified anchor or the scope searched', async () => {

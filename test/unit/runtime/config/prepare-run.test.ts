@@ -187,7 +187,7 @@ test.each<[string, any, any, string, string]>([
     'bad_panel',
     '"w" and "c"',
   ],
-  ['a panel of one', check({ policy: 'panel' }), { agents: [seat('a')] }, 'bad_panel', 'at least two'],
+  ['a panel of one', check({ panelSize: 1 }), { agents: [seat('a')] }, 'bad_option', '--panel-size'],
   [
     'multi_model with one model',
     run(taskFile({ review: { policy: 'panel', multi_model: true } })),
