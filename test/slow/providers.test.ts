@@ -1,5 +1,8 @@
 // Whole reviews by a real seat, against loopback servers that answer as providers are reported to.
-import { describe, expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect, type AddressInfo } from 'node:net';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { review } from '../../src/engine/steps/review';
 import { seatSettingsSchema } from '../../src/seats/settings';
 import { seatFor } from '../support/mock-seat';
@@ -209,6 +212,25 @@ describe('a small context', () => {
     );
     expect([outcome, waits]).toEqual(['accept', []]);
   });
+});
+
+test("in the terminal, a review goes through the proxy that the user's variables name", async () => {
+  const server = await mockServer(({ body }) => accept(body));
+  const tunnels: unknown[] = [];
+  const proxy = createServer().on('connect', ({ url }, socket) => {
+    tunnels.push(url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    socket.pipe(connect(Number(new URL(server.url).port), '127.0.0.1')).pipe(socket);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const env = { http_proxy: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
+  const { outcome } = await reviewedBy(
+    accept,
+    { base_url: 'http://models.invalid/v1' },
+    { options: { env } },
+  );
+  expect([outcome, tunnels]).toEqual(['accept', ['models.invalid:80']]);
 });
 
 describe('headers and query parameters', () => {
