@@ -124,13 +124,12 @@ export const tools: Record<string, Tool> = {
       plan: text('A plan to review'),
       plan_file: text('Or its path in the repository'),
       question: text('Or a question about the code'),
-      task: text('What the current change is meant to do'),
       role: askRoleSchema.describe('The kind of help with a question').optional(),
       follows: text('The run_id of the question that this one follows up'),
     },
-    async ({ plan, plan_file, question, task, role, follows }, bench) => {
+    async ({ plan, plan_file, question, role, follows }, bench) => {
       const { session } = bench;
-      atMostOne({ plan, plan_file, question, task });
+      atMostOne({ plan, plan_file, question });
       const earlier = follows === undefined ? null : followUp(await session.panda.inspect(follows));
       let subject: Subject = { type: 'change', plan: null };
       if (plan !== undefined) subject = { type: 'plan', plan: { text: plan, path: null, first_line: 1 } };
@@ -140,7 +139,7 @@ export const tools: Record<string, Tool> = {
         subject = { type: 'question', question, role: role ?? earlier?.role ?? 'research', history };
       }
       const target = { type: 'pinned', base: await session.base() } as const;
-      return begin({ workflow: 'consult', subject, target, task, options: session.options }, bench);
+      return begin({ workflow: 'consult', subject, target, options: session.options }, bench);
     },
   ),
 

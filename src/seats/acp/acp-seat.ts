@@ -106,7 +106,7 @@ function failureOf(settings: SeatSettings, { error, ended }: Breakdown): SeatFai
     // Agents pass a provider's status on as their own code, or in front of its words.
     const statuses = [error.code, Number.parseInt(said)];
     const status = statuses.find((code) => code >= 400 && code < 600) ?? null;
-    return { ...refusalFailure(name, { status, said }, signIn), retries: 1 };
+    return { ...refusalFailure(name, { status, said }, signIn), retries: undefined };
   }
   const message = `Seat "${name}" ended without an answer (${messageOf(error)}). Check that its "command" starts an agent that speaks ACP.`;
   return (ended && processFailure(settings, ended)) ?? { kind: 'fatal', message };

@@ -121,8 +121,9 @@ function endingFailure(
   ending: Transcript['ending'],
 ): SeatFailure | null {
   if (ending === null || 'text' in ending) return null;
-  // A client has retried by itself, and another try starts its work anew.
-  if ('refusal' in ending) return { ...refusalFailure(name, ending.refusal, client.signIn), retries: 1 };
+  // A client has retried by itself, and another try starts its work anew, so it gets only the usual one.
+  if ('refusal' in ending)
+    return { ...refusalFailure(name, ending.refusal, client.signIn), retries: undefined };
   return { kind: 'unusable', message: `Seat "${name}" ${ending.unusable}. Try again.` };
 }
 
