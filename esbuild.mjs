@@ -42,7 +42,9 @@ const node = {
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
   external: ['vscode'],
-  loader: { '.md': 'text' },
+  // The parser's files lie beside the chunks, and so go wherever those are copied.
+  assetNames: 'chunks/[name]-[hash]',
+  loader: { '.md': 'text', '.wasm': 'file' },
   // Bundled CommonJS packages expect these.
   define: { __filename: 'import.meta.url' },
   banner: {

@@ -1,8 +1,9 @@
 import path from 'node:path';
-import { asRecord } from './commands/package-scripts';
+import { joinPath } from '../core/paths';
+import { asRecord } from '../toolchains/data';
 import { isPlain, runnerOf } from './commands/programs';
 import type { Site } from './commands/projects';
-import { joinPath, reachOf, type Reach } from './commands/reach';
+import { reachOf, type Reach } from './commands/reach';
 import { workspaceOf, type Manifest, type Member } from './commands/workspaces';
 
 const outputFolders = ['dist', 'build', 'lib', 'out'];

@@ -1,14 +1,15 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
+import { joinPath } from '../core/paths';
 import type { TreeId } from '../core/snapshot';
 import type { Trees } from '../engine/ports/workspace';
-import { buildCommands } from './detect-build';
+import { asRecord } from '../toolchains/data';
+import { parseManifest } from '../toolchains/javascript/package-scripts';
 import { makefileNames, parseMakefile } from './commands/makefile';
-import { asRecord, parseManifest } from './commands/package-scripts';
 import { projectInTree, type Site } from './commands/projects';
-import { joinPath } from './commands/reach';
 import { workspaceOf } from './commands/workspaces';
+import { buildCommands } from './detect-build';
 
 interface DetectedCommands {
   commands: string[];

@@ -1,4 +1,7 @@
 import type { Checks } from '../engine/ports/checks';
+import { account } from './account';
+import { builtFrom, isBuilt } from './account/builds';
+import { conflictMarkers } from './conflicts';
 import { findHints } from './hints/hints';
 import { runByExitCode, runCommands } from './run';
 import { createSandbox } from './sandbox/sandbox';
@@ -23,6 +26,10 @@ export function createChecks({
     run: (request) => runCommands(machine, request),
     runCommand: (command, place) => runByExitCode(machine, place, command, 'plain'),
     split: splitChange,
+    account,
+    conflictMarkers,
+    isBuilt,
+    builtFrom,
     hints: findHints,
     classify,
     isTest,

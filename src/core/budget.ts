@@ -5,7 +5,7 @@ import type { RunState } from './state';
 import type { Step } from './step';
 
 const paidSteps: Step['type'][] = ['research', 'review_contract', 'write', 'review', 'falsify'];
-const timedSteps: Step['type'][] = [...paidSteps, 'prove_copy', 'check', 'probe', 'reproduce'];
+const timedSteps: Step['type'][] = [...paidSteps, 'prove_copy', 'check', 'trace', 'probe', 'reproduce'];
 
 /** Budgets are checked before the work that would spend them. */
 export function budgetReason(state: RunState, steps: Step[]): Reason | null {

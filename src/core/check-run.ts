@@ -9,6 +9,8 @@ const testCaseSchema = z.object({
   status: z.enum(['passed', 'failed', 'skipped']),
   /** `load`: a file or package that did not compile or import, reported as one failed case. */
   failure: z.enum(['assertion', 'error', 'load']).optional(),
+  /** A compiler refused it, and would do so every time. */
+  uncompiled: z.boolean().optional(),
   message: z.string().optional(),
 });
 export type TestCase = z.infer<typeof testCaseSchema>;
@@ -64,7 +66,7 @@ const hintSchema = z.object({ code: z.string(), path: z.string(), line: z.number
 export type Hint = z.infer<typeof hintSchema>;
 
 /** How a change divides into code and test set-up. */
-const splitSchema = z.object({
+export const splitSchema = z.object({
   /** New code with the base's test set-up. */
   base_tests_tree: z.string(),
   /** Base code with the new test set-up. */
@@ -77,6 +79,7 @@ const splitSchema = z.object({
   rules_changed: z.boolean(),
   /** Nothing but test files differ in the set-up, none is imported by another, and each runs in isolation. */
   isolated: z.boolean(),
+  /** By the look of its files. Only a baseline that cannot start is excused by this. */
   base_has_tests: z.boolean(),
   /** Changed source files that may hold tests too, which the split has looked for. */
   searched_for_tests: z.array(z.string()).optional(),
@@ -98,6 +101,8 @@ export const measureSchema = z.object({
   hidden_setup: z.object({ paths: z.array(z.string()), tree: z.string() }).optional(),
   /** Test files from which the change removed lines, but whose checks live on in other tests. */
   merged: z.array(z.string()).optional(),
+  /** Paths that git holds as unmerged, and those to which the change adds conflict markers. */
+  conflicts: z.object({ unmerged: z.array(z.string()), marked: z.array(z.string()) }).optional(),
   missing_files: z.array(z.string()),
   /** Files in which Panda's writing undid what the user had changed or accepted. */
   reverted: z.array(z.string()),

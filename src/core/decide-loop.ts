@@ -68,10 +68,11 @@ function firstDraft(state: RunState): Decision {
     const measure = state.measures[tree];
     if (!measure) return run({ type: 'measure', snapshot: tree });
     if (!state.copy_proof) return run({ type: 'prove_copy' });
-    if (measure.split.base_has_tests && !state.copy_proof.fault) {
+    if (!state.copy_proof.fault) {
       const baseline = findRun(state, checkOf(tree));
       if (!baseline) return run({ type: 'check', request: checkOf(tree) });
-      if (faults(baseline).length > 0) return finish('escalate', ...faults(baseline));
+      if (measure.split.base_has_tests && faults(baseline).length > 0)
+        return finish('escalate', ...faults(baseline));
     }
   }
   return run({ type: 'write', cycle: 1, from: tree, reasons: [], findings: [], checks: [], notes: [] });
@@ -142,6 +143,10 @@ function offer(state: RunState, round: Round): Decision {
 /** `ready` is only ever said of the real workspace, as it is now. */
 function deliver(state: RunState, { snapshot }: Round): Decision {
   const { branch, review } = state.contract;
+  // Tests read variables, databases and ignored files, any of which may have changed while the run rested.
+  const request = checkOf(snapshot, { place: 'workspace' });
+  if (findRun(state, request) && !state.just_checked.includes(snapshot))
+    return run({ type: 'check', request, again: true });
   const changed = state.observed[snapshot];
   if (!changed) return run({ type: 'observe', snapshot });
   if (changed.length > 0) return finish('stale', staleReason(changed, 'since the checks passed'));

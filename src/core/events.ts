@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { checkRunSchema, measureSchema, probeSchema } from './check-run';
+import { checkRunSchema, measureSchema, probeSchema, splitSchema } from './check-run';
 import { contractSchema } from './contract';
 import { claimCheckSchema, claimSchema, dismissalSchema, reproductionResultSchema } from './finding';
 import { previewSchema } from './preview';
 import { reasonSchema, statusSchema } from './reasons';
 import { briefSchema, reviewSchema, seatCallSchema } from './review';
 import { baseSchema, snapshotSchema } from './snapshot';
+import { copyProofSchema, traceSchema } from './trace';
 
 const texts = z.array(z.string());
 
@@ -84,13 +85,16 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('tests_accepted', { digest: z.string() }),
   event('flaky_accepted', { tests: texts }),
   event('baseline_failures_accepted', { tests: texts }),
-  event('weak_evidence_waived', {}),
+  /** `causes` are the keys of the gaps that the user saw. Version 0.1 named none. */
+  event('weak_evidence_waived', { causes: texts.optional() }),
   event('finding_dismissed', { dismissal: dismissalSchema }),
   event('finding_reopened', { id: z.string() }),
   event('reproduction_requested', { finding: z.string() }),
   event('probe_requested', {}),
   /** Judge the workspace as it is now. */
   event('recheck_requested', { snapshot: z.string(), uncovered: snapshotSchema.shape.uncovered.optional() }),
+  /** What lies outside the snapshot may have been mended since, so its checks are made again. */
+  event('evidence_expired', { snapshot: z.string() }),
   event('run_aborted', { reason: z.string() }),
 
   // Evidence.
@@ -100,13 +104,19 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('research_finished', { brief: briefSchema }),
   /** The contract with its open fields filled in. */
   event('contract_drafted', { contract: contractSchema, preview: previewSchema }),
-  /** `fault` says what differs in the copy and which setting would mend it. */
-  event('copy_proved', { fault: z.string().nullable() }),
+  event('copy_proved', copyProofSchema.shape),
   event('repair_command_started', { cycle: z.number(), command: z.string() }),
   event('write_finished', { cycle: z.number(), from: z.string(), snapshot: z.string(), summary: z.string() }),
   event('write_failed', { cycle: z.number(), reason: reasonSchema }),
   event('change_measured', { snapshot: z.string(), measure: measureSchema }),
   event('check_finished', { run: checkRunSchema }),
+  /** `split` replaces the measured one, where the runners found tests in files that were taken for code. */
+  event('tests_traced', {
+    snapshot: z.string(),
+    place: checkRunSchema.shape.place,
+    trace: traceSchema,
+    split: splitSchema.optional(),
+  }),
   event('probe_finished', { snapshot: z.string(), probes: z.array(probeSchema) }),
   /** `subject` is the snapshot, or the contract's hash in a preflight. */
   event('review_finished', {

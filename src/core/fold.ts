@@ -2,7 +2,7 @@ import { checkKey } from './check-run';
 import type { Contract } from './contract';
 import { digest } from './digest';
 import type { Entry, EventOf, RunEvent } from './events';
-import { forgetOutages } from './outages';
+import { forgetChecks, forgetOutages } from './outages';
 import type { Snapshot } from './snapshot';
 import type { Keyed, Round, RunState } from './state';
 
@@ -44,13 +44,15 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     write_failure: null,
     measures: {},
     checks: {},
+    just_checked: [],
+    traces: {},
     probes: {},
     reviews: {},
     claim_checks: {},
     reproductions: {},
     observed: {},
     dismissals: [],
-    accepted: { test_digests: [], flaky_tests: [], baseline_failures: [], weak_evidence: false },
+    accepted: { test_digests: [], flaky_tests: [], baseline_failures: [], gaps: [], weak_evidence: false },
     requested: { reproductions: [], probe: false },
     sent_back: [],
     apply_request: null,
@@ -106,7 +108,11 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     case 'time_spent':
       return { spent_ms: state.spent_ms + event.ms };
     case 'run_waiting':
-      return { steps: endSteps(state, null, true, at), rest: { type: 'waiting', on: event.on } };
+      return {
+        steps: endSteps(state, null, true, at),
+        rest: { type: 'waiting', on: event.on },
+        just_checked: [],
+      };
     case 'run_stopped':
       return { steps: endSteps(state, null, true, at), rest: { type: 'stopped' } };
     case 'run_resumed':
@@ -117,6 +123,7 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
         rest: { type: 'finished', status: event.status, reasons: event.reasons, at },
         // A look at the workspace serves one verdict. The next one needs its own.
         observed: {},
+        just_checked: [],
       };
 
     case 'consent_given':
@@ -161,7 +168,11 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
         accepted: { ...accepted, baseline_failures: [...accepted.baseline_failures, ...event.tests] },
       };
     case 'weak_evidence_waived':
-      return { accepted: { ...accepted, weak_evidence: true } };
+      return {
+        accepted: event.causes
+          ? { ...accepted, gaps: [...accepted.gaps, ...event.causes] }
+          : { ...accepted, weak_evidence: true },
+      };
     case 'finding_dismissed':
       return { dismissals: [...state.dismissals, event.dismissal] };
     case 'finding_reopened':
@@ -180,6 +191,8 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
         spent_ms: 0,
         rest: null,
       };
+    case 'evidence_expired':
+      return forgetChecks(state, event.snapshot);
     case 'run_aborted':
       return { aborted: event.reason, rest: null };
 
@@ -197,7 +210,7 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     case 'contract_drafted':
       return { ...withContract(event.contract), preview: event.preview, drafted: true };
     case 'copy_proved':
-      return { copy_proof: { fault: event.fault } };
+      return { copy_proof: { fault: event.fault, untested: event.untested, ignored: event.ignored } };
     case 'repair_command_started':
       return { repair_command: event.command };
     case 'write_finished': {
@@ -211,8 +224,24 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
       return { write_failure: event.reason, repair_command: null };
     case 'change_measured':
       return { measures: { ...state.measures, [event.snapshot]: event.measure } };
-    case 'check_finished':
-      return { checks: { ...state.checks, [checkKey(event.run)]: event.run } };
+    case 'check_finished': {
+      const { run } = event;
+      const checks = { ...state.checks, [checkKey(run)]: run };
+      if (run.place === 'scratch' || run.rerun) return { checks };
+      // A trace speaks of the run that this one replaces.
+      const replaces = checkKey(run) in state.checks;
+      const traces = replaces ? nest(state.traces, run.tree, run.place, undefined) : state.traces;
+      return { checks, traces, just_checked: [...state.just_checked, run.tree] };
+    }
+    case 'tests_traced': {
+      const { snapshot, place, trace, split } = event;
+      const measure = state.measures[snapshot];
+      return {
+        traces: nest(state.traces, snapshot, place, trace),
+        measures:
+          measure && split ? { ...state.measures, [snapshot]: { ...measure, split } } : state.measures,
+      };
+    }
     case 'probe_finished':
       return { probes: { ...state.probes, [event.snapshot]: event.probes } };
     case 'review_finished': {
@@ -293,6 +322,11 @@ function endSteps(
 
 type Nested<Value> = Keyed<Keyed<Value>>;
 
-function nest<Value>(map: Nested<Value>, outer: string, inner: string, value: Value): Nested<Value> {
+function nest<Value>(
+  map: Nested<Value>,
+  outer: string,
+  inner: string,
+  value: Value | undefined,
+): Nested<Value> {
   return { ...map, [outer]: { ...map[outer], [inner]: value } };
 }

@@ -32,7 +32,8 @@ export function judge(state: RunState, round: Round): RoundJudgement {
   if (repeated) return repeated;
   const measure = state.measures[snapshot];
   if (!measure) return { ...needs({ type: 'measure', snapshot }), gate: null };
-  const breaches = round.origin === 'written' ? limitReasons(state, round, measure) : [];
+  const limits = round.origin === 'written' ? limitReasons(state, round, measure) : [];
+  const breaches = [...limits, ...conflictReasons(round, measure)];
   if (breaches.length > 0) return { ...against(...breaches), gate: null };
 
   const lacks = completenessReasons(state, measure);
@@ -87,6 +88,25 @@ function limitReasons(state: RunState, round: Round, { written }: Measure): Reas
     reproduction && reproduction_result ? [reproduction.path] : [],
   );
   return mutationReasons(state.contract.mutation_policy, written, granted);
+}
+
+/** A candidate can take markers out, but only the user tells git that a path is merged. */
+function conflictReasons({ place }: Round, { conflicts }: Measure): Reason[] {
+  const { marked = [], unmerged = [] } = conflicts ?? {};
+  const unstaged = place === 'workspace' ? unmerged.filter((path) => !marked.includes(path)) : [];
+  const reasons: [string[], string][] = [
+    [
+      marked,
+      `Conflict markers are left in ${listed(marked)}. Resolve the conflict, and take the markers out.`,
+    ],
+    [
+      unstaged,
+      `Git still holds ${listed(unstaged)} as unmerged. Resolve the conflict, then say so with "git add".`,
+    ],
+  ];
+  return reasons.flatMap(([paths, message]) =>
+    paths.length > 0 ? [{ code: 'unresolved_conflict', message, paths }] : [],
+  );
 }
 
 function completenessReasons(

@@ -1,4 +1,5 @@
 import { reasonRules } from './reasons';
+import type { TreeId } from './snapshot';
 import type { Keyed, RunState } from './state';
 
 /** Drops the failures that say nothing about the code, so that `decide` asks for those steps again. */
@@ -23,6 +24,8 @@ export function forgetOutages(state: RunState): Partial<RunState> {
         run.results.every(({ fault }) => fault === null) &&
         !(copyFailed && run.place === 'scratch'),
     ),
+    just_checked: [],
+    traces: copyFailed ? without(state.traces, latest[0]) : state.traces,
     reviews: inLatest(state.reviews, ({ outcome }) => outcome !== 'failed'),
     claim_checks: inLatest(state.claim_checks, ({ outcome }) => outcome !== 'failed'),
     write_failure:
@@ -33,6 +36,23 @@ export function forgetOutages(state: RunState): Partial<RunState> {
     delivery: state.delivery?.type === 'branch_failed' ? null : state.delivery,
     observed: {},
   };
+}
+
+/** Drops what was measured and run for a snapshot, and the runs at the base that it was compared with. */
+export function forgetChecks(state: RunState, snapshot: TreeId): Partial<RunState> {
+  const trees = [snapshot, state.base.tree, state.measures[snapshot]?.split.base_tests_tree];
+  return {
+    measures: without(state.measures, snapshot),
+    traces: without(state.traces, snapshot),
+    checks: filtered(state.checks, ({ tree }) => !trees.includes(tree)),
+    copy_proof: null,
+    spent_ms: 0,
+    rest: null,
+  };
+}
+
+function without<Value>(map: Keyed<Value>, dropped: string | undefined): Keyed<Value> {
+  return Object.fromEntries(Object.entries(map).filter(([key]) => key !== dropped));
 }
 
 function filtered<Value>(map: Keyed<Value>, keep: (value: Value) => boolean): Keyed<Value> {

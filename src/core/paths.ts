@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import picomatch from 'picomatch';
 
 /** A pattern is a file, a folder (with or without its final slash) or a glob, from the repository's root. */
@@ -42,4 +43,16 @@ export function filesIn(listing: readonly string[], folder: string): string[] {
     // "0" is the character after the slash.
     at = slash < 0 ? at + 1 : placeIn(listing, `${path.slice(0, slash)}0`);
   }
+}
+
+/** The folders that hold a file, nearest first, down to "" for the root. */
+export function foldersUpFrom(path: string): string[] {
+  const names = path.split('/');
+  return names.map((_, index) => names.slice(0, names.length - 1 - index).join('/'));
+}
+
+/** The root is "", and no path ends in a slash. */
+export function joinPath(folder: string, file: string): string {
+  const joined = posix.join(folder, file.replaceAll('\\', '/')).replace(/\/$/, '');
+  return joined === '.' ? '' : joined;
 }

@@ -18,6 +18,8 @@ export interface ReasonRule {
   fails?: 'research' | 'review' | 'current' | 'base_tests';
   /** The limits that can cause it, by cutting a step off. */
   cutBy?: 'time' | 'time_or_money';
+  /** Its cause may lie outside the snapshot, so a resume runs the checks again although no file changed. */
+  outside?: true;
   /** The attempt is never offered to the user. */
   unfit?: true;
 }
@@ -38,16 +40,16 @@ const objection = { kind: 'objection', fails: 'review' } as const;
 // prettier-ignore
 export const reasonRules = {
   //                           title                                   remedy            owner                retry
-  tests_failed:            row('Tests fail',                           'repair',         'agent',             'recheck', { fails: 'current' }),
-  regression:              row('Something that passed now fails',      'repair',         'agent',             'recheck', { fails: 'current' }),
+  tests_failed:            row('Tests fail',                           'repair',         'agent',             'recheck', { fails: 'current', outside: true }),
+  regression:              row('Something that passed now fails',      'repair',         'agent',             'recheck', { fails: 'current', outside: true }),
   tests_vanished:          row('Tests are gone',                       'repair',         'agent',             'recheck', { fails: 'base_tests' }),
   tests_skipped:           row('Tests are newly skipped',              'repair',         'agent',             'recheck', { fails: 'base_tests' }),
   test_not_run:            row('No command ran a changed test file',   'repair',         'agent',             'recheck'),
   no_red_proof:            row('No test fails without the change',     'repair',         'agent',             'recheck'),
   empty_change:            row('Nothing has changed',                  'repair',         'agent',             'recheck'),
   missing_file:            row('A required file is missing',           'repair',         'agent',             'recheck'),
-  ignored_dependency:      row('The change needs an ignored file',     'repair',         'agent',             'recheck'),
-  unresolved_conflict:     row('A merge conflict is unresolved',       'repair',         'agent',             'recheck'),
+  ignored_dependency:      row('The change needs an ignored file',     'repair',         'agent',             'recheck', { outside: true }),
+  unresolved_conflict:     row('A merge conflict is unresolved',       'repair',         'agent',             'recheck', { outside: true }),
 
   blocking_finding:        row('A reviewer found a fault',             'repair_finding', 'agent',             'recheck', objection),
   below_threshold:         row('Too few reviewers approve',            'repair_finding', 'agent',             'recheck', objection),
@@ -63,7 +65,7 @@ export const reasonRules = {
   check_timeout:           row('A command did not end in time',        'user',           'machine',           'resume', { cutBy: 'time' }),
   check_error:             row('A command could not start',            'user',           'machine',           'resume'),
   flaky_test:              row('A test both passed and failed',        'user',           'user',              'recheck', { fails: 'current' }),
-  weak_evidence:           row('The tests could not be fully checked', 'user',           'user',              'recheck', { cutBy: 'time' }),
+  weak_evidence:           row('The tests could not be fully checked', 'user',           'user',              'recheck', { cutBy: 'time', outside: true }),
   test_changes_unaccepted: row('Edited tests need your acceptance',    'user',           'user',              'recheck'),
 
   guardrail:               row('The contract is not safe to run',      'user',           'user',              'recheck', { kind: 'halt' }),

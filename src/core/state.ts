@@ -6,6 +6,7 @@ import type { Preview } from './preview';
 import type { Reason, Status } from './reasons';
 import type { Brief, Review, SeatCall } from './review';
 import type { Base, Snapshot, TreeId } from './snapshot';
+import type { CopyProof, Trace } from './trace';
 
 /** One snapshot under judgement. A candidate is judged in the scratch copy, and again once it is applied. */
 export interface Round {
@@ -66,7 +67,7 @@ export interface RunState {
   /** Who approved the contract before it was drafted. */
   advance_approval: string | null;
   approval: EventOf<'contract_approved'> | null;
-  copy_proof: { fault: string | null } | null;
+  copy_proof: CopyProof | null;
 
   rounds: Round[];
   /** A repair command that began and whose write has not ended. */
@@ -75,6 +76,10 @@ export interface RunState {
   measures: Keyed<Measure>;
   /** By `checkKey`. */
   checks: Keyed<CheckRun>;
+  /** Snapshots whose checks have run in the workspace since the run last rested. */
+  just_checked: TreeId[];
+  /** By snapshot, then place. */
+  traces: Keyed<Keyed<Trace>>;
   probes: Keyed<Probe[]>;
   /** By subject, then reviewer. */
   reviews: Keyed<Keyed<ReviewRecord>>;
@@ -89,6 +94,9 @@ export interface RunState {
     test_digests: string[];
     flaky_tests: string[];
     baseline_failures: string[];
+    /** The keys of the gaps that the user waived. */
+    gaps: string[];
+    /** A waiver of version 0.1, which named no cause. */
     weak_evidence: boolean;
   };
   requested: { reproductions: string[]; probe: boolean };

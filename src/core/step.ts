@@ -35,8 +35,10 @@ export type Step =
     }
   /** `change_measured` */
   | { type: 'measure'; snapshot: TreeId }
-  /** `check_finished` */
-  | { type: 'check'; request: CheckRequest }
+  /** `check_finished`. With `again`, an earlier result of the same request is replaced. */
+  | { type: 'check'; request: CheckRequest; again?: true }
+  /** `tests_traced` */
+  | { type: 'trace'; request: CheckRequest }
   /** `probe_finished` */
   | { type: 'probe'; snapshot: TreeId }
   /** `review_finished`, about the contract's subject at the snapshot */

@@ -33,6 +33,8 @@ export function describeStep(step: Step, state: RunState): Description {
       return own('checks', 'Reading the change');
     case 'check':
       return own('checks', checkLabel(step.request, state));
+    case 'trace':
+      return own('checks', 'Accounting for each test');
     case 'probe':
       return own('checks', 'Probing which hunks a test holds');
     case 'review': {

@@ -15,6 +15,7 @@ import { reproduce } from './steps/reproduce';
 import { research } from './steps/research';
 import { review } from './steps/review';
 import { reviewContract } from './steps/review-contract';
+import { trace } from './steps/trace';
 import { write } from './steps/write';
 
 const performers: { [Type in Step['type']]: (step: StepOf<Type>, context: StepContext) => Promise<void> } = {
@@ -27,6 +28,7 @@ const performers: { [Type in Step['type']]: (step: StepOf<Type>, context: StepCo
   write,
   measure,
   check,
+  trace,
   probe,
   review,
   falsify,

@@ -15,6 +15,8 @@ const memorySchema = z.object({
   dismissals: z.array(dismissalSchema).default([]),
   accepted_tests: z.array(z.string()).default([]),
   flaky_tests: z.array(z.string()).default([]),
+  waived_gaps: z.array(z.string()).default([]),
+  /** A waiver of version 0.1, which named no cause. It turns into `waived_gaps` when it is first used. */
   weak_evidence: z.boolean().default(false),
 });
 

@@ -7,8 +7,10 @@ import { InputError } from '../core/errors';
 import type { RunEvent } from '../core/events';
 import type { Finding } from '../core/finding';
 import { judge } from '../core/judge';
+import { anyReason } from '../core/reasons';
 import type { TreeId } from '../core/snapshot';
 import type { RunState } from '../core/state';
+import { shownGaps } from '../core/waivers';
 import { listed } from '../core/wording';
 import type { Workspace } from '../engine/ports/workspace';
 import type { Memory } from '../journal';
@@ -18,6 +20,7 @@ import type { RunView } from '../views/run-view';
 import type { RunRef, UserAction } from './api';
 import { rememberConsent } from './create';
 import { holdRun } from './hold-run';
+import { keepWaiver } from './kept-waivers';
 import { profileOf } from './profile';
 import { inScope } from './read-run';
 import type { Site } from './site';
@@ -112,9 +115,11 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
         { type: 'baseline_failures_accepted', tests: (round && judge(state, round).gate?.tolerable) ?? [] },
       ];
     }
-    case 'waive_weak_evidence':
-      await remember(() => ({ weak_evidence: true }));
-      return [{ type: 'weak_evidence_waived' }];
+    case 'waive_weak_evidence': {
+      const causes = shownGaps(state);
+      await keepWaiver(site.home, causes);
+      return [{ type: 'weak_evidence_waived', causes }];
+    }
     case 'dismiss': {
       const { id, title, detail, anchor, severity } = requireFinding(action.finding, view);
       if (!action.reason.trim()) throw new InputError('empty_note', 'Give a reason for the dismissal.');
@@ -189,7 +194,7 @@ async function refreshed({ state, workspace }: Scene): Promise<RunEvent[]> {
       ];
 }
 
-/** A verdict on a workspace that has since changed gives way to a new one. */
+/** A verdict gives way to a new one if the workspace has changed, or if its cause may lie outside the snapshot. */
 async function recheck(scene: Scene): Promise<RunEvent[]> {
   const { state, view } = scene;
   if (state.contract.goal !== 'verdict' || state.applying) return [];
@@ -197,9 +202,10 @@ async function recheck(scene: Scene): Promise<RunEvent[]> {
   const round = currentRound(state);
   if (round?.place !== 'workspace' || state.rest?.type !== 'finished') return [];
   const { snapshot, changed } = await (await scene.workspace()).drift(round.snapshot);
-  return changed.length > 0 || view.status === 'stale'
-    ? [{ type: 'recheck_requested', snapshot: snapshot.tree, uncovered: snapshot.uncovered }]
-    : [];
+  if (changed.length > 0 || view.status === 'stale')
+    return [{ type: 'recheck_requested', snapshot: snapshot.tree, uncovered: snapshot.uncovered }];
+  const mayBeMended = anyReason(judge(state, round).reasons, 'outside', true);
+  return mayBeMended ? [{ type: 'evidence_expired', snapshot: round.snapshot }] : [];
 }
 
 function requireUnapproved(state: RunState): void {

@@ -11,6 +11,7 @@ import { diskWriter, removeStrays } from '../workspace/disk-writer';
 import type { AdvanceOptions, RunRef } from './api';
 import type { HeldRun } from './hold-run';
 import { holdRun, stopHolder } from './hold-run';
+import { memoryWithWaivers } from './kept-waivers';
 import { prune } from './prune';
 import { readDirectory, readRun } from './read-run';
 import { writeReports } from './reports';
@@ -56,6 +57,11 @@ async function driveRun(run: HeldRun, signal?: AbortSignal): Promise<RunView> {
   const stop = signal ? AbortSignal.any([signal, stopping.signal]) : stopping.signal;
   // A look at the workspace that was recorded before a stop or a crash is no look at it now.
   if (Object.keys(recorder.state.observed).length > 0) await recorder.record({ type: 'run_resumed' });
+  const { weak_evidence, gaps } = recorder.state.accepted;
+  if (weak_evidence && gaps.length === 0) {
+    const { waived_gaps } = await memoryWithWaivers(run.site.home);
+    await recorder.record({ type: 'weak_evidence_waived', causes: waived_gaps });
+  }
 
   try {
     if (!(await heedAbort(run))) {

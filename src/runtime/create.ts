@@ -9,19 +9,13 @@ import type { RunEvent } from '../core/events';
 import { fold } from '../core/fold';
 import { findingsAfter } from '../core/panel';
 import type { Memory } from '../journal';
-import {
-  createRun,
-  mindingSpace,
-  openJournal,
-  readMemory,
-  requireFreeWorkspace,
-  updateMemory,
-} from '../journal';
+import { createRun, mindingSpace, openJournal, requireFreeWorkspace, updateMemory } from '../journal';
 import { buildView } from '../views/build-view';
 import type { RunView } from '../views/run-view';
 import type { RunRef } from './api';
 import type { PreparedRun } from './config/prepare-run';
 import { ignoredPaths, prepareRun } from './config/prepare-run';
+import { memoryWithWaivers } from './kept-waivers';
 import { profileOf } from './profile';
 import { readRun } from './read-run';
 import type { RunRequest } from './request';
@@ -67,7 +61,7 @@ export async function create(
   const { contract, base, snapshot, notes, seed } = await mindingSpace(site.home, () =>
     prepare(site, request),
   );
-  const memory = await readMemory(site.home);
+  const memory = await memoryWithWaivers(site.home);
   const lacking = unconsented(contract, memory);
   const byFlag = request.options.privacyMode === 'full-context';
   const consented = lacking.length === 0 || byFlag || askConsent !== undefined;
@@ -118,11 +112,11 @@ export async function discard(site: Site, ref: RunRef): Promise<void> {
 }
 
 /** What the user has said before goes into the journal, so that the run's record stands alone. */
-function remembered({ dismissals, accepted_tests, flaky_tests, weak_evidence }: Memory): RunEvent[] {
+function remembered({ dismissals, accepted_tests, flaky_tests, waived_gaps }: Memory): RunEvent[] {
   return [
     ...dismissals.map((dismissal): RunEvent => ({ type: 'finding_dismissed', dismissal })),
     ...accepted_tests.map((content): RunEvent => ({ type: 'tests_accepted', digest: content })),
     ...(flaky_tests.length > 0 ? [{ type: 'flaky_accepted' as const, tests: flaky_tests }] : []),
-    ...(weak_evidence ? [{ type: 'weak_evidence_waived' as const }] : []),
+    ...(waived_gaps.length > 0 ? [{ type: 'weak_evidence_waived' as const, causes: waived_gaps }] : []),
   ];
 }

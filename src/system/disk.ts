@@ -1,4 +1,4 @@
-import { mkdir, open, readdir, statfs } from 'node:fs/promises';
+import { mkdir, open, readdir, statfs, readFile } from 'node:fs/promises';
 import { errorCode, InputError, messageOf } from '../core/errors';
 
 /** Journals hold source code and prompts, so only their owner may read them. */
@@ -79,4 +79,8 @@ export async function mindingSpace<T>(folder: string, work: () => Promise<T>): P
     const isFull = disk !== null && disk.bavail * disk.bsize < littleRoom;
     throw isFull || /no space left|quota exceeded|out of diskspace/i.test(message) ? diskFull(folder) : error;
   }
+}
+
+export function textOf(file: string): Promise<string | null> {
+  return ifPresent(readFile(file, 'utf8'));
 }

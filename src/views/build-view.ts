@@ -105,7 +105,9 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
   return {
     ...view,
     headline: headline(view),
-    next: surroundings.damage ? [] : nextSteps(view, hasOldFailures(gate)),
+    next: surroundings.damage
+      ? []
+      : nextSteps(view, { tolerable: hasOldFailures(gate), waivable: (gate?.waivable.length ?? 0) > 0 }),
   };
 }
 

@@ -3,7 +3,10 @@ import { anyReason } from '../core/reasons';
 import type { NextAction, RunView } from './run-view';
 
 /** What the user can do now, the likeliest first. */
-export function nextSteps(view: Omit<RunView, 'headline' | 'next'>, tolerable: boolean): NextAction[] {
+export function nextSteps(
+  view: Omit<RunView, 'headline' | 'next'>,
+  { tolerable, waivable }: Record<'tolerable' | 'waivable', boolean>,
+): NextAction[] {
   const { status, waiting_on, candidate, contract } = view;
   if (status === 'running') return ['stop'];
   if (waiting_on === 'consent') return ['consent', 'reject'];
@@ -26,7 +29,7 @@ export function nextSteps(view: Omit<RunView, 'headline' | 'next'>, tolerable: b
     ['resume', outage],
     ['accept_flaky_tests', has('flaky_test')],
     ['accept_baseline_failures', failed && tolerable],
-    ['waive_weak_evidence', failed && has('weak_evidence')],
+    ['waive_weak_evidence', failed && waivable && has('weak_evidence')],
     ['draft_contract', contract.subject.type === 'plan'],
     ['apply', candidate !== null],
     ['send_back', candidate !== null && contract.write.seat !== null],

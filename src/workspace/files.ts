@@ -10,10 +10,6 @@ export function statOf(file: string): Promise<Stats | null> {
   return ifPresent(lstat(file));
 }
 
-export function textOf(file: string): Promise<string | null> {
-  return ifPresent(readFile(file, 'utf8'));
-}
-
 /** Null when the record is absent or damaged: everything kept this way can be worked out again. */
 export async function readRecord<T>(file: string, schema: z.ZodType<T>): Promise<T | null> {
   try {

@@ -14,8 +14,9 @@ import { commitMessages, findCommit, resolveTarget } from './history';
 import type { WorkspaceLocation } from './location';
 import { waitForLock } from './lock';
 import { matchesEntry, planWrites } from './planned-writes';
-import { byProductMatcher } from './snapshots/by-products';
+import { adoptByProducts, byProductMatcher } from './snapshots/by-products';
 import { hiddenFiles } from './snapshots/hidden';
+import { filesOnDisk, ignoreRules, looseAmong } from './snapshots/ignored';
 import { expandTree } from './snapshots/nested';
 import { surveyWorkspace, type Survey } from './snapshots/snapshot';
 import { readText } from './trees/content';
@@ -109,6 +110,19 @@ export async function openWorkspace(
     },
     wasJustAt: (tree) => recent()?.tree === tree,
     hidden: async (base) => hiddenFiles(store, await opened(base), await outsideFiles()),
+    unmerged: async () => (recent() ?? (await survey())).unmerged,
+    adoptByProducts: (files) => adoptByProducts(home, root, files),
+    async outside(tree, rules) {
+      const { dependencies, carried } = await surroundingsOf(tree, rules);
+      const installed = Object.keys(dependencies);
+      const isCopied = pathMatcher([...installed, ...rules.carry_files]);
+      const loose = looseAmong(root, await outsideFiles()).filter(
+        (entry) => !carried.includes(entry) && !isCopied(entry.replace(/\/$/, '')),
+      );
+      return { installed, carried, loose };
+    },
+    filesOnDisk: (entries) => filesOnDisk(root, entries),
+    ignoreRules: (files) => ignoreRules(store, files),
     environment: async (tree, rules) => digestSurroundings(root, await surroundingsOf(tree, rules)),
 
     changes: (from, to) => measureChanges(store, from, to),

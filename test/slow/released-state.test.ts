@@ -61,6 +61,15 @@ describe('what the user allowed still holds', () => {
     }
   });
 
+  it('a waiver of weak evidence, but not for a cause that arises later', async () => {
+    const { panda, write } = releasedWorkspace('waived');
+    write({ 'src/math.js': source('a + b + 0') });
+    const result = await panda('check', '--test-command', 'sh test/run.sh', '--test-command', 'test -e src');
+    expect(result.reasons).toMatchObject([
+      { code: 'weak_evidence', message: expect.stringContaining('test -e src') },
+    ]);
+  });
+
   it('tolerated failures, accepted tests and a dismissal, when their run is checked again', async () => {
     const { panda, write, said } = releasedWorkspace('accepted');
     write({ 'README.md': 'Adds numbers.\n' });

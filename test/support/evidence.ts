@@ -109,6 +109,7 @@ export const measured = (snapshot = 'new'): RunEvent => ({
       },
     ],
     ...{ written: [], hidden: [], missing_files: [], reverted: [], hints: [] },
+    conflicts: { unmerged: [], marked: [] },
     split: {
       ...{ base_tests_tree: snapshot, new_tests_tree: 'base', setup_paths: [], test_files: [], partial: [] },
       ...{ rules_changed: false, isolated: true, base_has_tests: true },
@@ -183,12 +184,20 @@ export const reviewed = (
   },
 });
 
+export const traced = (snapshot = 'new', place: 'workspace' | 'scratch' = 'workspace'): RunEvent => ({
+  type: 'tests_traced',
+  snapshot,
+  place,
+  trace: { gaps: [], not_run: [], borrowed: [], pass_with_ignored: [] },
+});
+
 /** All that the gate needs to pass the snapshot. */
 export const greenGate = (): RunEvent[] => [
   measured(),
   checked({ place: 'workspace' }, ['passed', 'passed']),
   { type: 'copy_proved', fault: null },
   checked({ tree: 'base' }, ['passed', 'passed']),
+  traced(),
   { type: 'workspace_observed', snapshot: 'new', changed: [] },
 ];
 

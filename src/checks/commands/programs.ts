@@ -1,5 +1,5 @@
+import { programName } from '../../toolchains/program-name';
 import type { Invocation, Reach } from './reach';
-import { programName } from './shell';
 
 export type Runner =
   | 'node:test'

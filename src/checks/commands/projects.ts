@@ -4,7 +4,7 @@ import { glob } from 'tinyglobby';
 import { isListed } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
 import type { Trees } from '../../engine/ports/workspace';
-import type { Project } from './reach';
+import type { Project, TreeProject } from '../../toolchains/project';
 
 const largestScript = 2 ** 20;
 
@@ -27,13 +27,6 @@ export function projectOnDisk(root: string): Project {
         followSymbolicLinks: false,
       }),
   };
-}
-
-export interface TreeProject extends Project {
-  tree: TreeId;
-  /** Sorted. */
-  files: readonly string[];
-  has(file: string): boolean;
 }
 
 /** A project, seen from the folder that its commands run in. */

@@ -1,14 +1,15 @@
-import { posix } from 'node:path';
+import { joinPath } from '../../core/paths';
+import { asRecord } from '../../toolchains/data';
+import {
+  parseManifest,
+  scriptCall,
+  scriptNames,
+  type ScriptCall,
+} from '../../toolchains/javascript/package-scripts';
+import { programName } from '../../toolchains/program-name';
+import type { Project } from '../../toolchains/project';
 import { expandVariables, makefileNames, parseMakefile, reachedEntries } from './makefile';
-import { asRecord, parseManifest, scriptCall, scriptNames, type ScriptCall } from './package-scripts';
-import { programName, simpleCommands, unwrap } from './shell';
-
-/** A tree or a folder on disk. Paths are relative to the root. */
-export interface Project {
-  read(path: string): Promise<string | null>;
-  /** The package.json files that a recursive script may reach. */
-  packages(): Promise<string[]>;
-}
+import { simpleCommands, unwrap } from './shell';
 
 export interface Invocation {
   /** Without wrappers: the program that does the work and its arguments. */
@@ -26,11 +27,6 @@ export interface Reach {
   /** Target lists by Makefile; an empty list is the default target. */
   targets: Map<string, string[][]>;
   shellScripts: Set<string>;
-}
-
-export function joinPath(folder: string, file: string): string {
-  const joined = posix.join(folder, file.replaceAll('\\', '/')).replace(/\/$/, '');
-  return joined === '.' ? '' : joined;
 }
 
 export async function reachOf(commands: string[], folder: string, project: Project): Promise<Reach> {

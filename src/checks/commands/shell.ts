@@ -1,5 +1,5 @@
-import path from 'node:path';
 import { parse, type ParseEntry } from 'shell-quote';
+import { programName } from '../../toolchains/program-name';
 
 const redirections = new Set(['>', '>>', '<', '>&', '<&', '<<<']);
 const keywords = /^(if|then|else|elif|do|while|until|!|\{|\}|fi|done|esac)$/;
@@ -38,14 +38,6 @@ function tokenise(line: string): ParseEntry[] {
   } catch {
     return line.split(/\s+/).filter(Boolean);
   }
-}
-
-/** `./node_modules/.bin/jest` is `jest`, and `python3.12` is `python`. */
-export function programName(word: string): string {
-  return path.posix
-    .basename(word.replaceAll('\\', '/'))
-    .replace(/\.(exe|cmd|bat)$/i, '')
-    .replace(/^(python|pypy|py)[\d.]*$/, 'python');
 }
 
 /** Drops assignments, keywords and wrappers, down to the program that does the work. */

@@ -1,6 +1,6 @@
-import { parseManifest } from './package-scripts';
+import { joinPath } from '../../core/paths';
+import { parseManifest } from '../../toolchains/javascript/package-scripts';
 import type { Site } from './projects';
-import { joinPath } from './reach';
 
 export type Manifest = Record<string, unknown>;
 

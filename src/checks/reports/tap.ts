@@ -1,3 +1,5 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
 import { Parser, type Result } from 'tap-parser';
 import type { TestCase } from '../../core/check-run';
 import { toTestCase, type LogReader } from './report';
@@ -57,6 +59,14 @@ export function tapReader(root: string, required = false): LogReader & { seen():
   };
 }
 
+function isFile(file: string): boolean {
+  try {
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
 function openDocument(root: string, versioned: boolean): TapDocument {
   const found: TestCase[] = [];
 
@@ -73,7 +83,9 @@ function openDocument(root: string, versioned: boolean): TapDocument {
       const name = [...titles, heading, result.name.trim()].filter(Boolean).join(' > ');
       const message = result.diag ? JSON.stringify(result.diag, null, 1) : result.name;
       const failure = /"operator": "error"/.test(message) ? 'error' : 'assertion';
-      found.push(toTestCase({ name, status, failure, message }, root));
+      // A harness that runs one file for each test names the test after it.
+      const file = [...titles, result.name.trim()].find((each) => isFile(path.resolve(root, each)));
+      found.push(toTestCase({ file, name, status, failure, message }, root, ''));
     });
   }
 

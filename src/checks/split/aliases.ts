@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { parse } from 'jsonc-parser';
 import type { ChangeRequest } from '../../engine/ports/checks';
-import { asRecord } from '../commands/package-scripts';
-import type { TreeProject } from '../commands/projects';
+import { asRecord } from '../../toolchains/data';
+import type { TreeProject } from '../../toolchains/project';
 import { classify, isScript } from './classify';
 import { escape, moduleOf } from './references';
 

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
+import { joinPath } from '../../core/paths';
 import type { Override } from '../../engine/ports/workspace';
+import type { Divider } from '../../toolchains/divider';
+import type { TreeProject } from '../../toolchains/project';
+import { findDeclaration } from '../../toolchains/rust/modules';
 import { makefileNames } from '../commands/makefile';
-import type { TreeProject } from '../commands/projects';
-import { joinPath } from '../commands/reach';
-import type { Divider } from './divider';
-import { findDeclaration } from './rust-modules';
 
 /** One of the two composed trees in the making: one side's code with the other side's test set-up. */
 export interface Composition {
@@ -32,9 +32,12 @@ export async function takePart(
   }
   if (code === null) {
     // A manifest comes along with the tests of its package. Source comes along only as far as it is tests.
-    if (inline) composition.overrides.set(path, { path, text: divider.graft('', setup ?? '') });
+    if (inline) composition.overrides.set(path, { path, text: await divider.graft('', setup ?? '') });
     else takeWhole(composition, path);
-  } else if ((setup !== null || !inline) && divider.divide(code).code === divider.divide(setup ?? '').code) {
+  } else if (
+    (setup !== null || !inline) &&
+    (await divider.divide(code)).code === (await divider.divide(setup ?? '')).code
+  ) {
     takeWhole(composition, path);
   } else if (setup === null && makefileNames.includes(name)) {
     // It can only weaken the other side's commands by hiding the Makefile that they were written for.
@@ -42,7 +45,7 @@ export async function takePart(
       takeWhole(composition, path);
   } else {
     const scripts = setup === null && name === 'package.json' ? scriptsOf(code) : '';
-    composition.overrides.set(path, { path, text: divider.graft(code, setup ?? scripts) });
+    composition.overrides.set(path, { path, text: await divider.graft(code, setup ?? scripts) });
   }
 }
 

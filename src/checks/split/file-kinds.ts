@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
+import { joinPath } from '../../core/paths';
 import type { ChangeRequest } from '../../engine/ports/checks';
-import type { TreeProject } from '../commands/projects';
-import { joinPath } from '../commands/reach';
+import type { TreeProject } from '../../toolchains/project';
+import { isTestOnlyModule } from '../../toolchains/rust/modules';
 import { classify, classifyByName, isDeclaredTestPath, isScript, isSource, type Kind } from './classify';
 import { findReferences } from './references';
 import type { RunnerSettings } from './runner-settings';
-import { isTestOnlyModule } from './rust-modules';
 
 /** One end of the change. */
 export interface Side {

@@ -1,18 +1,17 @@
 import { posix } from 'node:path';
 import * as toml from 'smol-toml';
-import { parseMakefile, reachedEntries, type MakeEntry } from '../commands/makefile';
-import { asRecord } from '../commands/package-scripts';
-import type { Reach } from '../commands/reach';
+import { asRecord, valueAt } from '../../toolchains/data';
 import {
-  blank,
-  closingBracket,
   divideBySpans,
   insertion,
   removal,
   replaceSpans,
   type Divider,
   type Span,
-} from './divider';
+} from '../../toolchains/divider';
+import { viteDivider } from '../../toolchains/javascript/vite-config';
+import { parseMakefile, reachedEntries, type MakeEntry } from '../commands/makefile';
+import type { Reach } from '../commands/reach';
 import { pomDivider } from './pom';
 
 type Data = Record<string, unknown>;
@@ -60,13 +59,9 @@ export function dividerFor(path: string, reaches: Reach[]): Divider | null {
   }
   if (name === 'setup.cfg' || name === 'tox.ini') return sectionDivider;
   if (name === 'pom.xml') return pomDivider;
-  if (name.startsWith('vite.config.')) return viteDivider;
+  if (name.startsWith('vite.config.')) return viteDivider(path);
   const targets = reaches.flatMap((reach) => reach.targets.get(path) ?? []);
   return targets.length > 0 || /^(GNUm|[Mm])akefile$/.test(name) ? makeDivider(targets) : null;
-}
-
-function valueAt(data: unknown, keys: string[]): unknown {
-  return keys.reduce((value, key) => asRecord(value)[key], data);
 }
 
 /** Setting nothing removes the key, and the tables that this leaves empty. */
@@ -159,34 +154,3 @@ function makeDivider(targets: string[][]): Divider {
     },
   };
 }
-
-const scriptLiterals = /\/\/.*|\/\*[^]*?\*\/|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`(?:\\.|[^`\\])*`/g;
-
-function viteTestBlock(text: string): Span[] {
-  const masked = text.replace(scriptLiterals, (literal) =>
-    /^.test.$/.test(literal) ? ' test ' : blank(literal),
-  );
-  const block = /(?<=[{,]\s*)test\s*:\s*\{/.exec(masked);
-  if (!block) {
-    // A loader rule has a `test` too, but that is a regular expression.
-    if (/[{,]\s*test\s*(?:[,}]|:\s*[\w$])/.test(masked))
-      throw new Error('its test settings are not written in place');
-    return [];
-  }
-  const end = closingBracket(masked, block.index + block[0].length - 1);
-  const start = /['"]/.test(text.charAt(block.index - 1)) ? block.index - 1 : block.index;
-  return [{ start, end: end + (/^\s*,/.exec(masked.slice(end))?.[0].length ?? 0) }];
-}
-
-const viteDivider: Divider = {
-  divide: (text) => divideBySpans(text, viteTestBlock(text)),
-  graft(code, setup) {
-    const block =
-      viteTestBlock(setup).map(({ start, end }) => setup.slice(start, end).replace(/,?$/, ','))[0] ?? '';
-    const [old] = viteTestBlock(code);
-    if (old) return replaceSpans(code, [{ ...old, text: block }]);
-    const opening = /(?:defineConfig\(|export default|module\.exports =)\s*\{/.exec(code);
-    if (!opening) throw new Error('it has no plain configuration object');
-    return replaceSpans(code, [insertion(opening.index + opening[0].length, block)]);
-  },
-};

@@ -1,4 +1,12 @@
-import { blank, divideBySpans, insertion, removal, replaceSpans, type Divider, type Span } from './divider';
+import {
+  blank,
+  divideBySpans,
+  insertion,
+  removal,
+  replaceSpans,
+  type Divider,
+  type Span,
+} from '../../toolchains/divider';
 
 /** Offsets are needed to keep the rest of the file as it is, and the XML library gives none. */
 interface Element extends Span {

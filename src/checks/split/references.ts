@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Trees } from '../../engine/ports/workspace';
-import type { TreeProject } from '../commands/projects';
+import type { TreeProject } from '../../toolchains/project';
 import { isScript, isSource } from './classify';
 
 const limit = 20_000;

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { filesIn } from '../../core/paths';
+import { filesIn, joinPath } from '../../core/paths';
+import { programName } from '../../toolchains/program-name';
+import type { TreeProject } from '../../toolchains/project';
 import { isHousekeeping, isPlain, runnerOf, type Runner } from '../commands/programs';
-import type { TreeProject } from '../commands/projects';
-import { joinPath, reachOf, type Invocation, type Reach } from '../commands/reach';
-import { programName } from '../commands/shell';
+import { reachOf, type Invocation, type Reach } from '../commands/reach';
 import { classifyByName, isScript, isSource } from './classify';
 import { dividerFor } from './mixed-files';
 
@@ -96,7 +96,7 @@ export async function readRunnerSettings(
       settingsFiles.add(file);
   }
   for (const file of settingsFiles) {
-    const text = runnerPart(file, (await project.read(file)) ?? '', reach);
+    const text = await runnerPart(file, (await project.read(file)) ?? '', reach);
     const from = joinPath(file, '..');
     texts.push(text);
     const imports = isScript(file) ? text.matchAll(/(?:from|require\(|import)\s*['"](\.[^'"]+)/g) : [];
@@ -124,11 +124,11 @@ export async function readRunnerSettings(
   return { reach, runners: work.map(runnerOf), loaded, programs, selects: (path) => selects(path), text };
 }
 
-function runnerPart(file: string, text: string, reach: Reach): string {
+async function runnerPart(file: string, text: string, reach: Reach): Promise<string> {
   try {
     // Of package.json, the scripts that matter have been followed already.
     const scripts = file.endsWith('package.json') ? { ...reach, scripts: new Map() } : reach;
-    return dividerFor(file, [scripts])?.divide(text).setup ?? text;
+    return (await dividerFor(file, [scripts])?.divide(text))?.setup ?? text;
   } catch {
     return '';
   }

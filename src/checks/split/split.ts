@@ -1,27 +1,28 @@
 import type { Split } from '../../core/check-run';
 import { messageOf } from '../../core/errors';
+import { joinPath } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
 import type { ChangeRequest } from '../../engine/ports/checks';
+import { toolchains } from '../../toolchains';
+import type { Divider } from '../../toolchains/divider';
+import { toolchainOf } from '../../toolchains/source';
 import { projectInTree } from '../commands/projects';
-import { joinPath } from '../commands/reach';
 import { findDiversions } from './aliases';
 import { isTest, type Kind } from './classify';
 import { declareRustModules, takePart, takeWhole, type Composition } from './compose';
-import type { Divider } from './divider';
 import { findKinds, type Side } from './file-kinds';
 import { areIsolated } from './isolation';
 import { dividerFor } from './mixed-files';
-import { doctestDivider } from './python-doctests';
 import { readRunnerSettings } from './runner-settings';
-import { rustDivider } from './rust-tests';
 
-const collectsDoctests = ({ settings }: Side): boolean =>
-  /--doctest-(modules|plus)|-m doctest\b/.test(settings.text);
+/** Files in which the runners found tests: those that hold nothing else, and those that hold code too. */
+export type FoundTests = Map<string, 'whole' | 'inline'>;
 
 /** Divides a change into code and test set-up, and composes each side's code with the other's set-up. */
-export async function splitChange(request: ChangeRequest): Promise<Split> {
+export async function splitChange(request: ChangeRequest, found: FoundTests = new Map()): Promise<Split> {
   const [base, snapshot] = await readSides(request);
   const kinds = await findKinds(request, base, snapshot);
+  for (const [path, where] of found) if (where === 'whole') kinds.set(path, 'test');
   const baseTests: Composition = { code: snapshot.project, setup: base.project, overrides: new Map() };
   const newTests: Composition = { code: base.project, setup: snapshot.project, overrides: new Map() };
   const setUp = new Map<string, Kind>();
@@ -37,15 +38,14 @@ export async function splitChange(request: ChangeRequest): Promise<Split> {
     }
     const inline = kind === 'code';
     const divider = inline
-      ? inlineDivider(path, [base, snapshot])
+      ? inlineDivider(path, [base, snapshot], found)
       : dividerFor(path, [base.settings.reach, snapshot.settings.reach]);
-    const texts = divider || isScriptWithTests(path, base) ? await readBoth(path, base, snapshot) : [];
-    if (inline && texts.length > 0) searched.push(path);
+    if (divider === null) continue;
+    if (inline) searched.push(path);
     try {
-      if (divider === null) {
-        const [before, after] = texts.map((text) => /import\.meta\.vitest[^]*/.exec(text)?.[0]);
-        if (before !== after) throw new Error('Vitest runs them from within the source');
-      } else if (new Set(texts.map((text) => divider.divide(text).setup)).size > 1) {
+      const texts = await readBoth(path, base, snapshot);
+      const [before, after] = await Promise.all(texts.map(async (text) => divider.divide(text)));
+      if (before?.setup !== after?.setup) {
         setUp.set(path, inline ? 'test' : 'configuration');
         for (const composition of [baseTests, newTests]) await takePart(composition, path, divider, inline);
       }
@@ -107,13 +107,10 @@ function readBoth(path: string, ...sides: Side[]): Promise<string[]> {
   return Promise.all(sides.map(async ({ project }) => (await project.read(path)) ?? ''));
 }
 
-function inlineDivider(path: string, sides: Side[]): Divider | null {
-  if (path.endsWith('.rs')) return rustDivider;
-  return path.endsWith('.py') && sides.some(collectsDoctests) ? doctestDivider : null;
-}
-
-function isScriptWithTests(path: string, { settings }: Side): boolean {
-  return /\.[cm]?[jt]sx?$/.test(path) && settings.text.includes('includeSource');
+function inlineDivider(path: string, sides: Side[], found: FoundTests): Divider | null {
+  const tests = toolchainOf(path)?.inlineTests;
+  const collected = found.has(path) || sides.some(({ settings }) => tests?.areCollected(settings.text));
+  return (collected ? tests?.dividerFor(path) : null) ?? null;
 }
 
 async function composeTree(composition: Composition, { trees, changes }: ChangeRequest): Promise<TreeId> {
@@ -127,17 +124,14 @@ async function composeTree(composition: Composition, { trees, changes }: ChangeR
 async function hasTests(side: Side, { trees, rules }: ChangeRequest): Promise<boolean> {
   const { project, settings } = side;
   if (project.files.some((path) => isTest(path, rules)) || project.files.some(settings.selects)) return true;
-  const rust = project.files.some((path) => path.endsWith('.rs'));
   // A script of the project's own, or a runner that Panda does not know, may hold tests anywhere.
   if (settings.loaded.size + settings.programs.size > 0 && settings.runners.includes(null)) return true;
-  const marks = [
-    ...(rust ? ['#\\[([a-z_]+::)?test', '//[/!] *```'] : []),
-    ...(collectsDoctests(side) ? ['>>> '] : []),
-    ...(settings.text.includes('includeSource') ? ['import\\.meta\\.vitest'] : []),
-    ...(settings.runners.some((runner) => runner === 'jest' || runner === 'vitest')
-      ? ['^(describe|test|it)\\(']
-      : []),
-  ];
+  const marks = toolchains.flatMap((toolchain) =>
+    toolchain.inlineTests?.areCollected(settings.text) &&
+    project.files.some((path) => toolchainOf(path) === toolchain)
+      ? toolchain.inlineTests.marks
+      : [],
+  );
   return (
     marks.length > 0 &&
     (await trees.search(project.tree, { text: marks.join('|'), regex: true, limit: 1 })).length > 0

@@ -198,7 +198,7 @@ function nextLines(view: RunView, style: Style): string[] {
       `resume ${id} --allow-baseline-failures`,
       'tolerate what already failed at the base',
     ],
-    waive_weak_evidence: [`resume ${id} --allow-weak-evidence`, 'waive weak evidence for this project'],
+    waive_weak_evidence: [`resume ${id} --allow-weak-evidence`, 'waive this cause for this project'],
     fix_findings: [`dismiss FINDING ${id} --reason "…"`, 'dismiss a finding that is wrong'],
     resume: [`resume ${id}`, status === 'stopped' ? 'carry on' : 'try again once the cause is mended'],
     undo: [`undo ${id}`, 'take the change back'],

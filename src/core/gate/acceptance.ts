@@ -7,6 +7,7 @@ import { listed } from '../wording';
 import type { Outcome } from './test-results';
 import { filesOf, ids } from './test-results';
 import type { Trial } from './trial';
+import type { Weakness } from './weak-evidence';
 
 /** Changed tests that wait for the user. The digest binds their content and the tests that they affect. */
 export interface Acceptance {
@@ -15,8 +16,8 @@ export interface Acceptance {
 }
 
 interface Objections {
-  /** Nothing shows that an edit to the set-up is harmless. */
-  weak: boolean;
+  /** With a gap, nothing shows that an edit to the set-up is harmless. */
+  weak: Weakness;
   bySetUp: Reason[];
   byCode: Reason[];
   tests: Outcome[];
@@ -26,11 +27,13 @@ const everything = ['*', '**'];
 
 /** Only the user can accept changed tests: in the contract by their paths, or later by their content. */
 export function judgeAcceptance(
-  { state, measure }: Trial,
+  { state, measure, baseline }: Trial,
   { weak, bySetUp, byCode, tests }: Objections,
 ): Judgement & { acceptance?: Acceptance } {
   const { setup_paths, test_files } = measure.split;
-  const setUp = measure.changes.filter(({ path }) => setup_paths.includes(path));
+  const unread = weak.gaps.flatMap((gap) => gap.unread ?? []);
+  const setUp = measure.changes.filter(({ path }) => setup_paths.includes(path) || unread.includes(path));
+  const hadTests = measure.split.base_has_tests || baseline !== null;
   // A new file that holds no tests, such as a conftest.py, can still steer the old ones.
   const existing = [
     ...setUp
@@ -40,7 +43,7 @@ export function judgeAcceptance(
     ...(state.copy_proof?.fault ? measure.hidden : (measure.hidden_setup?.paths ?? [])),
   ];
   const unchecked: Reason[] =
-    weak && bySetUp.length === 0 && existing.length > 0 && measure.split.base_has_tests
+    weak.state !== 'complete' && bySetUp.length === 0 && existing.length > 0 && hadTests
       ? [
           {
             code: 'test_changes_unaccepted',

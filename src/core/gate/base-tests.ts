@@ -12,6 +12,7 @@ import { checkOf, findRun, isNarrowed, needsRun } from './runs';
 import type { Outcome } from './test-results';
 import { executed, faults, filesOf, ids, outcomes, subtract } from './test-results';
 import type { Trial } from './trial';
+import type { Weakness } from './weak-evidence';
 
 /** The run of the new code under the base's tests; null where the run under the new tests already shows it. */
 export function baseTestsRequest({ measure, current, baseline }: Trial): CheckRequest | null {
@@ -45,9 +46,9 @@ export function baseTestOutcomes({ measure, current }: Trial, run: CheckRun | nu
 }
 
 /** The new code must pass the base's tests, with every one of them still run, unless the user accepts otherwise. */
-export function judgeBaseTests(trial: Trial, weak: boolean): Judgement & { acceptance?: Acceptance } {
+export function judgeBaseTests(trial: Trial, weak: Weakness): Judgement & { acceptance?: Acceptance } {
   const { state, measure, current, baseline } = trial;
-  if (!baseline) return weak ? judgeAcceptance(trial, { weak, bySetUp: [], byCode: [], tests: [] }) : noted();
+  if (!baseline) return judgeAcceptance(trial, { weak, bySetUp: [], byCode: [], tests: [] });
 
   const request = baseTestsRequest(trial);
   const run = request ? findRun(state, request) : null;

@@ -45,12 +45,18 @@ export function sortFailures(trial: Trial, run: CheckRun): Failures {
 }
 
 /** Says of each failure whether the change caused it. */
-export function failureReasons({ baseline }: Trial, real: Outcome[]): Reason[] {
+export function failureReasons(trial: Trial, real: Outcome[]): Reason[] {
+  const { baseline, trace } = trial;
   const before = baseline ? outcomes(baseline) : [];
-  const old = intersect(real, failed(before));
-  const passedBefore = passed(before);
+  const old = oldFailures(trial, real);
+  const borrowed = trace?.borrowed ?? [];
+  const doubted = borrowed.length > 0 ? intersect(real, failed(before)) : [];
+  const passedBefore = [
+    ...passed(before),
+    ...before.filter(({ id }) => trace?.pass_with_ignored.includes(id)),
+  ];
   const files = new Set(passedBefore.map(({ file }) => file));
-  const fresh = without(real, old);
+  const fresh = without(real, [...old, ...doubted]);
   const broken = new Set(intersect(fresh, passedBefore));
   const isWholeFile = ({ id, file, failure }: Outcome): boolean => failure === 'load' || id === file;
   const regressions = fresh.filter((test) => broken.has(test) || (isWholeFile(test) && files.has(test.file)));
@@ -65,6 +71,13 @@ export function failureReasons({ baseline }: Trial, real: Outcome[]): Reason[] {
       'passed at the base and now fails',
       'passed at the base and now fail',
     ),
+    ...reasonIfAny(
+      'regression',
+      doubted,
+      `fails after the change to ${listed(borrowed)}`,
+      `fail after the change to ${listed(borrowed)}`,
+      'What is installed or built comes from that change, so nothing shows that the failure is older.',
+    ),
     ...reasonIfAny('tests_failed', added, 'fails', 'fail'),
     ...reasonIfAny(
       'tests_failed',
@@ -77,8 +90,20 @@ export function failureReasons({ baseline }: Trial, real: Outcome[]): Reason[] {
 }
 
 /** The failures that `--allow-baseline-failures` would tolerate. */
-export function baselineFailures({ baseline }: Trial, failures: Outcome[]): Outcome[] {
-  return intersect(failures.filter(isTolerable), baseline ? failed(outcomes(baseline)) : []);
+export function baselineFailures(trial: Trial, failures: Outcome[]): Outcome[] {
+  return oldFailures(trial, failures.filter(isTolerable));
+}
+
+/** A failure is known to be old only if the base has the same kind of failure, on what is its own. */
+function oldFailures({ baseline, trace }: Trial, failures: Outcome[]): Outcome[] {
+  if (!baseline || (trace && trace.borrowed.length > 0)) return [];
+  const atBase = failed(outcomes(baseline));
+  const shared = intersect(failures, atBase);
+  if (!trace) return shared;
+  const kindOf = ({ id, failure = 'error' }: Outcome): string => `${failure} ${id}`;
+  const kinds = new Set(atBase.map(kindOf));
+  const spurious = new Set(trace.pass_with_ignored);
+  return shared.filter((test) => kinds.has(kindOf(test)) && !spurious.has(test.id));
 }
 
 /** A suite that fails as a whole could hide any new failure behind the old one. */
@@ -110,7 +135,7 @@ function judgeFlakes({ state, current, baseline }: Trial, flaky: Outcome[]): Jud
   const onlyInCopy =
     current.place === 'workspace' && intersect(blocking, passed(outcomes(current))).length > 0;
   const advice = onlyInCopy
-    ? 'The failure was in a clean copy: list any ignored file that is needed in carry_files, or mend what depends on an earlier test or run.'
+    ? 'The failure was in a clean copy: mend what depends on an earlier test or run.'
     : 'There is nothing to repair until the result is stable. Mend the test, or accept it with "panda resume --accept-flaky-tests".';
   return {
     steps: [],

@@ -5,16 +5,19 @@ import { pathMatcher } from '../paths';
 import type { Reason } from '../reasons';
 import type { Round, RunState } from '../state';
 import { staleReason } from '../staleness';
+import { predatesTracing } from '../trace';
+import { listed } from '../wording';
 import type { Acceptance } from './acceptance';
 import { baseTestsRequest, judgeBaseTests, stoppedByCode } from './base-tests';
 import { baselineFailures, failureReasons, sortFailures } from './failures';
 import { lostToCode } from './lost-tests';
 import { greenNames, judgeRedProof, mendedTests, needsRedProof, noRedProof } from './red-proof';
 import { checkOf, findRun, needsRun } from './runs';
+import type { Outcome } from './test-results';
 import { executed, failed, faults, ids, outcomes, passed, subtract } from './test-results';
 import type { Trial } from './trial';
 import type { Weakness } from './weak-evidence';
-import { copyWeakness, judgeWeakness, weakness } from './weak-evidence';
+import { copyGap, judgeWeakness, waivable, weakness } from './weak-evidence';
 
 export interface Gate extends Judgement {
   state: Weakness['state'];
@@ -24,6 +27,8 @@ export interface Gate extends Judgement {
   acceptance: Acceptance | null;
   /** Failures that the user could tolerate, since the base has them too. */
   tolerable: string[];
+  /** The keys of the gaps that the user could waive. */
+  waivable: string[];
   /** For ranking attempts: failures that the base does not have, and all of them. */
   failures: [fresh: number, all: number];
 }
@@ -35,12 +40,14 @@ const unjudged: Gate = {
   runs: { current: null, baseline: null, base_tests: null, red_proof: null },
   acceptance: null,
   tolerable: [],
+  waivable: [],
   failures: [0, 0],
 };
 
 /**
  * Whether running tests shows the snapshot to be good. No model has a say. Each stage asks for the run that it
- * lacks: the new code under the new tests, the proof of the copy, the baseline, and then the two crossed cells.
+ * lacks: the new code under the new tests, the proof of the copy, the baseline, the trace of both runs, and then the
+ * two crossed cells.
  */
 export function judgeGate(state: RunState, round: Round, measure: Measure): Gate {
   if (needsNoCheck(state, measure)) {
@@ -58,14 +65,21 @@ export function judgeGate(state: RunState, round: Round, measure: Measure): Gate
   if (faults(current).length > 0) return { ...begun, ...against(...faults(current)) };
 
   if (!state.copy_proof && !state.base.empty) return { ...begun, ...needs({ type: 'prove_copy' }) };
-  const hasCopy = copyWeakness(state) === null;
-  const baselineRequest = checkOf(state.base.tree);
-  const baseRun = hasCopy && measure.split.base_has_tests ? findRun(state, baselineRequest) : null;
-  if (baseRun === undefined) return { ...begun, ...needsRun(baselineRequest) };
+  const ignored = ignoredReasons(state, round);
+  if (ignored.length > 0) return { ...begun, ...against(...ignored) };
 
-  const weak = weakness(state, measure, current, baseRun);
+  const hasCopy = copyGap(state) === null;
+  const isOld = predatesTracing(measure);
+  const baselineRequest = checkOf(state.base.tree);
+  const found = hasCopy && (!isOld || measure.split.base_has_tests) ? findRun(state, baselineRequest) : null;
+  if (found === undefined) return { ...begun, ...needsRun(baselineRequest) };
+  const trace = isOld ? null : state.traces[round.snapshot]?.[round.place];
+  if (trace === undefined) return { ...begun, ...needs({ type: 'trace', request }) };
+
+  const baseRun = found && bringsFirstTests(measure, current, found) ? null : found;
+  const weak = weakness(state, measure, { current, baseline: baseRun, trace });
   const baseline = baseRun && isComparable(baseRun) ? baseRun : null;
-  const trial: Trial = { state, measure, current, baseline };
+  const trial: Trial = { state, measure, current, baseline, trace };
   const failing = failed(outcomes(current));
   const gate: Gate = {
     ...begun,
@@ -76,7 +90,9 @@ export function judgeGate(state: RunState, round: Round, measure: Measure): Gate
   };
 
   // Without a copy there is no second try, and nothing to tolerate a failure by.
-  const failures = hasCopy ? sortFailures(trial, current) : { ...noted(...weak.causes), real: failing };
+  const failures = hasCopy
+    ? sortFailures(trial, current)
+    : { ...noted(...weak.gaps.map(({ message }) => message)), real: failing };
   if (failures.steps.length > 0) return { ...gate, steps: failures.steps };
   const red = [...failureReasons(trial, failures.real), ...failures.reasons];
   if (red.length > 0)
@@ -87,25 +103,30 @@ export function judgeGate(state: RunState, round: Round, measure: Measure): Gate
 /** Nothing fails. Was that earned? */
 function crossCheck(trial: Trial, weak: Weakness, gate: Gate): Gate {
   const { state, measure, current } = trial;
-  const baseTests = judgeBaseTests(trial, weak.state !== 'complete');
+  const baseTests = judgeBaseTests(trial, weak);
   if (baseTests.steps.length > 0) return { ...gate, steps: baseTests.steps };
   const request = baseTestsRequest(trial);
   const base_tests = request ? (findRun(state, request) ?? null) : trial.baseline && current;
 
   const empty = emptySuites(current);
   const idle = empty.length === 0 && isClear(baseTests) ? idleSuite(current) : empty;
-  const strength = empty.length === 0 ? judgeWeakness(state, weak) : noted();
+  const strength = empty.length === 0 ? judgeWeakness(state, measure, weak) : noted();
+  const unrun = idle.length === 0 ? unrunTests(trial) : [];
   const provable =
-    weak.state === 'complete' && isClear(baseTests) && idle.length === 0 && measure.changes.length > 0;
+    weak.state === 'complete' &&
+    isClear(baseTests) &&
+    idle.length + unrun.length === 0 &&
+    measure.changes.length > 0;
   const red = provable && needsRedProof(state.contract) ? judgeRedProof(trial) : null;
   return {
     ...gate,
     steps: red?.steps ?? [],
-    reasons: [...idle, ...baseTests.reasons, ...(red?.reasons ?? []), ...strength.reasons],
+    reasons: [...idle, ...unrun, ...baseTests.reasons, ...(red?.reasons ?? []), ...strength.reasons],
     notes: [...new Set([...gate.notes, ...baseTests.notes, ...(red?.notes ?? []), ...strength.notes])],
     red_to_green: red?.red_to_green ?? greenNames(trial, mendedTests(trial)),
     runs: { ...gate.runs, base_tests, red_proof: red?.run ?? null },
     acceptance: baseTests.acceptance ?? null,
+    waivable: waivable(weak.gaps),
   };
 }
 
@@ -113,6 +134,30 @@ function needsNoCheck({ contract }: RunState, { changes, split, hidden_setup }: 
   const exempt = pathMatcher(contract.checks.no_check_paths);
   const touchesTests = split.setup_paths.length > 0 || hidden_setup !== undefined;
   return changes.length > 0 && !touchesTests && changes.every(({ path }) => exempt(path));
+}
+
+/** The commands of a project's first tests cannot start at its base, and there is nothing there to lose. */
+function bringsFirstTests({ split, changes }: Measure, current: CheckRun, baseRun: CheckRun): boolean {
+  const added = new Set(changes.filter(({ status }) => status === 'added').map(({ path }) => path));
+  const isNew = ({ file }: Outcome): boolean => file !== null && added.has(file);
+  const ranNothing = faults(baseRun).length > 0 && executed(outcomes(baseRun)).length === 0;
+  return ranNothing && !split.base_has_tests && executed(outcomes(current)).every(isNew);
+}
+
+function ignoredReasons({ copy_proof }: RunState, { snapshot }: Round): Reason[] {
+  if (copy_proof?.ignored?.snapshot !== snapshot) return [];
+  const { files } = copy_proof.ignored;
+  const paths = files.map(({ path }) => path);
+  const message = `The change needs ${listed(paths)}, which git ignores, so its commit would be broken. The rule is ${listed(files.map(({ rule }) => rule))}. Mend the rule, or use "git add -f". If a command makes the file, put that command in build_commands.`;
+  return [{ code: 'ignored_dependency', message, paths: paths.slice(0, 200) }];
+}
+
+function unrunTests({ trace, current }: Trial): Reason[] {
+  const paths = trace?.not_run ?? [];
+  if (paths.length === 0) return [];
+  const commands = current.results.filter(({ role }) => role === 'test').map(({ command }) => `"${command}"`);
+  const message = `No test in ${listed(paths)} was run by ${listed(commands)}. Have the command run it, or add one that does with --test-command.`;
+  return [{ code: 'test_not_run', message, paths }];
 }
 
 /** A base at which the checks could not run, or found no test, has nothing to compare with. */

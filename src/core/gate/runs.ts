@@ -12,7 +12,7 @@ export function checkOf(tree: TreeId, options: Partial<CheckRequest> = {}): Chec
 }
 
 /** The request, then the fuller runs of the same tree in the same place, which answer it too. */
-export function withFullerRuns(request: CheckRequest): CheckRequest[] {
+function withFullerRuns(request: CheckRequest): CheckRequest[] {
   return [request, { ...request, only: null }, { ...request, only: null, tests_only: false }];
 }
 

@@ -1,6 +1,7 @@
 import type { CheckRequest, CheckRun, Measure } from '../check-run';
 import type { Reason, ReasonCode } from '../reasons';
 import type { RunState } from '../state';
+import type { Trace } from '../trace';
 import { listed } from '../wording';
 import type { Outcome } from './test-results';
 import { ids } from './test-results';
@@ -12,6 +13,8 @@ export interface Trial {
   current: CheckRun;
   /** Null where the base has no tests. */
   baseline: CheckRun | null;
+  /** Null in a run that predates tracing. */
+  trace: Trace | null;
 }
 
 /** A reason that names tests. A journal stays small even when thousands fail. */

@@ -1,72 +1,103 @@
 import type { CheckRun, Measure } from '../check-run';
+import { digest } from '../digest';
 import type { Judgement } from '../judgement';
 import { against, noted } from '../judgement';
+import type { FileChange } from '../snapshot';
 import type { RunState } from '../state';
+import type { Gap, Trace } from '../trace';
+import { predatesTracing } from '../trace';
 import { listed } from '../wording';
-import { executed, faults, outcomes } from './test-results';
+import { checkOf, findRun } from './runs';
+import { executed, failed, faults, outcomes, subtract } from './test-results';
 
 export interface Weakness {
   state: 'complete' | 'partial' | 'unavailable';
-  /** Each with its remedy. */
-  causes: string[];
+  gaps: Gap[];
 }
 
+/** Waives a report-less runner whatever its command, for an old waiver whose run is gone. */
+export const anyExitCodeOnly = 'exit_code_only';
+
 /** Why no tree but the workspace's own can be run, if that is so. */
-export function copyWeakness(state: RunState): string | null {
-  if (state.base.empty)
-    return 'There is no commit to compare with. Commit the starting point, then check the change.';
-  return state.copy_proof?.fault ?? null;
+export function copyGap(state: RunState): Gap | null {
+  if (state.base.empty) {
+    const message = 'There is no commit to compare with. Commit the starting point, then check the change.';
+    return { keys: ['no_commit'], message };
+  }
+  const { fault, untested } = state.copy_proof ?? {};
+  return fault ? { keys: ['copy', ...failingOnlyInCopy(state)], message: fault, untested } : null;
+}
+
+/** A waiver for one file's tests says nothing of another's. */
+function failingOnlyInCopy(state: RunState): string[] {
+  const real = Object.values(state.checks).findLast((run) => run?.place === 'workspace' && !run.rerun);
+  const copied = real && findRun(state, checkOf(real.tree));
+  const tests = real && copied ? subtract(failed(outcomes(copied)), failed(outcomes(real))) : [];
+  return [...new Set(tests.map(({ file, id }) => `copy ${file ?? id}`))];
 }
 
 export function weakness(
   state: RunState,
   measure: Measure,
-  current: CheckRun,
-  baseline: CheckRun | null,
+  { current, baseline, trace }: { current: CheckRun; baseline: CheckRun | null; trace: Trace | null },
 ): Weakness {
   const unavailable = [
-    ...[copyWeakness(state)].filter((cause) => cause !== null),
-    ...(baseline ? faults(baseline) : []).map(
-      ({ message }) => `The checks do not run at the base. ${message}`,
-    ),
+    ...[copyGap(state)].filter((gap) => gap !== null),
+    ...(baseline ? faults(baseline) : []).map(({ code, message }) => ({
+      keys: [`base ${code}`],
+      message: `The checks do not run at the base. ${message}`,
+    })),
   ];
-  const suites = current.results.filter(({ role }) => role === 'test');
-  const blind = suites.filter(({ tests }) => tests === null).map(({ command }) => `"${command}"`);
   const partial = [
-    ...(suites.length === 0 ? ['No command runs tests. Name one with --test-command.'] : []),
-    ...(blind.length > 0
-      ? [
-          `${listed(blind)} gives only an exit code, so a deleted or skipped test would not show. Have it write a JUnit report, and name that with --junit-xml.`,
-        ]
-      : []),
-    ...measure.split.partial,
-    ...unsplitTests(measure, baseline),
+    ...blindSuites(current),
+    ...measure.split.partial.map((message) => ({ keys: [`split ${digest(message)}`], message })),
+    ...(trace?.gaps ?? unsplitTests(measure, baseline)),
   ];
-  const causes = [...unavailable, ...partial];
-  return {
-    state: unavailable.length > 0 ? 'unavailable' : causes.length > 0 ? 'partial' : 'complete',
-    causes,
-  };
+  const gaps = [...unavailable, ...partial];
+  return { state: unavailable.length > 0 ? 'unavailable' : gaps.length > 0 ? 'partial' : 'complete', gaps };
 }
 
-/** The runner has the last word on where tests are. One in a file that was taken for code could have been edited. */
-function unsplitTests({ changes, split }: Measure, baseline: CheckRun | null): string[] {
+function blindSuites({ results }: CheckRun): Gap[] {
+  const suites = results.filter(({ role }) => role === 'test');
+  if (suites.length === 0)
+    return [{ keys: ['no_test_command'], message: 'No command runs tests. Name one with --test-command.' }];
+  const blind = suites.filter(({ tests }) => tests === null).map(({ command }) => command);
+  if (blind.length === 0) return [];
+  const message = `${listed(blind.map((command) => `"${command}"`))} gives only an exit code, so a deleted or skipped test would not show. Have it write a JUnit report, and name that with --junit-xml.`;
+  return [{ keys: blind.map((command) => `${anyExitCodeOnly} ${command}`), message }];
+}
+
+/** Changed files in which a bent test would not show. A later edit to one of them is another cause. */
+export function untracedGap(files: FileChange[], message: string): Gap[] {
+  const keys = files.map(({ path, object }) => `untraced ${path} ${object ?? ''}`);
+  return files.length > 0 ? [{ keys, message, unread: files.map(({ path }) => path) }] : [];
+}
+
+/** For a run with no trace. */
+function unsplitTests({ changes, split }: Measure, baseline: CheckRun | null): Gap[] {
   const known = [...split.setup_paths, ...(split.searched_for_tests ?? [])];
   const holders = new Set(executed(baseline ? outcomes(baseline) : []).map(({ file }) => file));
-  const paths = changes.map(({ path }) => path).filter((path) => holders.has(path) && !known.includes(path));
-  if (paths.length === 0) return [];
-  return [
-    `The change edits ${listed(paths)}, where tests ran that Panda cannot tell from code. Keep tests in files of their own, and list those in test_paths.`,
-  ];
+  const files = changes.filter(({ path }) => holders.has(path) && !known.includes(path));
+  const message = `The change edits ${listed(files.map(({ path }) => path))}, where tests ran that Panda cannot tell from code. Keep tests in files of their own, and list those in test_paths.`;
+  return untracedGap(files, message).map(({ keys }) => ({ keys, message }));
 }
 
-export function judgeWeakness({ contract, accepted }: RunState, { state, causes }: Weakness): Judgement {
+/** A flag or a contract waives the gaps of its own run. The user's later word covers those that they were shown. */
+export function judgeWeakness(run: RunState, measure: Measure, { state, gaps }: Weakness): Judgement {
   if (state === 'complete') return noted();
-  const cause = causes.join(' ');
-  return contract.accept.weak_evidence || accepted.weak_evidence
-    ? noted(`Weak evidence, waived by you: the cross-check is ${state}. ${cause}`)
-    : against({
-        code: 'weak_evidence',
-        message: `The cross-check is ${state}. ${cause} To go on without it, use --allow-weak-evidence.`,
-      });
+  const { contract, accepted } = run;
+  const all = contract.accept.weak_evidence || (accepted.weak_evidence && predatesTracing(measure));
+  const isNamed = (key: string): boolean =>
+    accepted.gaps.some((waived) => key === waived || (waived === anyExitCodeOnly && key.startsWith(waived)));
+  const open = gaps.filter(({ keys, untested }) => untested === true || !(all || keys.every(isNamed)));
+  const causes = (of: Gap[]): string => of.map(({ message }) => message).join(' ');
+  if (open.length === 0)
+    return noted(`Weak evidence, waived by you: the cross-check is ${state}. ${causes(gaps)}`);
+  const waiver = waivable(gaps).length > 0 ? ' To go on without it, use --allow-weak-evidence.' : '';
+  return against({ code: 'weak_evidence', message: `The cross-check is ${state}. ${causes(open)}${waiver}` });
+}
+
+/** What a waiver of these gaps would name. None is offered while a part of the change is untested. */
+export function waivable(gaps: Gap[]): string[] {
+  return gaps.some(({ untested }) => untested) ? [] : gaps.flatMap(({ keys }) => keys);
 }

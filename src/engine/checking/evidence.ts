@@ -6,23 +6,23 @@ import type { TreeId } from '../../core/snapshot';
 import type { RunState } from '../../core/state';
 import { listed } from '../../core/wording';
 import type { StepContext } from '../ports/step-context';
-import { executeCheck } from './execute';
+import { executeCheck, movedByOthers } from './execute';
 
 /** Runs a check at most once in a run, and records it as evidence. */
 export async function recordCheck(request: CheckRequest, context: StepContext): Promise<CheckRun> {
-  const known = findRun(context.state, request);
-  if (known) return known;
+  return findRun(context.state, request) ?? recordCheckAgain(request, context);
+}
+
+export async function recordCheckAgain(request: CheckRequest, context: StepContext): Promise<CheckRun> {
   const { state } = context;
   const judged = state.rounds.at(-1)?.snapshot;
   const red = judged && state.measures[judged]?.split.new_tests_tree;
-  const rememberFailure =
-    request.place === 'scratch' && request.tree !== judged && [state.base.tree, red].includes(request.tree);
-  const confined = isUnread(request, state) && state.preview?.sandbox.on === true;
+  const mayFail = request.tree !== judged && request.tree === red;
+  const confined = isConfined(request, state);
 
-  let run = await executeCheck(request, { confined, rememberFailure }, context);
+  let run = await executeCheck(request, { confined }, context);
   if (run.moved.length > 0 && run.results.length > 0) run = await withoutByProducts(run, context);
-  if (confined && !rememberFailure && failed(outcomes(run)).length > 0)
-    run = await blameConfinement(run, context);
+  if (confined && !mayFail && failed(outcomes(run)).length > 0) run = await blameConfinement(run, context);
   if (request.place === 'scratch' && request.tree === judged && failed(outcomes(run)).length > 0)
     await context.cache.put(failureKey(request.tree), true);
   await context.record({ type: 'check_finished', run });
@@ -36,10 +36,13 @@ export async function failedInCopy(tree: TreeId, { cache }: StepContext): Promis
   return (await cache.get(failureKey(tree))) === true;
 }
 
-function isUnread({ tree, place }: CheckRequest, { rounds, base, start }: RunState): boolean {
-  return (
-    place === 'scratch' && rounds.at(-1)?.origin === 'written' && tree !== base.tree && tree !== start.tree
-  );
+/** Code that the user has not read runs in the sandbox, where there is one. */
+export function isConfined(
+  { tree, place }: CheckRequest,
+  { rounds, base, start, preview }: RunState,
+): boolean {
+  const isUnread = rounds.at(-1)?.origin === 'written' && tree !== base.tree && tree !== start.tree;
+  return place === 'scratch' && isUnread && preview?.sandbox.on === true;
 }
 
 /** A file that also appears when the checks run in the copy is theirs, not the user's. */
@@ -52,7 +55,7 @@ async function withoutByProducts(run: CheckRun, context: StepContext): Promise<C
   if (await exists(state.base.tree)) return run;
   // One left over from an earlier run is in the snapshot, so it can only be seen to appear at the base.
   await recordCheck(checkOf((await exists(run.tree)) ? state.base.tree : run.tree), context);
-  return { ...run, moved: (await workspace.drift(run.tree)).changed };
+  return { ...run, moved: await movedByOthers(run.tree, context) };
 }
 
 /** Tests that fail on the user's own code too when it is confined, and only then, are not the candidate's fault. */
@@ -64,11 +67,7 @@ async function blameConfinement(run: CheckRun, context: StepContext): Promise<Ch
   const suspects = recovered(failures, outcomes(unconfined));
   if (suspects.length === 0) return run;
 
-  const control = await executeCheck(
-    { ...own, only: filesOf(suspects) },
-    { confined: true, rememberFailure: true },
-    context,
-  );
+  const control = await executeCheck({ ...own, only: filesOf(suspects) }, { confined: true }, context);
   const blocked = faults(control).length > 0 ? suspects : intersect(suspects, failed(outcomes(control)));
   const culprit = blocked[0]?.command;
   if (!culprit) return run;

@@ -2,15 +2,15 @@ import { z } from 'zod';
 import type { CheckRequest, CheckRun } from '../../core/check-run';
 import { checkRunSchema } from '../../core/check-run';
 import { digest } from '../../core/digest';
-import { checkOf, withFullerRuns } from '../../core/gate/runs';
-import { faults, isGreen } from '../../core/gate/test-results';
+import { isGreen } from '../../core/gate/test-results';
+import type { TreeId } from '../../core/snapshot';
 import type { CommandOutcome } from '../ports/checks';
 import type { StepContext } from '../ports/step-context';
 
 export interface Execution {
   confined: boolean;
-  /** Failures are remembered only where they are expected, as at the base. */
-  rememberFailure: boolean;
+  /** The ignored files that the copy gets, in place of the contract's `carry_files`. */
+  carry?: string[];
 }
 
 const rememberedSchema = z.array(
@@ -20,7 +20,10 @@ const rememberedSchema = z.array(
 /** Where the cache holds how long these commands last took. */
 export const suiteDurationKey = (commands: string[]): string => `suite-duration:${digest(commands)}`;
 
-/** Runs the contract's checks on a tree, or takes the result of an equal run from the cache. */
+/**
+ * Runs the contract's checks on a tree. Only a baseline that passed can come from the cache: tests read variables,
+ * databases and ignored files that no key can hold, and a remembered failure could excuse a new one.
+ */
 export async function executeCheck(
   request: CheckRequest,
   how: Execution,
@@ -28,39 +31,36 @@ export async function executeCheck(
 ): Promise<CheckRun> {
   const { state, workspace, cache } = context;
   const rules = state.contract.checks;
-  const environment = await workspace.environment(request.tree, rules);
+  const { tree, place, rerun, only, tests_only } = request;
+  const isOrdinary = !rerun && !how.confined && !how.carry && only === null && !tests_only;
+  const environment = isOrdinary ? await workspace.environment(tree, rules) : '';
   const { commands, setup_commands, build_commands, junit_xml } = rules;
-  const keyOf = (of: CheckRequest, confined: boolean): string =>
-    `check:${digest([of, confined, commands, setup_commands, build_commands, junit_xml, state.folder, environment])}`;
-  const key = keyOf(request, how.confined);
+  const keyIn = (where: CheckRequest['place']): string =>
+    `baseline:${digest([tree, where, commands, setup_commands, build_commands, junit_xml, state.folder, environment])}`;
 
-  // What passed in the workspace yesterday is today's baseline, once it is committed.
-  const asBaseline =
-    request.tree === state.base.tree && !request.rerun && state.copy_proof?.fault === null && !how.confined;
-  const equals = [
-    ...withFullerRuns(request),
-    ...(asBaseline ? [checkOf(request.tree, { place: 'workspace' })] : []),
-  ];
-  for (const candidate of new Set(state.fresh ? [] : equals.map((equal) => keyOf(equal, how.confined)))) {
-    const remembered = rememberedSchema.safeParse(await cache.get(candidate));
-    if (!remembered.success) continue;
-    const run = { ...(await stored(request, remembered.data, how, context)), cached: true };
-    if (how.rememberFailure || isGreen(run)) return run;
+  if (isOrdinary && !state.fresh && place === 'scratch' && tree === state.base.tree) {
+    // What passed in the workspace yesterday is today's baseline, once it is committed.
+    const keys = [keyIn('scratch'), ...(state.copy_proof?.fault === null ? [keyIn('workspace')] : [])];
+    for (const key of keys) {
+      const remembered = rememberedSchema.safeParse(await cache.get(key));
+      if (remembered.success)
+        return { ...(await stored(request, remembered.data, how, context)), cached: true };
+    }
   }
 
   const ran = await workspace.exclusively(() =>
-    request.place === 'workspace' ? inWorkspace(request, context) : inCopy(request, how, context),
+    place === 'workspace' ? inWorkspace(request, context) : inCopy(request, how, context),
   );
   const outcomes = await Promise.all(ran.outcomes.map((outcome) => redacted(outcome, context)));
   const run = { ...(await stored(request, outcomes, how, context)), moved: ran.moved };
-  const sound = run.moved.length === 0 && faults(run).length === 0;
-  if (sound && (how.rememberFailure || (isGreen(run) && !request.rerun))) await cache.put(key, outcomes);
-  if (isGreen(run) && !request.only && !request.tests_only) {
-    await cache.put(
-      suiteDurationKey(commands),
-      outcomes.reduce((sum, { duration_ms }) => sum + duration_ms, 0),
-    );
-  }
+  if (!isOrdinary || !isGreen(run)) return run;
+  // A pass in the workspace may rest on ignored files, which the commit will lack.
+  if (place === 'scratch' || (await workspace.outside(tree, rules)).loose.length === 0)
+    await cache.put(keyIn(place), outcomes);
+  await cache.put(
+    suiteDurationKey(commands),
+    outcomes.reduce((sum, { duration_ms }) => sum + duration_ms, 0),
+  );
   return run;
 }
 
@@ -84,21 +84,29 @@ async function inWorkspace({ tree, only, tests_only }: CheckRequest, context: St
     deadline,
     confine: null,
   });
-  return { outcomes, moved: (await workspace.drift(tree)).changed };
+  return { outcomes, moved: await movedByOthers(tree, context) };
+}
+
+/** The files that differ from the tree after a run, other than the by-products that the run rewrote. */
+export async function movedByOthers(tree: TreeId, { workspace }: StepContext): Promise<string[]> {
+  const { changed } = await workspace.drift(tree);
+  const adopted = changed.length > 0 && (await workspace.adoptByProducts(changed));
+  return adopted ? (await workspace.drift(tree)).changed : changed;
 }
 
 async function inCopy(
   { tree, only, tests_only }: CheckRequest,
-  { confined }: Execution,
+  { confined, carry }: Execution,
   context: StepContext,
 ): Promise<Ran> {
   const { state, workspace, checks, deadline } = context;
-  const copy = await workspace.checkCopy(tree, state.contract.checks);
+  const rules = state.contract.checks;
+  const copy = await workspace.checkCopy(tree, { ...rules, carry_files: carry ?? rules.carry_files });
   const outcomes = await checks.run({
     root: copy.root,
     folder: state.folder,
     env: copy.env,
-    rules: state.contract.checks,
+    rules,
     setUp: copy.needsSetUp,
     only,
     testsOnly: tests_only,
@@ -108,7 +116,8 @@ async function inCopy(
   if (copy.needsSetUp && outcomes.every(({ role, exit_code }) => role !== 'setup' || exit_code === 0))
     await copy.markSetUp();
   // Code that the user has not read does not get to say which files Panda overlooks.
-  if (state.rounds.at(-1)?.origin !== 'written' && isOwn(tree, context)) await copy.learnByProducts();
+  if (state.rounds.at(-1)?.origin !== 'written' && !carry && isOwn(tree, context))
+    await copy.learnByProducts();
   return {
     outcomes: outcomes.filter(({ role, exit_code }) => role !== 'setup' || exit_code !== 0),
     moved: [],

@@ -1,7 +1,8 @@
-import type { CommandResult, Hint, Split } from '../../core/check-run';
+import type { CommandResult, Hint, Split, TestCase } from '../../core/check-run';
 import type { CheckRules } from '../../core/contract';
 import type { FileChange, TreeId } from '../../core/snapshot';
-import type { Trees } from './workspace';
+import type { Gap } from '../../core/trace';
+import type { Outside, Trees } from './workspace';
 
 export interface CommandsRequest {
   /** The repository's root, or a copy's. Test files are named relative to it. */
@@ -32,6 +33,40 @@ export interface ChangeRequest {
   rules: CheckRules;
 }
 
+/** What the runners said of a change, and what lay around it. */
+export interface Observed {
+  split: Split;
+  /** The tests that ran at the base, and all that were reported for the snapshot. */
+  baseline: TestCase[];
+  current: TestCase[];
+  /** Some command gives only an exit code. */
+  blind: boolean;
+  /** The workspace's root, and where the snapshot was run. */
+  root: string;
+  place: 'workspace' | 'scratch';
+  outside: Outside;
+}
+
+/** Changed source, and what seems to have been built from it. */
+export interface Build {
+  sources: string[];
+  outputs: string[];
+  /** Where the output is: in the tree (and changed along or not), among the ignored files, or among the dependencies. */
+  kept: 'changed' | 'unchanged' | 'ignored' | 'installed';
+}
+
+export interface Accounts {
+  /** The split made again, if the runners found tests in files that were taken for code. */
+  split?: Split;
+  gaps: Gap[];
+  /** Changed test files that did not run, and those of which only breaking them can tell. */
+  unrun: string[];
+  perhapsUnrun: string[];
+  builds: Build[];
+  /** Changed files whose new dependencies, or whose build, the base has to run with. */
+  borrowed: string[];
+}
+
 export interface Checks {
   /** Runs set-up, build and check commands in order. A failed set-up or build ends the list. */
   run(request: CommandsRequest): Promise<CommandOutcome[]>;
@@ -41,6 +76,14 @@ export interface Checks {
     request: Pick<CommandsRequest, 'root' | 'folder' | 'env' | 'deadline' | 'confine'>,
   ): Promise<CommandOutcome>;
   split(request: ChangeRequest): Promise<Split>;
+  /** Traces each test to a file, and each changed test file to a run. */
+  account(request: ChangeRequest, observed: Observed): Promise<Accounts>;
+  /** The files to which the change adds conflict markers. */
+  conflictMarkers(request: ChangeRequest): Promise<string[]>;
+  /** By its path alone, whether a file is the output of a build. */
+  isBuilt(path: string): boolean;
+  /** Which of these ignored files seem to have been built from the changed ones. */
+  builtFrom(changes: FileChange[], ignored: string[]): Build[];
   hints(request: ChangeRequest, split: Split): Promise<Hint[]>;
   /** By its path alone. `mixed` files, such as package.json, hold runner settings among others. */
   classify(path: string, rules: CheckRules): 'code' | 'test' | 'support' | 'configuration' | 'mixed';

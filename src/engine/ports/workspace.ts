@@ -74,6 +74,23 @@ export interface FileState {
   symlink: boolean;
 }
 
+export interface DiskFile {
+  path: string;
+  size: number;
+  /** Milliseconds since the epoch. */
+  modified: number;
+}
+
+/** What the workspace has and a snapshot lacks. */
+export interface Outside {
+  /** Folders of installed dependencies, which are cloned into the copy. */
+  installed: string[];
+  /** Files that go to the copy as they are. */
+  carried: string[];
+  /** Ignored files, and folders with their final slash, that the copy does not get. */
+  loose: string[];
+}
+
 export interface FileWrite {
   path: string;
   before: FileState | null;
@@ -109,6 +126,14 @@ export interface Workspace extends Trees {
   wasJustAt(tree: TreeId): boolean;
   /** Files on disk that ignore rules absent from the base keep out of snapshots, caches and dependencies aside. */
   hidden(base: TreeId): Promise<string[]>;
+  unmerged(): Promise<string[]>;
+  /** Checks have just written these. Those that are known as theirs stay out of snapshots until they change. */
+  adoptByProducts(files: string[]): Promise<boolean>;
+  outside(tree: TreeId, rules: CheckRules): Promise<Outside>;
+  /** The files that these paths are or hold. A folder ends in a slash. */
+  filesOnDisk(entries: string[]): Promise<DiskFile[]>;
+  /** For each file, where the rule that ignores it stands and what it says; null if there is none. */
+  ignoreRules(files: string[]): Promise<(string | null)[]>;
   /** A digest of what checks depend on outside the tree: installed dependencies, carried and hidden files. */
   environment(tree: TreeId, rules: CheckRules): Promise<string>;
 

@@ -26,17 +26,31 @@ export async function measure({ snapshot }: StepOf<'measure'>, context: StepCont
     rules: state.contract.checks,
   };
   const split = await checks.split(request);
-  const [hints, hidden_setup, merged, missing_files, reverted] = await Promise.all([
+  const [unmerged, marked, hints, hidden_setup, merged, missing_files, reverted] = await Promise.all([
+    workspace.unmerged(),
+    checks.conflictMarkers(request),
     checks.hints(request, split),
     revealSetUp(snapshot, hidden, context),
     mergedTestFiles(snapshot, changes, split, context),
     missingFiles(snapshot, context),
     isWritten ? revertedFiles(snapshot, context) : [],
   ]);
+  const conflicts = { unmerged, marked };
   await context.record({
     type: 'change_measured',
     snapshot,
-    measure: { changes, written, split, hidden, hidden_setup, merged, missing_files, reverted, hints },
+    measure: {
+      changes,
+      written,
+      split,
+      hidden,
+      hidden_setup,
+      merged,
+      conflicts,
+      missing_files,
+      reverted,
+      hints,
+    },
   });
 }
 

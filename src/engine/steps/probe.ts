@@ -38,7 +38,7 @@ export async function probe({ snapshot }: StepOf<'probe'>, context: StepContext)
       const limit = Math.min(deadline, context.now() + 60_000 + 5 * suiteMs);
       const run =
         findRun(state, request) ??
-        (await executeCheck(request, { confined, rememberFailure: true }, { ...context, deadline: limit }));
+        (await executeCheck(request, { confined }, { ...context, deadline: limit }));
       probes.push({ path, ...lines, ...verdictOn(run, current) });
     }
   }

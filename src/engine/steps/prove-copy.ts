@@ -15,28 +15,34 @@ import {
 } from '../../core/gate/test-results';
 import type { TreeId } from '../../core/snapshot';
 import type { StepOf } from '../../core/step';
+import type { CopyProof } from '../../core/trace';
 import { clipped, listed } from '../../core/wording';
+import { testsNotice } from '../checking/break-files';
 import { failedInCopy, recordCheck } from '../checking/evidence';
-import { executeCheck } from '../checking/execute';
 import { revealSetUp } from '../checking/hidden-setup';
+import { carriedForChange, findNeeds, newlyNamedCarried } from '../checking/ignored-needs';
+import { staleAmong } from '../checking/stale-builds';
 import { importedSource } from '../checking/imported-source';
 import type { StepContext } from '../ports/step-context';
 
 const mend =
-  'If the tests need ignored files, list them in carry_files; if they need build output or installed packages, set build_commands or setup_commands (in .panda/config.json or the task file).';
+  'If the tests need build output or installed packages, set build_commands or setup_commands (in .panda/config.json or the task file).';
 
 /** A snapshot must give the same results in the copy as in the workspace, from the copy's own source. */
 export async function proveCopy(_step: StepOf<'prove_copy'>, context: StepContext): Promise<void> {
+  await context.record({ type: 'copy_proved', ...(await findProof(context)) });
+}
+
+async function findProof(context: StepContext): Promise<CopyProof> {
   const { state, workspace, cache } = context;
   const rules = state.contract.checks;
   const tree = await workspaceTree(context);
   const hidden = await workspace.hidden(state.base.tree);
   const keyNow = async (): Promise<string> =>
     `copy-proof:${digest([{ ...rules, timeout_seconds: null }, state.folder, hidden, await workspace.environment(tree, rules)])}`;
-  if (!state.fresh && (await cache.get(await keyNow())) === true && !(await passesOnlyNow(tree, context))) {
-    await context.record({ type: 'copy_proved', fault: null });
-    return;
-  }
+  const proved = !state.fresh && (await cache.get(await keyNow())) === true;
+  const suspects = await newlyNamedCarried(tree, context);
+  if (proved && suspects.length === 0 && !(await mayDiffer(tree, context))) return { fault: null };
 
   const real = await recordCheck(checkOf(tree, { place: 'workspace' }), context);
   // Hidden set-up is the change's doing, not the copy's fault: the cross-check judges it.
@@ -44,21 +50,70 @@ export async function proveCopy(_step: StepOf<'prove_copy'>, context: StepContex
   const copied = await recordCheck(checkOf(revealed?.tree ?? tree), context);
   const comparable = real.moved.length === 0 && faults(real).length === 0;
   const difference = comparable ? await differenceBetween(real, copied, context) : null;
-  const hiding =
-    hidden.length > 0 ? ` The change hides these files from the snapshot: ${listed(hidden)}.` : '';
-  const fault = difference
-    ? `${difference}${hiding} ${mend}`
-    : await foreignSource(await underBaseRules(copied, context), context);
+  if (difference) {
+    const hiding =
+      hidden.length > 0 ? ` The change hides these files from the snapshot: ${listed(hidden)}.` : '';
+    return explained(`${difference}${hiding}`, real, copied, context);
+  }
+  const smuggled = suspects.length > 0 ? await carriedForChange(copied, suspects, context) : [];
+  if (smuggled.length > 0) return ignoredProof(tree, smuggled, context);
+  if (proved) return { fault: null };
+
+  const proof = await foreignSource(await underBaseRules(copied, context), context);
   // A suite in which nothing passes agrees with any copy, as does one that the change has narrowed.
   const telling = passed(outcomes(copied)).length > 0 && !state.measures[tree]?.split.rules_changed;
-  if (!fault && comparable && telling) await cache.put(await keyNow(), true);
-  await context.record({ type: 'copy_proved', fault });
+  if (!proof.fault && comparable && telling) await cache.put(await keyNow(), true);
+  return proof;
 }
 
-/** A cold-start bug passes in the workspace once it has failed there. Only a clean copy can clear such a snapshot. */
-async function passesOnlyNow(tree: TreeId, context: StepContext): Promise<boolean> {
-  const real = findRun(context.state, checkOf(tree, { place: 'workspace' }));
-  return real !== undefined && isGreen(real) && failedInCopy(tree, context);
+/** An earlier proof does not speak for a snapshot that fails, or that has ignored files to lean on. */
+async function mayDiffer(tree: TreeId, context: StepContext): Promise<boolean> {
+  const { state, workspace } = context;
+  const real = findRun(state, checkOf(tree, { place: 'workspace' }));
+  // A cold-start bug passes in the workspace once it has failed there. Only a clean copy can clear such a snapshot.
+  if (real && (!isGreen(real) || (await failedInCopy(tree, context)))) return true;
+  return (await workspace.outside(tree, state.contract.checks)).loose.length > 0;
+}
+
+/** Whose fault a difference is: the change's, if it alone needs an ignored file, and otherwise the copy's. */
+async function explained(
+  difference: string,
+  real: CheckRun,
+  copied: CheckRun,
+  context: StepContext,
+): Promise<CopyProof> {
+  const { state, checks } = context;
+  const worse = faults(copied).length + subtract(failed(outcomes(copied)), failed(outcomes(real))).length > 0;
+  const needs = worse ? await findNeeds(copied, real, context) : null;
+  if (!needs)
+    return {
+      fault: worse ? `${difference} ${mend}` : `${difference} Look for an ignored file or leftover state.`,
+    };
+  if (needs.ofChange.length > 0) return ignoredProof(real.tree, needs.ofChange, context);
+
+  // Carried output would stay as it was built, whatever became of its source.
+  const built = needs.ofBase.some((file) => checks.isBuilt(file));
+  const remedy = built
+    ? 'Put the command that makes it in build_commands (in .panda/config.json or the task file).'
+    : 'If a command makes it, put that in build_commands; if not, list it in carry_files (in .panda/config.json or the task file).';
+  const fault = `The tests need ${listed(needs.ofBase)}, which git ignores. ${remedy} ${difference}`;
+  const changes = state.measures[real.tree]?.changes ?? [];
+  const stale = await staleAmong(checks.builtFrom(changes, needs.ofBase), context);
+  return { fault, untested: stale.length > 0 };
+}
+
+async function ignoredProof(
+  snapshot: TreeId,
+  paths: string[],
+  { workspace }: StepContext,
+): Promise<CopyProof> {
+  const shown = paths.slice(0, 200);
+  const rules = await workspace.ignoreRules(shown);
+  const files = shown.map((path, at) => ({
+    path,
+    rule: rules[at] ?? 'a path that Panda was told to leave out',
+  }));
+  return { fault: null, ignored: { snapshot, files } };
 }
 
 /** The snapshot that has already been run in the workspace, or else the one that can be. */
@@ -119,28 +174,23 @@ async function underBaseRules(copied: CheckRun, context: StepContext): Promise<C
 }
 
 /** Breaks the source in the copy. Tests that still pass have run some other copy of it. */
-async function foreignSource(copied: CheckRun, context: StepContext): Promise<string | null> {
+async function foreignSource(copied: CheckRun, context: StepContext): Promise<CopyProof> {
   const { workspace, state } = context;
   const leaks = await workspace.exclusively(async () =>
     (await workspace.checkCopy(copied.tree, state.contract.checks)).leaks(),
   );
   if (leaks.length > 0) {
-    return `The scratch copy still leads to the workspace's source through ${listed(leaks)}. Reinstall inside the copy with setup_commands.`;
+    return {
+      fault: `The scratch copy still leads to the workspace's source through ${listed(leaks)}. Reinstall inside the copy with setup_commands.`,
+    };
   }
 
   const green = passed(executed(outcomes(copied)));
   const source = green.length > 0 ? await importedSource(copied.tree, filesOf(green), context) : [];
-  if (source.length === 0) return null;
-  const text = ') Panda broke this file on purpose, in its scratch copy (\n';
-  const broken = await workspace.compose(
-    copied.tree,
-    source.map((path) => ({ path, text })),
-  );
-  const run = await executeCheck(
-    checkOf(broken, { tests_only: true }),
-    { confined: false, rememberFailure: true },
-    context,
-  );
-  if (subtract(green, passed(outcomes(run))).length > 0) return null;
-  return `The tests pass in a scratch copy even with ${listed(source, 3)} broken, so they run an installed or built copy of the source. Set build_commands or setup_commands to make it from the source.`;
+  if (source.length === 0 || (await testsNotice(source, copied, context))) return { fault: null };
+  const changes = state.measures[state.rounds.at(-1)?.snapshot ?? '']?.changes ?? [];
+  return {
+    fault: `The tests pass in a scratch copy even with ${listed(source, 3)} broken, so they run an installed or built copy of the source. Set build_commands or setup_commands to make it from the source.`,
+    untested: changes.some(({ path }) => source.includes(path)),
+  };
 }

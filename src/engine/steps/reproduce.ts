@@ -39,7 +39,7 @@ async function tryReproduction(
   const tree = await withTest(snapshot, test, again, context);
   if (typeof tree !== 'string') return noEvidence(tree.refused);
 
-  const how = { confined: confinement?.available ?? false, rememberFailure: false };
+  const how = { confined: confinement?.available ?? false };
   const run = async (on: TreeId, rerun = false): Promise<CheckRun> => {
     const request = checkOf(on, { only: [test.path], tests_only: true, rerun });
     return findRun(state, request) ?? executeCheck(request, how, context);

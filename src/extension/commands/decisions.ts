@@ -78,8 +78,8 @@ export async function acceptTests(workbench: Workbench, argument: unknown): Prom
 export async function waiveWeakEvidence(workbench: Workbench, argument: unknown): Promise<void> {
   const run = offering(workbench, 'waive_weak_evidence', argument);
   const detail =
-    'Panda will judge this project without the full cross-check. Every verdict will say so, and every edit to an existing test will need your acceptance.';
-  if (await choose('Waive weak evidence for this project?', detail, 'Waive'))
+    'Panda will go on despite the cause shown here, in later checks too. Any other cause will stop it again. Every verdict will say so, and every edit to an existing test will need your acceptance.';
+  if (await choose('Waive this weak evidence for this project?', detail, 'Waive'))
     await workbench.runs.act(run, { type: 'waive_weak_evidence' });
 }
 

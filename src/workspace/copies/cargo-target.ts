@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
-import { namesIn } from '../../system/disk';
-import { removeAll, statOf, textOf } from '../files';
+import { namesIn, textOf } from '../../system/disk';
+import { removeAll, statOf } from '../files';
 
 const lockSchema = z.object({
   package: z.array(z.object({ name: z.string(), source: z.string().optional() })),

@@ -8,7 +8,7 @@ import type { CheckCopy } from '../../engine/ports/workspace';
 import { ancestorsOf, mapInBatches, readRecord, removeAll, replaceFile, statOf } from '../files';
 import type { Store } from '../git/store';
 import { diskPathFault } from '../safe-path';
-import { byProductMatcher, rememberByProducts } from '../snapshots/by-products';
+import { copyByProductMatcher, rememberByProducts } from '../snapshots/by-products';
 import { captureFiles, type Capture } from '../snapshots/capture';
 import { copyIndex, withTemporaryFolder } from '../snapshots/indexes';
 import { expandTree } from '../snapshots/nested';
@@ -81,7 +81,7 @@ export async function prepareCheckCopy(store: Store, request: CheckCopyRequest):
     withTemporaryFolder(store.home, async (temporary) => {
       const own = path.join(temporary, 'index');
       await copyIndex(index, own);
-      const isByProduct = await byProductMatcher(store.home, root);
+      const isByProduct = await copyByProductMatcher(store.home, root);
       const carried = new Set(surroundings.carried);
       const leaveOut = (file: string): boolean =>
         carried.has(file) || request.leaveOut(file) || isByProduct(file);

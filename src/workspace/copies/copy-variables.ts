@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { pathInside, replaceFile, textOf } from '../files';
+import { textOf } from '../../system/disk';
+import { pathInside, replaceFile } from '../files';
 import type { Relocation } from './clone';
 import { outerGoWork } from './neighbours';
 import { writeImportRedirect } from './python-imports';

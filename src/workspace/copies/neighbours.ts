@@ -1,7 +1,7 @@
 import { mkdir, realpath, symlink } from 'node:fs/promises';
 import path from 'node:path';
-import { ifPresent } from '../../system/disk';
-import { mapInBatches, pathInside, statOf, textOf } from '../files';
+import { ifPresent, textOf } from '../../system/disk';
+import { mapInBatches, pathInside, statOf } from '../files';
 import { relocateText, type Relocation } from './clone';
 
 export const MANIFEST =

@@ -1,6 +1,7 @@
 import path from 'node:path';
+import { textOf } from '../../system/disk';
 import relocate from '../../toolchains/python/reporters/relocate.py?text';
-import { replaceFile, textOf } from '../files';
+import { replaceFile } from '../files';
 import type { Relocation } from './clone';
 
 /**

@@ -3,12 +3,13 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathMatcher } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
-import { removeAll, replaceFile, textOf } from '../files';
+import { textOf } from '../../system/disk';
+import { removeAll, replaceFile } from '../files';
 import { GitError } from '../git/command';
 import { createRepository } from '../git/private-repository';
 import type { Store } from '../git/store';
 import { tryLock } from '../lock';
-import { byProductMatcher } from '../snapshots/by-products';
+import { copyByProductMatcher } from '../snapshots/by-products';
 import { captureFiles, fingerprint } from '../snapshots/capture';
 import { expandTree } from '../snapshots/nested';
 import { withEntries } from '../trees/entries';
@@ -101,7 +102,7 @@ async function lendSlot<T>(
   }
   const value = await work(root);
 
-  const isByProduct = await byProductMatcher(store.home, root);
+  const isByProduct = await copyByProductMatcher(store.home, root);
   const request = { git, index, key: null, leaveOut: (file: string) => leaveOut(file) || isByProduct(file) };
   const capture = await captureFiles(store, request);
   const repositories = capture.repositories.map((file) => [file, fingerprint(store, file)] as const);

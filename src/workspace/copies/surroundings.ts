@@ -57,7 +57,11 @@ export async function readSurroundings(
     ...ancestorsOf(`${folder}/`),
     ...Object.keys(dependencies).map((each) => posix.dirname(each)),
   ]);
-  const lockPaths = [...folders].sort().flatMap((each) => LOCK_FILES.map((name) => posix.join(each, name)));
+  const lockPaths = [...folders]
+    .sort()
+    .flatMap((each) =>
+      [...LOCK_FILES, 'package.json', 'pyproject.toml'].map((name) => posix.join(each, name)),
+    );
   const locks = await mapInBatches(lockPaths, async (file) => [file, (await entryAt(store, tree, file))?.id]);
   const carried = [
     ...loose.filter((file) => ALWAYS_CARRIED.has(posix.basename(file))),

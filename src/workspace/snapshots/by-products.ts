@@ -6,14 +6,16 @@ import { readRecord, replaceFile } from '../files';
 import { SOURCE_FILE } from '../trees/content';
 
 const MAX_LEARNED = 5000;
-/** Someone may later write such a file by hand, so it is a by-product only while it holds the same bytes. */
+/** Someone may write such a file by hand while the checks run, so only what they made in the copy counts. */
 const isSource = (file: string): boolean =>
   SOURCE_FILE.test(file) || /\.(toml|ini|cfg|ya?ml|lock)$|(^|\/)package\.json$/.test(file);
 /** What a test records as its expected result belongs to the change, as do lock files that no test command makes. */
 const NEVER =
   /\.(snap|ambr|golden)$|(?<!(^|\/)(Cargo|uv))\.lock$|(^|\/)(go\.sum|package-lock\.json|pnpm-lock\.yaml|\.gitignore)$|(^|\/)(testdata|fixtures|(__)?snapshots(__)?)\//;
 
-const learnedSchema = z.array(z.tuple([z.string(), z.string().nullable()]));
+/** A path, the hash of what checks make there (null if that differs each time), and of what they last left. */
+const learnedSchema = z.array(z.tuple([z.string(), z.string().nullable()], z.string()));
+type Learned = Map<string, [made: string | null, ...left: string[]]>;
 
 const recordIn = (home: string): string => path.join(home, 'snapshots', 'by-products.json');
 
@@ -25,21 +27,48 @@ function hashOf(file: string): string {
   }
 }
 
-/** Tells whether an untracked file under `root` is one that checks were seen to create. */
+async function readLearned(home: string): Promise<Learned> {
+  const rows = (await readRecord(recordIn(home), learnedSchema)) ?? [];
+  return new Map(rows.map(([file, ...hashes]) => [file, hashes]));
+}
+
+async function writeLearned(home: string, learned: Learned): Promise<void> {
+  const rows = [...learned].slice(-MAX_LEARNED).map(([file, hashes]) => [file, ...hashes]);
+  await replaceFile(recordIn(home), JSON.stringify(rows));
+}
+
+/** Tells whether an untracked file of the workspace still holds what checks put there. */
 export async function byProductMatcher(home: string, root: string): Promise<(file: string) => boolean> {
-  const learned = new Map(await readRecord(recordIn(home), learnedSchema));
+  const learned = await readLearned(home);
+  return (file) => learned.get(file)?.includes(hashOf(path.join(root, file))) ?? false;
+}
+
+/** The same for a copy, where a file that differs in every run, such as a log, can only be known by its path. */
+export async function copyByProductMatcher(home: string, root: string): Promise<(file: string) => boolean> {
+  const learned = await readLearned(home);
   return (file) => {
-    const hash = learned.get(file);
-    return hash === null || (hash !== undefined && hash === hashOf(path.join(root, file)));
+    const [made] = learned.get(file) ?? [];
+    return made === null || (made !== undefined && made === hashOf(path.join(root, file)));
   };
 }
 
 export async function rememberByProducts(home: string, copy: string, files: string[]): Promise<void> {
   if (files.length === 0) return;
-  const learned = new Map(await readRecord(recordIn(home), learnedSchema));
+  const learned = await readLearned(home);
   for (const file of files.filter((each) => !NEVER.test(each))) {
+    const [made, ...left] = learned.get(file) ?? [];
     learned.delete(file);
-    learned.set(file, isSource(file) ? hashOf(path.join(copy, file)) : null);
+    const varies = made !== undefined && !isSource(file);
+    learned.set(file, [varies ? null : hashOf(path.join(copy, file)), ...left]);
   }
-  await replaceFile(recordIn(home), JSON.stringify([...learned].slice(-MAX_LEARNED)));
+  await writeLearned(home, learned);
+}
+
+/** Binds the known by-products among the files to what checks have just written there. Says if there were any. */
+export async function adoptByProducts(home: string, root: string, files: string[]): Promise<boolean> {
+  const learned = await readLearned(home);
+  const known = files.filter((file) => learned.has(file) && !isSource(file));
+  for (const file of known) learned.set(file, [null, hashOf(path.join(root, file))]);
+  if (known.length > 0) await writeLearned(home, learned);
+  return known.length > 0;
 }

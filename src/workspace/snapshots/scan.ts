@@ -13,6 +13,7 @@ export interface Scan {
   /** A folder here is a repository of its own. */
   untracked: ScannedFile[];
   ignored: string[];
+  unmerged: string[];
 }
 
 export async function scanFiles(git: Git): Promise<Scan> {
@@ -21,12 +22,13 @@ export async function scanFiles(git: Git): Promise<Scan> {
   const output = await git
     .at({ env: { GIT_OPTIONAL_LOCKS: '1' } })
     .bytes(['status', '--porcelain', '-z', ...options]);
-  const scan: Scan = { modified: [], deleted: [], untracked: [], ignored: [] };
+  const scan: Scan = { modified: [], deleted: [], untracked: [], ignored: [], unmerged: [] };
   for (const record of splitRecords(output, 'latin1')) {
     const state = record.slice(0, 2);
     if (state.endsWith(' ')) continue;
     const raw = record.slice(3);
     const file = { raw, path: Buffer.from(raw, 'latin1').toString() };
+    if (/U|AA|DD/.test(state)) scan.unmerged.push(file.path);
     if (state === '??') scan.untracked.push(file);
     else if (state === '!!') scan.ignored.push(file.path);
     // In a conflict, the letters describe the merge and not the disk.

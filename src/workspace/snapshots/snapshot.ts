@@ -14,6 +14,7 @@ import { rememberOpaque } from './nested';
 export interface Survey extends Snapshot {
   /** See `Capture`. Those of nested repositories are included. */
   outside: string[];
+  unmerged: string[];
 }
 
 interface Source {
@@ -84,6 +85,7 @@ function survey(store: Store, { prefix, layout, settings }: Source, leaveOut: Le
       tree: capture.tree,
       uncovered: uncovered.map((file) => ({ path: prefix + file.path, why: file.why })),
       outside: capture.outside.map((file) => prefix + file),
+      unmerged: capture.scan.unmerged.map((file) => prefix + file),
     };
     const repositories = new Map<string, string | null>([
       ...start.submodules.map((each) => [each.path, each.id] as const),
@@ -96,6 +98,7 @@ function survey(store: Store, { prefix, layout, settings }: Source, leaveOut: Le
         result.tree = await withEntries(store, result.tree, [[file, entry]]);
       if (why !== null) result.uncovered.push({ path: prefix + file, why });
       result.uncovered.push(...(inner?.uncovered ?? []));
+      result.unmerged.push(...(inner?.unmerged ?? []));
       result.outside = result.outside.concat(inner?.outside ?? []);
     }
     const opaque = [...repositories.keys(), ...capture.unstored.map((file) => file.path)];

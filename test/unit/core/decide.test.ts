@@ -12,6 +12,7 @@ import {
   reviewed,
   started,
   stateOf,
+  traced,
 } from '../../support/evidence';
 
 const seeded = { seed: 20260101, numRuns: 3000 };
@@ -76,6 +77,7 @@ function evidenceOf({ measuredTree, current, rerun, baseline, copyFault, observe
       ? [checked({ tree: 'base' }, baseline), checked({ tree: 'base', rerun: true }, baseline)]
       : []),
     { type: 'copy_proved', fault: copyFault },
+    traced(),
     { type: 'workspace_observed', ...observed },
     ...reviews.map((review, index) => reviewed(names[index], review)),
   ];
@@ -228,6 +230,7 @@ describe('decide', () => {
       ...greenGate(),
       checked({ place: 'workspace' }, ['passed', 'failed'], {}, ['notes.txt']),
       checked({ place: 'scratch' }, ['passed', 'passed']),
+      traced('new', 'scratch'),
       ...names.map((name) => reviewed(name)),
     ];
     expect(decisionOn(events)).toMatchObject({ status: 'stale', reasons: [{ paths: ['notes.txt'] }] });

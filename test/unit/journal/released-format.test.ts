@@ -25,7 +25,7 @@ test('a finished run of format version 1 keeps its verdict and evidence', async 
     findings: [{ severity: 'minor', path: 'src/add.js', anchored: true }],
     applied: ['src/add.js', 'test/sum.test.js'],
   });
-  expect(next).toMatchObject({ type: 'run', steps: [{ type: 'observe' }] });
+  expect(next).toMatchObject({ type: 'run', steps: [{ type: 'check', request: { place: 'workspace' } }] });
 });
 
 test('a waiting run of format version 1 still waits with its candidate', async () => {

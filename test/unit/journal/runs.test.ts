@@ -167,7 +167,14 @@ test('a cached value that was changed or cannot be stored is a miss', async () =
 
 test('the memory starts empty, and a damaged or newer one is never overwritten', async () => {
   const home = temporaryFolder();
-  const empty = { consents: [], dismissals: [], accepted_tests: [], flaky_tests: [], weak_evidence: false };
+  const empty = {
+    consents: [],
+    dismissals: [],
+    accepted_tests: [],
+    flaky_tests: [],
+    waived_gaps: [],
+    weak_evidence: false,
+  };
   expect(await readMemory(home)).toEqual(empty);
   await updateMemory(home, (memory) => ({ ...memory, weak_evidence: true }));
   expect(await readMemory(home)).toEqual({ ...empty, weak_evidence: true });

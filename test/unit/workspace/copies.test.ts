@@ -111,19 +111,20 @@ describe('check copies', () => {
     expect(copy.env.NODE_PATH).toBe(path.join(copy.root, 'lib'));
   });
 
-  it('teach snapshots what checks create, without hiding source that someone writes there later', async () => {
+  it('teach snapshots what checks create, without hiding what someone writes there later', async () => {
     const { write, workspace, base } = await project({ a: '1' });
     const copy = await checkCopyOf(workspace, base);
     writeFiles(copy.root, { 'run.log': '1', 'made.js': 'generated' });
     write({ 'run.log': '2', 'made.js': 'generated' });
     const { tree: earlier } = await workspace.snapshot();
     await copy.learnByProducts();
+    await workspace.adoptByProducts(['run.log', 'made.js']);
     expect([(await workspace.drift(base)).changed, (await workspace.drift(earlier)).changed]).toEqual([
       [],
       [],
     ]);
-    write({ 'made.js': 'by hand' });
-    expect((await workspace.drift(base)).changed).toEqual(['made.js']);
+    write({ 'made.js': 'by hand', 'run.log': 'by hand' });
+    expect((await workspace.drift(base)).changed).toEqual(['made.js', 'run.log']);
   });
 
   it("run one at a time across openers, and take over a dead process's turn", async () => {

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
-import { programName } from './shell';
+import { asRecord } from '../data';
+import { programName } from '../program-name';
 
 export interface ScriptCall {
   /** Script names, or patterns of them. */
@@ -53,10 +54,6 @@ export function parseManifest(text: string | null): Record<string, unknown> {
   } catch {
     return {};
   }
-}
-
-export function asRecord(value: unknown): Record<string, unknown> {
-  return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
 }
 
 /** With the scripts that run before and after them, whether or not those exist yet. */

@@ -1,9 +1,11 @@
+type Awaitable<T> = T | Promise<T>;
+
 /** Tells the runner's part of a file from the rest. Both methods throw on text that cannot be parsed. */
 export interface Divider {
   /** Each part in a form that is equal whenever the part means the same. An absent part is "". */
-  divide(text: string): { code: string; setup: string };
+  divide(text: string): Awaitable<{ code: string; setup: string }>;
   /** The first text's code with the second text's test set-up. */
-  graft(code: string, setup: string): string;
+  graft(code: string, setup: string): Awaitable<string>;
 }
 
 export interface Span {
@@ -43,16 +45,17 @@ export function divideBySpans(text: string, spans: Span[]): { code: string; setu
   };
 }
 
-/** Blanks what the pattern matches, such as strings and comments, and keeps every offset. */
+/** Blanks the text and keeps every offset. */
 export const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
 
-/** The offset just past the bracket that closes the one at `open`, in text whose strings are blanked. */
-export function closingBracket(masked: string, open: number): number {
-  let depth = 0;
-  for (let index = open; index < masked.length; index++) {
-    const character = masked.charAt(index);
-    if ('([{'.includes(character)) depth++;
-    else if (')]}'.includes(character) && --depth === 0) return index + 1;
+export const isInside = (inner: Span, outer: Span): boolean =>
+  outer.start <= inner.start && inner.end <= outer.end;
+
+/** The spans may overlap. */
+export function blankSpans(text: string, spans: Span[]): string {
+  const characters = text.split('');
+  for (const { start, end } of spans) {
+    for (let at = start; at < end; at++) if (characters[at] !== '\n') characters[at] = ' ';
   }
-  throw new Error('a bracket is not closed');
+  return characters.join('');
 }

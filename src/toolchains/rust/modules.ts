@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { TreeProject } from '../commands/projects';
-import { joinPath } from '../commands/reach';
-import { rustItems, type RustItem } from './rust-items';
+import { joinPath } from '../../core/paths';
+import type { TreeProject } from '../project';
+import { isTestOnlyFile, rustItems } from './items';
 
 interface Declaration {
   /** The file that says `mod name;`. */
@@ -19,23 +19,16 @@ export async function findDeclaration(file: string, project: TreeProject): Promi
     ...['mod.rs', 'lib.rs', 'main.rs'].map((entry) => joinPath(folder, entry)),
   ]) {
     const text = parent === file ? null : await project.read(parent);
-    const item = readable(text ?? '').find(({ key, close }) => key === `mod ${name}` && close === null);
+    const items = text === null ? [] : await rustItems(text).catch(() => []);
+    const item = items.find(({ key, close }) => key === `mod ${name}` && close === null);
     if (item) return { parent, name, test: item.test };
   }
   return null;
 }
 
-function readable(text: string): RustItem[] {
-  try {
-    return rustItems(text);
-  } catch {
-    return [];
-  }
-}
-
 /** The file, or a module above it, is compiled only for tests. */
 export async function isTestOnlyModule(file: string, project: TreeProject): Promise<boolean> {
-  if (/^#!\[cfg\(test\)]/m.test((await project.read(file)) ?? '')) return true;
+  if (await isTestOnlyFile((await project.read(file)) ?? '')) return true;
   const declaration = /(^|\/)(lib|main)\.rs$/.test(file) ? null : await findDeclaration(file, project);
   return declaration !== null && (declaration.test || isTestOnlyModule(declaration.parent, project));
 }

@@ -1,0 +1,110 @@
+// Pairs changed source with what may have been built from it. A pair is only a reason to try, never a finding.
+import { posix } from 'node:path';
+import type { FileChange } from '../../core/snapshot';
+import type { Build, Observed } from '../../engine/ports/checks';
+import { toolchains } from '../../toolchains';
+import { isSource, toolchainOf } from '../../toolchains/source';
+import { classify } from '../split/classify';
+import { escape } from '../split/references';
+import type { Change } from './change';
+
+const recipes = toolchains.flatMap(({ files }) => files.builds ?? []);
+/** Each costs a run. Any further sources of the same output are tried together. */
+const mostTriedAlone = 3;
+
+export const isBuilt = (path: string): boolean => recipes.some(({ to }) => to.test(path));
+
+const stemOf = (path: string): string => posix.basename(path).replace(/(?<=.)\..*/, '');
+/** The folder above `src`, `lib` or `dist`; "" where the path shows none. */
+const packageOf = (path: string): string =>
+  /^(.*?)(?:^|\/)(?:src|lib|dist|build|out)\//.exec(path)?.[1] ?? '';
+
+function followsRecipe(source: string, output: string): boolean {
+  // A library in another language is loaded from wherever its host keeps it.
+  const isNear = toolchainOf(source) !== toolchainOf(output) || source.startsWith(packageOf(output));
+  return isNear && !isBuilt(source) && recipes.some(({ from, to }) => from.test(source) && to.test(output));
+}
+
+/** As `lib/fee.js` is to `src/fee.ts`, and `fee.js` to `fee.ts`. */
+function isTwin(source: string, output: string): boolean {
+  if (source === output || !isSource(output) || stemOf(source) !== stemOf(output)) return false;
+  const [from, to] = [posix.dirname(source), posix.dirname(output)];
+  const compiled =
+    from === to &&
+    /s$/.test(output) &&
+    posix.extname(source).replace('t', 'j').replace(/x$/, '') === posix.extname(output);
+  return compiled || (from !== to && from.replace(/(^|\/)src(?=\/|$)/, '$1lib') === to);
+}
+
+function pair(sources: string[], outputs: string[], kept: Build['kept'], belongs = isTwin): Build[] {
+  const groups = new Map<string, Build>();
+  for (const source of outputs.length > 0 ? sources : []) {
+    const own = outputs.filter((output) => followsRecipe(source, output) || belongs(source, output));
+    const build = groups.get(own.join()) ?? { sources: [], outputs: own, kept };
+    if (own.length > 0) groups.set(own.join(), { ...build, sources: [...build.sources, source] });
+  }
+  return [...groups.values()].flatMap((build) =>
+    [...build.sources.slice(0, mostTriedAlone).map((source) => [source]), build.sources.slice(mostTriedAlone)]
+      .filter((some) => some.length > 0)
+      .map((some) => ({ ...build, sources: some })),
+  );
+}
+
+const pathsOf = (changes: FileChange[]): string[] =>
+  changes.filter(({ status }) => status !== 'deleted').map(({ path }) => path);
+
+/** Ignored source is nearly always made by something, so sharing a changed file's name is enough. */
+export function builtFrom(changes: FileChange[], ignored: string[]): Build[] {
+  const isNamesake = (source: string, output: string): boolean =>
+    (isSource(output) || isBuilt(output)) &&
+    !/^(\.|__)/.test(stemOf(source)) &&
+    stemOf(output).includes(stemOf(source));
+  return pair(pathsOf(changes), ignored, 'ignored', isNamesake);
+}
+
+export async function findBuilds(change: Change, { split, outside, root }: Observed): Promise<Build[]> {
+  const code = change.changes.filter(
+    ({ path }) => !split.setup_paths.includes(path) || split.searched_for_tests?.includes(path),
+  );
+  const sources = pathsOf(code);
+  const installed: Build[] = [];
+  for (const source of outside.installed.length > 0 ? sources : []) {
+    const where = { root, installed: outside.installed };
+    const copy = await toolchainOf(source)?.dependencies?.installedCopy?.(source, change.after, where);
+    if (copy && installed.length < mostTriedAlone)
+      installed.push({ sources: [source], outputs: [copy], kept: 'installed' });
+  }
+  return [...builtFrom(code, outside.carried), ...(await committedBuilds(sources, change)), ...installed];
+}
+
+async function committedBuilds(sources: string[], change: Change): Promise<Build[]> {
+  const stems = new Set(sources.map(stemOf));
+  const outputs = change.after.files.filter(
+    (path) => (isBuilt(path) || stems.has(stemOf(path))) && classify(path, change.rules) === 'code',
+  );
+  const changed = new Set(sources);
+  const builds: Build[] = [];
+  for (const build of pair(sources, outputs, 'unchanged')) {
+    const kept = build.outputs.some((output) => changed.has(output)) ? 'changed' : 'unchanged';
+    if (await isNamedByProject(build.outputs, change)) builds.push({ ...build, kept });
+  }
+  return builds;
+}
+
+/** Output that no source or manifest names is not worth a run. */
+async function isNamedByProject(outputs: string[], { trees, snapshot, rules }: Change): Promise<boolean> {
+  const names = new Set(
+    outputs.slice(0, 100).flatMap((path) => [stemOf(path), posix.basename(posix.dirname(path))]),
+  );
+  const text = [...names]
+    .filter((name) => name !== '.')
+    .map(escape)
+    .join('|');
+  const limit = 2000;
+  const hits = await trees.search(snapshot, { text, regex: true, word: true, limit });
+  const own = new Set(outputs);
+  return (
+    hits.length === limit ||
+    hits.some(({ path }) => !own.has(path) && (isSource(path) || classify(path, rules) !== 'code'))
+  );
+}

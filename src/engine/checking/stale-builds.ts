@@ -1,0 +1,56 @@
+import type { CheckRun } from '../../core/check-run';
+import type { Gap } from '../../core/trace';
+import { listed } from '../../core/wording';
+import type { Build } from '../ports/checks';
+import type { StepContext } from '../ports/step-context';
+import { testsNotice } from './break-files';
+
+/** A checkout writes a source and what was built from it moments apart, in either order. */
+const sameMomentMs = 1000;
+
+/** The builds that cannot hold the change: one of their sources was saved after they were made. */
+export async function staleAmong(builds: Build[], { workspace }: StepContext): Promise<Build[]> {
+  const stale: Build[] = [];
+  for (const build of builds) {
+    const [sources, outputs] = await Promise.all([
+      workspace.filesOnDisk(build.sources),
+      workspace.filesOnDisk(build.outputs),
+    ]);
+    const saved = Math.max(...sources.map(({ modified }) => modified));
+    const made = outputs.reduce((latest, { modified }) => Math.max(latest, modified), 0);
+    if (saved > made + (build.kept === 'changed' ? sameMomentMs : 0)) stale.push(build);
+  }
+  return stale;
+}
+
+/** Changed source that the tests reach only through something built earlier. Breaking each side in turn shows it. */
+export async function untestedBuilds(
+  builds: Build[],
+  current: CheckRun,
+  context: StepContext,
+): Promise<(Gap & { sources: string[] })[]> {
+  const stale = current.place === 'workspace' ? await staleAmong(builds, context) : builds;
+  const used = new Map<string, boolean>();
+  const gaps = [];
+  for (const build of builds) {
+    const { sources, outputs, kept } = build;
+    // Output that the change brings along was built for it, unless its source was saved later still.
+    if (kept === 'changed' && (current.place === 'scratch' || !stale.includes(build))) continue;
+    const isUsed =
+      used.get(outputs.join()) ?? (kept === 'installed' || (await testsNotice(outputs, current, context)));
+    used.set(outputs.join(), isUsed);
+    if (!isUsed || (await testsNotice(sources, current, context))) continue;
+
+    const untested = kept === 'unchanged' || stale.includes(build);
+    const effect = untested
+      ? 'so the change to it was not tested'
+      : 'and the base had to run on that build too';
+    gaps.push({
+      keys: outputs.map((output) => `built ${output}`),
+      message: `The tests reach ${listed(sources)} only through ${listed(outputs, 3)}, which was built earlier, ${effect}. Put the command that builds it in build_commands.`,
+      untested,
+      sources,
+    });
+  }
+  return gaps;
+}

@@ -1,0 +1,37 @@
+import go from '@vscode/tree-sitter-wasm/wasm/tree-sitter-go.wasm';
+import { childrenOf, field, nodesOf, unquoted, type Syntax } from '../syntax';
+
+export const grammar = new URL(go, import.meta.url);
+
+export const syntax: Syntax = {
+  grammar: () => grammar,
+  functions: ['function_declaration', 'method_declaration', 'func_literal'],
+  // What a failing test says checks nothing.
+  inert: (root) => [
+    ...nodesOf(root, 'import_declaration', 'package_clause'),
+    ...nodesOf(root, 'call_expression').filter((call) =>
+      /^t\.(Error|Fatal|Fail)\w*$/.test(field(call, 'function')?.text ?? ''),
+    ),
+  ],
+  imports: (root) =>
+    nodesOf(root, 'import_spec')
+      .flatMap((spec) => field(spec, 'path') ?? [])
+      .map(unquoted),
+  tests: (root) => [
+    ...nodesOf(root, 'function_declaration').flatMap((node) => {
+      const name = field(node, 'name')?.text ?? '';
+      const takesTest = /\.[TF]\b/.test(field(node, 'parameters')?.text ?? '');
+      // An example is run only if it says what it prints.
+      const isExample = name.startsWith('Example') && /\/\/ *(unordered )?output:/i.test(node.text);
+      return (/^(Test|Fuzz)/.test(name) && takesTest) || isExample
+        ? [{ name, node, body: field(node, 'body') }]
+        : [];
+    }),
+    ...nodesOf(root, 'call_expression').flatMap((node) => {
+      const [title, body] =
+        field(node, 'function')?.text === 't.Run' ? childrenOf(field(node, 'arguments')) : [];
+      return title ? [{ name: title.text.replace(/^"|"$/g, ''), node, body: field(body, 'body') }] : [];
+    }),
+  ],
+  asserts: (root) => nodesOf(root, 'import_spec').some(({ text }) => /"testing"|\/testify\//.test(text)),
+};

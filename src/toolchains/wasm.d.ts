@@ -1,0 +1,5 @@
+declare module '*.wasm' {
+  /** Where the file is, as a URL from the module that imports it. */
+  const location: string;
+  export default location;
+}
