@@ -2,6 +2,7 @@ import { mayWrite } from '../core/contract';
 import type { Brief } from '../core/review';
 import { clipped, count } from '../core/wording';
 import type { Seat } from '../engine/ports/seat';
+import { describesProject } from '../toolchains/files';
 import type { StepContext } from '../engine/ports/step-context';
 import { checkPointer, planOf } from './anchoring';
 import { ask, type Question, seatNamed, sentBack } from './ask';
@@ -18,8 +19,7 @@ const tries = 3;
 const mostAnchors = 40;
 const emptyBrief: Brief = { kind: null, acceptance_criteria: [], anchors: [], dangling: 0, failure: null };
 /** Files that a new project has before it has any code. */
-const scaffolding =
-  /(^|\/)(\.|licen[cs]e|copying|makefile$|go\.(mod|sum)$)|\.(md|txt|rst|json|toml|ya?ml|lock|ini|cfg)$/i;
+const scaffolding = /(^|\/)(\.|licen[cs]e|copying)|\.(md|txt|rst|json|toml|ya?ml|lock|ini|cfg)$/i;
 
 export async function researchBrief(context: StepContext): Promise<Brief> {
   const { contract, start } = context.state;
@@ -37,7 +37,8 @@ export async function researchBrief(context: StepContext): Promise<Brief> {
 
   const tree = visibleTree(context, start.tree);
   const paths = await tree.list();
-  const greenfield = paths.length <= 20 && paths.every((path) => scaffolding.test(path));
+  const greenfield =
+    paths.length <= 20 && paths.every((path) => scaffolding.test(path) || describesProject(path));
   const prompt = await promptFor(context, seat, tree);
   const opening = {
     seat,

@@ -1,5 +1,6 @@
 import type { CommandResult } from '../core/check-run';
 import type { ProcessResult } from '../system/process';
+import { toolchains } from '../toolchains';
 
 export type Fault = NonNullable<CommandResult['fault']>;
 
@@ -7,23 +8,9 @@ export type Fault = NonNullable<CommandResult['fault']>;
 const notFound =
   /^.*(?:: (?:command )?not found|is not recognized as an internal|: Permission denied|No such file).*$/m;
 const cannotStart = [
-  /^.*(?:python|pypy)[\w.]*: (?:No module named|can't open file).*$/m,
-  /^ModuleNotFoundError: No module named '_?pytest'$/m,
-  /^.*: error: unrecognized arguments: .*$/m,
-  /^npm (?:error|ERR!) (?:Missing script|enoent Could not read|could not determine executable|npx canceled|No workspaces found).*$/im,
-  /^.*ERR_PNPM_(?:NO_SCRIPT|NO_IMPORTER_MANIFEST_FOUND|RECURSIVE_RUN_NO_SCRIPT).*$/m,
-  /^.*(?:Command ".+" not found|Couldn't find a (?:script named|package\.json)).*$/m,
-  /^g?make(?:\[\d+])?: \*\*\* (?:No rule to make target|No targets specified|.* Error 127).*$/m,
-  /^Error: Cannot find module '.*'$(?=[^]{0,2000}requireStack: \[])/m,
+  ...toolchains.flatMap(({ output }) => output?.cannotStart ?? []),
   /^(?:\/bin\/)?sh: (?:\d+: )?(?:cannot open|Can't open|can't cd).*$/m,
   /^bwrap: .*$/m,
-];
-/** These come from a runner that has started, but cannot get at the project or its dependencies. */
-const cannotPrepare = [
-  /^.*(?:go\.mod file not found|does not contain main module|module lookup disabled|: dial tcp|toolchain not available).*$/m,
-  /^error: (?:could not find `Cargo\.toml`|failed to (?:download|get `)|no matching package named|rustup could not|no such command).*$/m,
-  /^.*\[ERROR].*(?:Could not resolve dependencies|could not be resolved|there is no POM in this directory).*$/m,
-  /^.*JAVA_HOME .*not defined correctly.*$/m,
 ];
 
 /** Why a process says nothing about the code, if that is so. `testsRan` rules out what only a test printed. */
@@ -46,12 +33,12 @@ function findCause({ exitCode, output }: ProcessResult, testsRan: boolean): stri
   const lines = output.split(/\r?\n/).map((line) => line.slice(0, 600));
   const text = [...lines.slice(0, 200), ...lines.slice(200).slice(-200)].join('\n');
   const missing = notFound.exec(text)?.[0];
-  // Mocha exits with the number of failures, which can be 127 too.
+  // A runner may exit with the number of failures, which can be 127 too.
   if ([126, 127, 9009].includes(exitCode ?? 0) && (missing || !testsRan)) {
     return missing ?? `a program was not found (exit code ${String(exitCode)})`;
   }
   if (testsRan) return undefined;
-  const line = [...cannotStart, ...cannotPrepare].map((pattern) => pattern.exec(text)?.[0]).find(Boolean);
+  const line = cannotStart.map((pattern) => pattern.exec(text)?.[0]).find(Boolean);
   if (line?.includes('Error 127')) return missing ?? line;
   return line ?? /^(?:\S*sh: .*not found|'.+' is not recognized as an internal.*)$/m.exec(text)?.[0];
 }

@@ -1,11 +1,17 @@
+import { posix } from 'node:path';
 import type { Checks } from '../engine/ports/checks';
+import { toolchains } from '../toolchains';
+import { describesProject } from '../toolchains/files';
+import { meaningOf, toolchainOf } from '../toolchains/source';
 import { account } from './account';
 import { builtFrom, isBuilt } from './account/builds';
 import { conflictMarkers } from './conflicts';
 import { findHints } from './hints/hints';
+import { importedSource } from './imported-source';
 import { runByExitCode, runCommands } from './run';
 import { createSandbox } from './sandbox/sandbox';
 import { classify, isTest } from './split/classify';
+import { mergedTestFiles } from './split/merged-tests';
 import { splitChange } from './split/split';
 
 export { detectCommands } from './detect';
@@ -30,6 +36,16 @@ export function createChecks({
     conflictMarkers,
     isBuilt,
     builtFrom,
+    mergedTests: mergedTestFiles,
+    importedSource,
+    meaningOf,
+    describesProject,
+    conventionOf(path) {
+      const { files, inlineTests } = toolchainOf(path) ?? {};
+      const places = files?.newTests?.(posix.extname(path));
+      return places && { ...places, inline: inlineTests?.areCollected('') ?? false };
+    },
+    risks: toolchains.flatMap(({ risks = [] }) => risks),
     hints: findHints,
     classify,
     isTest,

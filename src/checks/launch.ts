@@ -4,6 +4,8 @@ import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { CommandsRequest } from '../engine/ports/checks';
 import { runProcess, type ProcessRequest, type ProcessResult } from '../system/process';
+import { toolchains } from '../toolchains';
+import { anyOf } from '../toolchains/file-kinds';
 import type { Sandbox } from './sandbox/sandbox';
 
 export type Place = Pick<CommandsRequest, 'root' | 'folder' | 'env' | 'deadline' | 'confine'>;
@@ -14,22 +16,19 @@ export interface Machine {
   sandbox: Sandbox;
 }
 
-/** Left by whatever started Panda: they would send results to another runner, or steer the package manager. */
-const inherited =
-  /^(NODE_TEST_\w+|NODE_CHANNEL_\w+|JEST_WORKER_ID|VITEST(_\w+)?|PYTEST_(CURRENT_TEST|XDIST_WORKER\w*)|PANDA_CHECK_REPORTS|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|ELECTRON_RUN_AS_NODE|FORCE_COLOR|CLICOLOR_FORCE|PY_COLORS|MAKE(FLAGS|LEVEL)|MFLAGS|npm_(package|lifecycle)_\w+|npm_config_(local_prefix|workspaces?))$/;
+const variables = toolchains.flatMap((toolchain) => toolchain.variables ?? []);
 
-const unattended = {
-  CI: '1',
-  NO_COLOR: '1',
-  CARGO_TERM_COLOR: 'never',
-  // Bytecode is matched by size and second, so a quick edit could otherwise run the old code.
-  PYTHONDONTWRITEBYTECODE: '1',
-  npm_config_update_notifier: 'false',
-  // A task runner must not replay a cached result, nor withhold the hooks from its tasks.
-  TURBO_FORCE: 'true',
-  TURBO_ENV_MODE: 'loose',
-  NX_SKIP_NX_CACHE: 'true',
-};
+/** Left by whatever started Panda: they would send results to another runner, or steer the package manager. */
+const inherited = anyOf(
+  /^(PANDA_CHECK_REPORTS|GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|ELECTRON_RUN_AS_NODE|FORCE_COLOR|CLICOLOR_FORCE)$/,
+  ...variables.map((each) => each.inherited),
+);
+
+const unattended = Object.fromEntries(
+  [{ CI: '1', NO_COLOR: '1' }, ...variables.map((each) => each.unattended ?? {})].flatMap((set) =>
+    Object.entries(set),
+  ),
+);
 
 export function checkEnvironment(machine: Machine, place: Place): Record<string, string> {
   const kept = Object.entries(machine.env).filter(([name]) => !inherited.test(name));

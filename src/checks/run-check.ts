@@ -1,20 +1,19 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { CommandOutcome, CommandsRequest } from '../engine/ports/checks';
 import type { ProcessResult } from '../system/process';
-import { runnerOf } from './commands/programs';
-import type { Reach } from './commands/reach';
+import { toolchains } from '../toolchains';
+import type { Reach } from '../toolchains/commands';
+import type { Report } from '../toolchains/report';
+import type { Attachment, Job } from '../toolchains/runner';
+import { tapReader } from '../toolchains/tap';
 import { excerptOf } from './excerpt';
 import { processFault, type Fault } from './faults';
 import { installHooks } from './hooks/install';
 import { checkEnvironment, launch, withTemporaryFolder, type Machine } from './launch';
 import { watchFiles } from './reports/fresh-files';
 import { readJunitFile } from './reports/junit';
-import { loadFailures } from './reports/load-failures';
-import { narrowSurefire, readMavenOutput, surefireReports } from './reports/maven';
+import { loadFailures, markUncompiled } from './reports/load-failures';
 import { readHookReports } from './reports/records';
-import type { Report } from './reports/report';
-import { tapReader } from './reports/tap';
 
 const howToReport =
   'Let the command start it with the environment that it was given, or declare a JUnit report (--junit-xml)';
@@ -33,53 +32,51 @@ export function runCheck(
 ): Promise<CheckedCommand> {
   const { root, rules } = request;
   const cwd = path.join(root, request.folder);
-  const expected = reach.invocations.flatMap((invocation) => runnerOf(invocation) ?? []);
-  const usesMaven = expected.includes('maven') || existsSync(path.join(cwd, 'pom.xml'));
+  const expected = reach.invocations.flatMap(({ runner }) => runner?.name ?? []);
 
   return withTemporaryFolder(async (temporary) => {
-    const env = checkEnvironment(machine, request);
-    const narrowing = usesMaven && request.only ? narrowSurefire(request.only, env) : null;
-    const hooks = await installHooks({
-      folder: temporary,
-      command,
-      env: { ...env, ...narrowing },
-      only: request.only?.map((file) => path.join(root, file)) ?? null,
-      ownReports:
-        rules.junit_xml.length > 0 || reach.invocations.some(({ words }) => words.includes('no:junitxml')),
-    });
-    const declaredFiles = await watchFiles(rules.junit_xml, [...new Set([cwd, root])]);
-    const surefireFiles = await watchFiles(usesMaven ? surefireReports : [], [root]);
-    const tap = tapReader(root);
-    const result = await launch(machine, request, { ...hooks, temporary, onLine: (line) => tap.add(line) });
-
-    const readAll = async (files: string[], runner: string): Promise<Report[]> => {
-      const read = [];
-      for (const file of files) read.push(await readJunitFile(file, runner, { root, cwd }));
-      return read;
+    const job: Job = {
+      root,
+      cwd,
+      env: checkEnvironment(machine, request),
+      hooks: path.join(temporary, 'hooks'),
+      reports: path.join(temporary, 'reports'),
+      only: request.only,
+      calls: reach.invocations.map(({ words }) => words),
+      runners: expected,
+      declaresReports: rules.junit_xml.length > 0,
+      watch: (patterns) => watchFiles(patterns, [root]),
+      async readJunit(files, runner) {
+        const read = [];
+        for (const file of files) read.push(await readJunitFile(file, runner, { root, cwd }));
+        return read;
+      },
     };
-    const reports = await readHookReports(hooks.reports, root);
-    if (existsSync(hooks.pytestFallback) && !reports.some(({ runner }) => runner === 'pytest')) {
-      reports.push(...(await readAll([hooks.pytestFallback], 'pytest')));
-    }
-    if (usesMaven) {
-      reports.push(
-        ...(await readAll(await surefireFiles(), 'maven')),
-        ...readMavenOutput(result.output, root),
-      );
-    }
-    const declared = await readAll(await declaredFiles(), 'junit');
+    const attachments = await Promise.all(
+      toolchains.map(async (toolchain): Promise<Attachment> => toolchain.attach?.(job) ?? {}),
+    );
+    const hooked = await installHooks(command, job, attachments);
+    const declaredFiles = await watchFiles(rules.junit_xml, [...new Set([cwd, root])]);
+    const tap = tapReader(root);
+    const result = await launch(machine, request, { ...hooked, temporary, onLine: (line) => tap.add(line) });
+
+    const reports = await readHookReports(job.reports, root);
+    for (const attachment of attachments)
+      reports.push(...((await attachment.collect?.(result.output, reports)) ?? []));
+    const declared = await job.readJunit(await declaredFiles(), 'junit');
     reports.push(...withoutRepeats(declared, reports));
     const printed = tap.finish();
     if (reports.length === 0 && tap.seen()) reports.push({ runner: 'tap', ...printed, narrowed: false });
 
     const unreadable = declared.find(({ flaw }) => flaw !== null)?.flaw;
     const outcome = toOutcome(command, result, reports, expected);
-    outcome.narrowed ||= narrowing !== null;
+    outcome.narrowed ||= attachments.some(({ narrowed }) => narrowed);
     // A crash excuses a runner's unfinished report, but a declared one may be all there is to go by.
     if (unreadable) outcome.fault ??= missingReport(command, unreadable);
     if (outcome.tests?.length === 0 && outcome.fault === null && result.exitCode !== 0) {
       outcome.tests = loadFailures(command, result.output, { root, cwd });
     }
+    outcome.tests &&= outcome.tests.map(markUncompiled);
     return { outcome, wroteDeclaredReport: declared.length > 0 };
   });
 }

@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import type { CommandOutcome, CommandsRequest } from '../engine/ports/checks';
-import { guessRole } from './commands/programs';
+import { guessRole, runnerNamed } from './commands/programs';
 import { projectOnDisk } from './commands/projects';
 import { reachOf } from './commands/reach';
 import { excerptOf } from './excerpt';
@@ -74,8 +74,8 @@ function settleRoles(checked: Guessed[], declared: string[]): CommandOutcome[] {
     if (outcome.tests === null && (guess === 'plain' || (guess === 'unknown' && someReported))) {
       return { ...outcome, role: 'plain' };
     }
-    // Panda's reporter takes the place of those in Vitest's configuration.
-    if (!awaitsReport || outcome.fault !== null || outcome.runner?.includes('vitest')) return outcome;
+    const silenced = outcome.runner?.split(', ').some((name) => runnerNamed(name)?.replacesReporters);
+    if (!awaitsReport || outcome.fault !== null || silenced) return outcome;
     if (outcome.exit_code !== 0) return { ...outcome, tests: outcome.tests ?? [] };
     const cause = `this run wrote no file that matches ${declared.join(', ')}`;
     return { ...outcome, fault: missingReport(outcome.command, cause) };

@@ -78,7 +78,10 @@ export function whyCannotFail(command: string): string | null {
   return script === null ? null : whyCannotFail(script);
 }
 
-const risks: [RegExp, string][] = [
+/** A pattern of commands, and what they do. */
+export type Risk = [RegExp, string];
+
+const risks: Risk[] = [
   [
     /\brm\s+(-\w+\s+)*(-\w*[rRf]|--recursive|--force)|\b(rmdir|del)\s+\/[sq]|\bRemove-Item\b|\bfind\b.*\s-delete\b/,
     'deletes files',
@@ -93,7 +96,7 @@ const risks: [RegExp, string][] = [
     "changes git's state",
   ],
   [
-    /\b(npm|pnpm|yarn|cargo|poetry|vsce)\s+publish\b|\btwine\s+upload\b|\bdocker\s+push\b|\b(terraform|kubectl|helm|pulumi)\s+(apply|destroy|delete|install|up)\b|\b(run|make)\s+deploy\b/,
+    /\w\s+publish(\s|$)|\bdocker\s+push\b|\b(terraform|kubectl|helm|pulumi)\s+(apply|destroy|delete|install|up)\b|\b(run|make)\s+deploy\b/,
     'publishes or deploys',
   ],
   [/(^|[\s;&|(])(curl|wget|ssh|scp|rsync)\s/, 'uses the network'],
@@ -102,19 +105,16 @@ const risks: [RegExp, string][] = [
     'can do damage beyond the project',
   ],
   [
-    /--update-?snapshots?\b|--snapshot-update\b|--test-update-snapshots\b|\b(jest|vitest)\b.*\s(-u|--update)(\s|$)/i,
+    /--update-?snapshots?\b|--snapshot-update\b|--test-update-snapshots\b/i,
     'rewrites the results that tests expect',
   ],
-  [
-    /--pass-?with-?no-?tests\b|--exit-zero\b|--if-present\b|skipTests\b|testFailureIgnore\b/i,
-    'can pass without checking anything',
-  ],
+  [/--pass-?with-?no-?tests\b|--exit-zero\b|--if-present\b/i, 'can pass without checking anything'],
   [/\s--watch(All)?(?![\w=-])/, 'watches for changes and never ends'],
 ];
 
 /** What the command does that a user should know before approving it. */
-export function riskOf(command: string): string | null {
-  return risks.find(([pattern]) => pattern.test(command))?.[1] ?? null;
+export function riskOf(command: string, more: Risk[]): string | null {
+  return [...risks, ...more].find(([pattern]) => pattern.test(command))?.[1] ?? null;
 }
 
 /** Null for a command that cannot be read. A final `&` leaves an empty last part. */
@@ -154,7 +154,9 @@ function provesNothing([program = 'true', ...rest]: string[]): boolean {
   const name = program.replace(/^.*\//, '').toLowerCase();
   if (name === 'exit') return rest.at(-1) === '0';
   if (rest.length === 1 && /^--(version|help)$/.test(rest[0] ?? '')) return true;
-  const script = /^(node|python[\d.]*)$/.test(name) && /^-[ec]$/.test(rest[0] ?? '') ? (rest[1] ?? '') : null;
+  // An interpreter takes its program from one of these flags. To a search they mean something else.
+  const script =
+    rest.length === 2 && /^-[ec]$/.test(rest[0] ?? '') && !/grep$|^rg$/.test(name) ? (rest[1] ?? '') : null;
   if (script !== null)
     return /^(import sys; ?)?(pass|0|true|((process|sys)\.)?exit\(0?\)|(print|console\.log)\((['"][^'"]*['"]|\d*)\))?;?$/.test(
       script.trim(),

@@ -1,4 +1,4 @@
-import { riskOf, whyCannotFail } from './command-risks';
+import { riskOf, whyCannotFail, type Risk } from './command-risks';
 import { mayWrite, type Contract } from './contract';
 import type { Guardrail } from './preview';
 import { isProtected, isWithin, leavesRoot } from './scope';
@@ -16,6 +16,7 @@ export interface Surroundings {
   runner_files_in_scope: readonly string[];
   /** The user's uncommitted edits. */
   edits_in_scope: readonly string[];
+  risks: Risk[];
   sandbox: { available: boolean; detail: string };
   /** One run of the checks, when an earlier run tells. */
   suite_ms: number | null;
@@ -45,7 +46,7 @@ export function guardrailsOf(contract: Contract, around: Surroundings): Guardrai
     ...verifierGuardrails(contract),
     ...pathGuardrails(contract, around.folder),
     ...sandboxGuardrails(contract, around),
-    ...commandGuardrails(contract),
+    ...commandGuardrails(contract, around),
     ...(mayWrite(contract) ? scopeGuardrails(contract, around) : []),
   ];
   return [...all.filter(({ level }) => level === 'block'), ...all.filter(({ level }) => level === 'warn')];
@@ -121,7 +122,7 @@ function sandboxGuardrails({ proof }: Contract, { sandbox }: Surroundings): Guar
   ];
 }
 
-function commandGuardrails({ checks, write }: Contract): Guardrail[] {
+function commandGuardrails({ checks, write }: Contract, { risks }: Surroundings): Guardrail[] {
   const lists: [Field, string[]][] = [
     ['verification_commands', checks.commands],
     ['setup_commands', checks.setup_commands],
@@ -130,7 +131,7 @@ function commandGuardrails({ checks, write }: Contract): Guardrail[] {
   ];
   return lists.flatMap(([field, commands]) =>
     commands.flatMap((command) => {
-      const risk = riskOf(command);
+      const risk = riskOf(command, risks);
       return risk
         ? warn('risky_command', field, `${quoted(command)} ${risk}. Approve it only if you mean that.`)
         : [];

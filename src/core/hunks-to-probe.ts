@@ -7,11 +7,12 @@ export interface RevertedHunk {
   text: string;
 }
 
-const hashComments = /\.(py|rb|sh|pl|ya?ml|toml)$/;
-const indentMatters = /\.(py|ya?ml)$/;
-
 /** Each hunk of a file that changes more than comments and white space. */
-export function hunksToProbe(path: string, before: string, after: string): RevertedHunk[] {
+export async function hunksToProbe(
+  before: string,
+  after: string,
+  meaningOf: (text: string) => Promise<string>,
+): Promise<RevertedHunk[]> {
   const lines = (text: string): string[] => text.split(/(?<=\n)/).filter(Boolean);
   const current = lines(after);
   const hunks: { start: number; length: number; old: string[] }[] = [];
@@ -25,27 +26,13 @@ export function hunksToProbe(path: string, before: string, after: string): Rever
     if (!part.removed) line += part.value.length;
   }
 
-  const meaning = codeOf(path, after);
-  return hunks
-    .map(({ start, length, old }) => ({
-      line_start: Math.max(1, Math.min(start + 1, current.length)),
-      line_end: Math.max(1, Math.min(start + Math.max(1, length), current.length)),
-      text: [...current.slice(0, start), ...old, ...current.slice(start + length)].join(''),
-    }))
-    .filter(({ text }) => codeOf(path, text) !== meaning);
-}
-
-/** The text without comments and layout. Strings are kept whole, so a `//` or a space inside one still counts. */
-function codeOf(path: string, text: string): string {
-  const string = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\x60(?:\\.|[^\x60\\])*\x60`;
-  const comment = hashComments.test(path) ? String.raw`^[ \t]*"""[^]*?"""|#.*` : String.raw`//.*|/\*[^]*?\*/`;
-  const code = text.replace(new RegExp(`(${comment})|${string}`, 'gm'), (match, isComment?: string) =>
-    isComment ? '' : match.replace(/\s/g, '\0'),
-  );
-  if (!indentMatters.test(path)) return code.replace(/\s+/g, '');
-  return code
-    .split('\n')
-    .filter((row) => row.trim())
-    .map((row) => row.replace(/(?<=\S)\s+/g, ''))
-    .join('\n');
+  const meaning = await meaningOf(after);
+  const reverted: RevertedHunk[] = [];
+  for (const { start, length, old } of hunks) {
+    const text = [...current.slice(0, start), ...old, ...current.slice(start + length)].join('');
+    if ((await meaningOf(text)) === meaning) continue;
+    const lineAt = (wanted: number): number => Math.max(1, Math.min(wanted, current.length));
+    reverted.push({ line_start: lineAt(start + 1), line_end: lineAt(start + Math.max(1, length)), text });
+  }
+  return reverted;
 }

@@ -25,6 +25,7 @@ export interface ScopeSources {
   /** Every file of the starting snapshot. */
   files: readonly string[];
   isTest: (path: string) => boolean;
+  conventionOf: (path: string) => Convention | undefined;
   /** The files that the work is known to concern. */
   concerned: readonly string[];
   /** The task's words, which may name files to create. */
@@ -33,26 +34,19 @@ export interface ScopeSources {
 
 const testFolder = /^(.*?(?:^|\/)(?:tests?|__tests__|specs?))\//i;
 
-/** Where each language keeps a new test: beside its source, and in a folder when the project has none yet. */
-const conventions: { source: RegExp; beside: (extension: string) => string[]; folders: string[] }[] = [
-  { source: /\.([cm]?[jt]sx?|vue|svelte)$/, beside: () => ['*.{test,spec}.*'], folders: ['test', 'tests'] },
-  { source: /\.py$/, beside: () => ['test_*.py', '*_test.py'], folders: ['tests'] },
-  { source: /\.go$/, beside: () => ['*_test.go', 'testdata/'], folders: [] },
-  { source: /\.rs$/, beside: () => [], folders: ['tests'] },
-  { source: /\.rb$/, beside: () => [], folders: ['test', 'spec'] },
-  { source: /\.(java|kt|scala|groovy)$/, beside: () => [], folders: ['src/test'] },
-  {
-    source: /\.(c|cc|cpp|cxx|cs|php|swift|exs?|dart|sh|lua)$/,
-    beside: (extension) => [`*{_test,Test,Tests}${extension}`],
-    folders: ['test', 'tests'],
-  },
-];
+/** Where a source file's language keeps a new test: beside it, in a folder when the project has none yet, or in it. */
+export interface Convention {
+  beside: string[];
+  folders: string[];
+  inline: boolean;
+}
 
 /** The concerned files, their tests, and room for a new test in the places usual for the project. */
-export function deriveScope({ folder, files, isTest, concerned, text }: ScopeSources): string[] {
+export function deriveScope(given: ScopeSources): string[] {
+  const { folder, files, isTest, conventionOf, concerned } = given;
   const inside = files.filter((path) => isWithin(folder, path));
   const tests = inside.filter(isTest);
-  const own = [...concerned, ...filesToCreate(text, folder, files)].filter(
+  const own = [...concerned, ...filesToCreate(given)].filter(
     (path) => isWithin(folder, path) && !isProtected(path),
   );
 
@@ -76,7 +70,9 @@ export function deriveScope({ folder, files, isTest, concerned, text }: ScopeSou
     ),
   );
   const testFolders = [...new Set(tests.flatMap((path) => testFolder.exec(path)?.[1] ?? []))];
-  const room = [...new Set(sources.flatMap((source) => roomForTests(source, testFolders, folder)))];
+  const room = [
+    ...new Set(sources.flatMap((source) => roomForTests(source, conventionOf(source), testFolders, folder))),
+  ];
   const named = [...new Set([...sources, ...own, ...ownTests])];
   const folders = room.filter((place) => place.endsWith('/'));
   return [...named.filter((path) => !folders.some((place) => path.startsWith(place))).sort(), ...room.sort()];
@@ -87,11 +83,7 @@ export function isProtected(pattern: string): boolean {
   return /(^|[/{,])\.(git|panda)([/,}]|$)/i.test(pattern);
 }
 
-function conventionOf(path: string): (typeof conventions)[number] | undefined {
-  return conventions.find(({ source }) => source.test(path));
-}
-
-/** What `cart.ts`, `cart.test.ts`, `test_cart.py` and `CartTest.java` have in common. */
+/** What `cart`, `cart.test`, `test_cart` and `CartTest` have in common. */
 function subjectOf(path: string): string {
   const [stem = ''] = posix.basename(path).split('.');
   const subject = stem.replace(/^test[_-]|[_-](tests?|spec)$|(?<=.)(Tests?|Spec|IT)$/g, '').toLowerCase();
@@ -113,13 +105,17 @@ function packageOf(path: string): string {
   return /^(.*?)(?:^|\/)(?:src|lib)\//.exec(path)?.[1] ?? '';
 }
 
-function roomForTests(source: string, testFolders: string[], folder: string): string[] {
-  const convention = conventionOf(source);
+function roomForTests(
+  source: string,
+  convention: Convention | undefined,
+  testFolders: string[],
+  folder: string,
+): string[] {
   if (!convention) return [];
   const directory = posix.dirname(source);
-  const beside = convention
-    .beside(posix.extname(source))
-    .map((name) => posix.join(name.endsWith('/') ? directory : literal(directory), name));
+  const beside = convention.beside.map((name) =>
+    posix.join(name.endsWith('/') ? directory : literal(directory), name),
+  );
   if (convention.folders.length === 0) return beside;
 
   // The test folders of the innermost package that holds the source; in a monorepo, not its neighbours'.
@@ -135,7 +131,7 @@ function roomForTests(source: string, testFolders: string[], folder: string): st
 }
 
 /** An existing file that a task mentions may be one to leave alone. A missing one can only be meant to appear. */
-function filesToCreate(text: string, folder: string, files: readonly string[]): string[] {
+function filesToCreate({ text, folder, files, conventionOf }: ScopeSources): string[] {
   const words = text.match(/(?<![\w./:@~-])[\w-][\w./-]*\.[a-z]{1,6}(?![\w/])/g) ?? [];
   const paths = words.filter((word) =>
     word.includes('/') ? !/^[^/]*\.|\.\./.test(word) : /^[a-z]/.test(word) && conventionOf(word),

@@ -6,6 +6,10 @@ export interface Divider {
   divide(text: string): Awaitable<{ code: string; setup: string }>;
   /** The first text's code with the second text's test set-up. */
   graft(code: string, setup: string): Awaitable<string>;
+  /** The set-up to graft where the other side lacks the file, if that is not none. */
+  standIn?(code: string): string;
+  /** Other names under which a tool would find this file, so that a new one can hide an old one. */
+  namesakes?: string[];
 }
 
 export interface Span {

@@ -1,4 +1,5 @@
 // The one answer to what source is, and the way to read it.
+import { posix } from 'node:path';
 import { toolchains } from './index';
 import { readMeaning, readOutline, withTree, type Outline } from './syntax';
 import type { Toolchain } from './toolchain';
@@ -29,4 +30,13 @@ export async function meaningOf(path: string, text: string): Promise<string> {
   const meaning =
     grammar && (await withTree(grammar, text, (root) => (root.hasError ? null : readMeaning(root))));
   return meaning ?? text.replace(/\s+$/gm, '');
+}
+
+/** The path by which other files name a module: without its extension, and a package by its folder. */
+export function moduleOf(path: string): string {
+  const toolchain = toolchainOf(path);
+  if (!toolchain) return path;
+  const { areFolders, entry } = toolchain.modules ?? {};
+  const { dir, name } = posix.parse(path);
+  return areFolders || (name === entry && dir !== '') ? posix.dirname(path) : posix.join(dir, name);
 }

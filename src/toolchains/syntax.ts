@@ -25,6 +25,7 @@ export interface Syntax {
   tests(root: Node): TestNode[];
   /** Whether the file makes an assertion. */
   asserts(root: Node): boolean;
+  usesTestLibrary?(root: Node): boolean;
 }
 
 export interface Definition extends Span {
@@ -42,6 +43,7 @@ export interface Outline {
   functions: Definition[];
   tests: (Definition & { heading: Span })[];
   asserts: boolean;
+  usesTestLibrary: boolean;
   /** Comments, imports and attributes. */
   inert: Span[];
   strings: Span[];
@@ -114,6 +116,7 @@ export function readOutline(syntax: Syntax, root: Node): Outline {
       heading: { start: node.startIndex, end: body?.startIndex ?? node.endIndex },
     })),
     asserts: syntax.asserts(root),
+    usesTestLibrary: syntax.usesTestLibrary?.(root) ?? false,
     inert: [...nodesOf(root, ...comments), ...syntax.inert(root)].map(spanOf),
     strings: nodesOf(root, ...strings).map(spanOf),
   };

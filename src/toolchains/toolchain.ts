@@ -1,22 +1,135 @@
 import type { TestCase } from '../core/check-run';
+import type { Risk } from '../core/command-risks';
+import type { Trees } from '../engine/ports/workspace';
+import type { Commands, Reach } from './commands';
 import type { Divider } from './divider';
-import type { TreeProject } from './project';
-import type { Syntax } from './syntax';
+import type { FileKinds } from './file-kinds';
+import type { Pattern } from './patterns';
+import type { Composition, TreeProject } from './project';
+import type { Site } from './site';
+import type { Relocation } from './relocation';
+import type { Attachment, Job, Output, Runner } from './runner';
+import type { Outline, Syntax } from './syntax';
 
-/** All that Panda knows of a language and its runners. */
+/** All that Panda knows of a language and its runners. Only `files` is needed to begin with. */
 export interface Toolchain {
   files: FileKinds;
+  /** The commands that the project's manifests imply. They name nothing by absolute path, so they work in a copy. */
+  detect?(site: Site): Promise<Detected>;
+  /** The same, asked only if no toolchain has found a command. */
+  detectOtherwise?(site: Site): Promise<Detected>;
+  commands?: Commands;
+  risks?: Risk[];
+  runners?: Runner[];
+  /** Makes its runners report each test, however deep in scripts they start. Asked for every command. */
+  attach?(job: Job): Attachment | Promise<Attachment>;
+  output?: Output;
+  variables?: Variables;
   syntax?: Syntax;
+  modules?: Modules;
   inlineTests?: InlineTests;
+  setUp?: SetUp;
   /** For a language whose dependencies are installed ahead, and not resolved for each tree as it is built. */
   dependencies?: Dependencies;
+  copy?: CopyRules;
+  hints?: { patterns: Pattern[]; suppression: RegExp };
 }
 
-export interface FileKinds {
-  /** The extensions of its source, without the dot. */
-  source: string[];
-  /** Which files are built from which. The built one is in the same package, or has the source's name. */
-  builds?: { from: RegExp; to: RegExp }[];
+export type Detected = Partial<Record<'commands' | 'build_commands' | 'setup_commands', string[]>>;
+
+export interface Variables {
+  /** Left by whatever started Panda, and kept from checks. */
+  inherited?: RegExp;
+  /** Set for every check. */
+  unattended?: Record<string, string>;
+  /** These decide what is imported, so a copy never keeps a place in the workspace in them. */
+  searchPaths?: string[];
+  /** The user's caches: by variable those that its tools must write to, and those that they only read. */
+  caches?(env: Record<string, string>, home: string): { written?: Record<string, string>; read?: string[] };
+}
+
+/** How its files name each other. Without this, they do so by a path in quotation marks. */
+export interface Modules {
+  /** A module is a folder, whatever its files are called. */
+  areFolders?: boolean;
+  /** The file that stands for its folder, without its extension. */
+  entry?: string;
+  /** Whether the lines of another file that mention the module's name refer to it. */
+  refersTo?(
+    module: string,
+    user: { path: string; lines: string[]; outline: () => Promise<Outline | null> },
+  ): Promise<boolean>;
+  isBuiltIn?(specifier: string): boolean;
+  /** Part of a package that others import, whatever it is called. */
+  isPublished?(path: string, project: TreeProject): boolean;
+  /** Other names that a file may go by in the project. */
+  spellings?(name: string): string[];
+}
+
+/** How to tell its test set-up from its code, beyond the names of files. */
+export interface SetUp {
+  /** For a file that holds runner settings among others. `reaches` are what the commands stand for on each side. */
+  dividerFor?(path: string, reaches: Reach[]): Divider | null;
+  /** Where the file's content or place settles what it is. */
+  kindOf?(path: string, project: TreeProject): Promise<'code' | 'test' | 'support'>;
+  /** Flags whose value is a file that a runner loads, and flags whose value is no file at all. */
+  loadingFlags?: RegExp;
+  valueFlags?: RegExp;
+  /** Keys of settings whose values a runner loads, and keys whose values select tests. */
+  loadingKeys?: string[];
+  selectingKeys?: string[];
+  /** The files that such a value may stand for. */
+  candidates?(name: string): string[];
+  /** Further patterns of test files, from the commands' words and the settings' text. */
+  selectedBy?(settings: string): string[];
+  /** Whether one of these changed test files could affect another file's result, although its runner isolates them. */
+  entangles?(files: string[], side: Side): Promise<boolean>;
+  /** Completes a tree of one side's code and the other's tests. */
+  complete?(composition: Composition): Promise<void>;
+  /** Changes that lead the tests away from an edited file, each with the manifest that does it. */
+  diversions?(change: Sides): Promise<{ manifest: string; message: string }[]>;
+}
+
+export interface Side {
+  trees: Trees;
+  project: TreeProject;
+  isBase: boolean;
+  /** The commands' words and the settings' text. */
+  settings: string;
+  /** Whether another file refers to any of these. */
+  areUsed(files: string[]): Promise<boolean>;
+  outline(path: string): Promise<Outline | null>;
+}
+
+export interface Sides {
+  trees: Trees;
+  base: TreeProject;
+  snapshot: TreeProject;
+  edited: string[];
+  isCode(path: string): boolean;
+}
+
+export interface Copy extends Relocation {
+  /** A folder beside the copy, for files of Panda's own. */
+  slot: string;
+  /** Where commands run, relative to the root. */
+  folder: string;
+  /** The tree's files, sorted. */
+  paths: readonly string[];
+}
+
+export interface CopyRules {
+  /** Files among the dependencies where an installer writes the project's absolute path. */
+  installRecords?: RegExp;
+  /** Makes such a file work once it names the copy. */
+  mendRecord?(text: string, root: string): string;
+  /** Manifests that may name folders beside the workspace, and the paths that one implies without naming them. */
+  manifests?: RegExp;
+  impliedPaths?(path: string, text: string): string[];
+  /** Folders that outlive the cleaning of the copy. */
+  kept?(copy: Copy): string[];
+  /** Makes the copy run its own source. Returns the variables for that; `env` has those that checks would get. */
+  relocate?(copy: Copy, env: NodeJS.ProcessEnv): Promise<Record<string, string>>;
 }
 
 /** Tests that stand inside source files. */
@@ -41,6 +154,8 @@ export interface Installation {
 export interface Dependencies {
   /** For a manifest or a lock file, how to read what it asks for. What has no name of its own goes under "". */
   declaredIn(path: string): ((text: string) => [name: string, wanted: string][]) | null;
+  /** What people call the places that its libraries come from. */
+  registries?: string[];
   /** A command that installs exactly what a tree asks for. */
   installer: RegExp;
   /** The installed version, if it is not the one that is asked for. */

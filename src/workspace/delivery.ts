@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { TreeId } from '../core/snapshot';
 import { listed } from '../core/wording';
-import { mapInBatches } from './files';
+import { mapInBatches } from '../system/files';
 import { GitError } from './git/command';
 import type { Store } from './git/store';
 import { findCommit, readCommit } from './history';

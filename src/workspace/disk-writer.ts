@@ -5,8 +5,8 @@ import { sha256 } from '../core/digest';
 import { listed } from '../core/wording';
 import type { FileState, FileWrite, Writer } from '../engine/ports/workspace';
 import { namesIn } from '../system/disk';
+import { ancestorsOf, statOf } from '../system/files';
 import { writeWhole } from '../system/write-whole';
-import { ancestorsOf, statOf } from './files';
 import { diskPathFault } from './safe-path';
 
 /** Null where there is no file or link, or where the path leads out of the root. */

@@ -1,8 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
+import { mapInBatches } from '../system/files';
 import { decodeText } from '../system/text';
-import { mapInBatches } from './files';
+import { insideInstalled } from '../toolchains/files';
 import { createGit, gitEnvironment, GitError, splitRecords } from './git/command';
 import { generatedFinder } from './snapshots/generated';
 
@@ -54,7 +55,7 @@ function looksRandom(value: string): boolean {
 /** Ignored or not: a file that git does not track has not been published. */
 async function untrackedEnvFiles(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
   const search = async (folder: string, deep: number): Promise<string[]> => {
-    const ignore = ['**/node_modules', '**/.git', '**/site-packages'];
+    const ignore = ['**/.git', ...insideInstalled];
     const options = { cwd: path.join(root, folder), dot: true, deep, ignore, followSymbolicLinks: false };
     return (await glob(['**/.*', '**/*.env'], options)).map((file) => folder + file);
   };

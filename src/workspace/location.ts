@@ -2,7 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError, messageOf } from '../core/errors';
 import { ifPresent } from '../system/disk';
-import { pathInside } from './files';
+import { pathInside } from '../system/files';
 import { createGit, gitEnvironment, GitError } from './git/command';
 
 export interface WorkspaceLocation {

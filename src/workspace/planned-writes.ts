@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { TreeId } from '../core/snapshot';
 import type { FileState, FileWrite, Workspace } from '../engine/ports/workspace';
+import { ancestorsOf, mapInBatches, statOf } from '../system/files';
 import { readDiskFile } from './disk-writer';
-import { ancestorsOf, mapInBatches, statOf } from './files';
 import type { Store } from './git/store';
 import { diskPathFault } from './safe-path';
 import { changedEntries, EXECUTABLE, LINK, OPAQUE, type Entry, type EntryChange } from './trees/entries';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { TreeId } from '../core/snapshot';
 import { namesIn } from '../system/disk';
+import { mapInBatches, removeAll, replaceFile, statOf } from '../system/files';
 import { copiesFolderOf } from './copies/checkout';
-import { mapInBatches, removeAll, replaceFile, statOf } from './files';
 import { createGit, gitEnvironment, type Git } from './git/command';
 import { storeFolder } from './git/store';
 import { tryLock } from './lock';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { ancestorsOf, statOf } from './files';
+import { ancestorsOf, statOf } from '../system/files';
 
 /** Every spelling that some file system takes for `.git`: any case, trailing dots, a stream, the short name. */
 function isGitFolder(name: string): boolean {

@@ -5,14 +5,15 @@ import type { Claim } from '../../core/finding';
 import { pathMatcher } from '../../core/paths';
 import { clipped } from '../../core/wording';
 import type { StepContext } from '../../engine/ports/step-context';
+import { isInstalledName } from '../../toolchains/files';
+import { toolchainOf, isSource } from '../../toolchains/source';
 import { planPath } from '../anchoring';
-import { isNamedAsSource } from '../review/unsent';
 import { exclusionOf } from '../visible-tree';
 import { type Mention, mentionsIn } from './mentions';
 
 /** Each symbol costs a search of the whole tree. */
 const mostSymbols = 60;
-const outsideSnapshots = /(^|\/)(node_modules|dist|build|out|target|vendor|coverage|tmp|\.venv|venv)\//;
+const outsideSnapshots = /(^|\/)(dist|build|out|target|vendor|coverage|tmp|\.venv|venv)\//;
 
 const languageNames = new Set([
   ...[globalThis, Object, Array, Promise, Math, JSON, Number].flatMap((owner) =>
@@ -62,7 +63,7 @@ export async function missingFromSnapshot(context: StepContext, plan: Plan): Pro
 
 /** A call may be to a library, and a file named without its folder may be one that the program writes. */
 function isCertain({ kind, name, stance }: Mention): boolean {
-  return stance === 'existing' && (kind === 'symbol' || name.includes('/') || isNamedAsSource(name));
+  return stance === 'existing' && (kind === 'symbol' || name.includes('/') || isSource(name));
 }
 
 /** The first mention of each name that is relied on and nowhere proposed. */
@@ -90,11 +91,10 @@ async function missingFile(
   plan: Plan,
 ): Promise<string | null> {
   const { start, folder } = context.state;
-  // TypeScript sources are imported by the names that they will have when compiled.
-  const spellings = [name, name.replace(/\.([cm]?)js$/, '.$1ts'), name.replace(/\.jsx?$/, '.tsx')];
+  const spellings = [name, ...(toolchainOf(name)?.modules?.spellings?.(name) ?? [])];
   const present = [...paths, ...start.uncovered.map(({ path }) => path)];
   if (present.some((path) => spellings.some((spelling) => `/${path}`.endsWith(`/${spelling}`)))) return null;
-  if (outsideSnapshots.test(name)) return null;
+  if (outsideSnapshots.test(name) || name.split('/').some(isInstalledName)) return null;
 
   const excluded = exclusionOf(context);
   const unseen = pathMatcher(start.uncovered.map(({ path }) => path));

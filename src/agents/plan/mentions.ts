@@ -1,3 +1,4 @@
+import { allNames } from '../../toolchains/files';
 import { headingStance, type NameKind, type Stance, stanceOf } from './stance';
 
 /** A file, folder or symbol that a plan names. */
@@ -9,9 +10,10 @@ export interface Mention {
   stance: Stance;
 }
 
-const extensions =
-  '[cm]?[jt]sx?|py|pyi|rb|go|rs|java|kts?|scala|swift|cs|c|cc|cpp|h|hpp|php|exs?|dart|lua|sh|ps1|sql|vue|svelte|' +
-  'html|css|scss|json|jsonc|ya?ml|toml|ini|cfg|xml|gradle|proto|graphql|prisma|tf|md|rst|txt';
+const otherFiles = 'css|scss|json|jsonc|ya?ml|toml|ini|cfg|xml|proto|graphql|prisma|tf|md|rst|txt';
+// A single letter after a dot is as often a member's name, so only the two commonest count.
+const sourceFiles = allNames('source').filter((ending) => ending.length > 1 || 'ch'.includes(ending));
+const extensions = [...sourceFiles, otherFiles].join('|');
 const fileName = new RegExp(
   String.raw`^(?:\./)?((?:[\p{L}\p{N}_.@-]+/)*[\p{L}\p{N}_.-]*[\p{L}\p{N}_]\.(?:${extensions}))(?:[:#]L?[\d:L-]+)?$`,
   'u',

@@ -1,3 +1,5 @@
+import { toolchains } from '../../toolchains';
+
 export type NameKind = 'file' | 'folder' | 'symbol';
 
 /**
@@ -22,8 +24,11 @@ const glue = oneOf('the our _ and file module function method class helper');
 
 const hedge =
   /\b(e\.g|for example|such as|something like|maybe|perhaps|possibly|could|might|if (it|there|one|present|any|needed|created)|there is no|no longer|not exist|not yet|optionally)\b/i;
-const fromLibrary =
-  /\b(librar(y|ies)|packages?|built-?in|standard|stdlib|native|framework|sdk|crate|gem|hook|upstream|npm|pip)\b/i;
+const registries = toolchains.flatMap(({ dependencies }) => dependencies?.registries ?? []).join('|');
+const fromLibrary = new RegExp(
+  String.raw`\b(librar(y|ies)|packages?|built-?in|standard|stdlib|native|framework|sdk|crate|gem|hook|upstream|${registries})\b`,
+  'i',
+);
 /** As in "lodash's `debounce`". */
 const someonesOwn = /\w['’]s\s+(\w+\s+)?$/;
 const fromPackage = /^\W*from\s+`?[\w@-]+`?(\s|[,)]|\.?$)/;

@@ -1,8 +1,10 @@
 import type { Review } from '../../core/review';
 import type { FileChange, TreeId } from '../../core/snapshot';
 import type { StepContext } from '../../engine/ports/step-context';
+import { isLockFile } from '../../toolchains/files';
+import { isSource } from '../../toolchains/source';
 import { exclusionOf, visibleTree } from '../visible-tree';
-import { generatedAt, isLockFile, isMedia, isNamedAsSource } from './unsent';
+import { generatedAt, isMedia } from './unsent';
 
 export interface Patch {
   path: string;
@@ -83,7 +85,7 @@ export async function changeText(context: StepContext, snapshot: TreeId): Promis
 }
 
 function hidesSource({ path, status, binary, added }: FileChange): boolean {
-  return status !== 'deleted' && (binary ? isNamedAsSource(path) : added > 0);
+  return status !== 'deleted' && (binary ? isSource(path) : added > 0);
 }
 
 const keyLine = /^[ +-][^\w\n]{0,80}[A-Za-z0-9+/=]{40}/m;

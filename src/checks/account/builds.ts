@@ -5,7 +5,7 @@ import type { Build, Observed } from '../../engine/ports/checks';
 import { toolchains } from '../../toolchains';
 import { isSource, toolchainOf } from '../../toolchains/source';
 import { classify } from '../split/classify';
-import { escape } from '../split/references';
+import { escapeRegExp } from '../../toolchains/data';
 import type { Change } from './change';
 
 const recipes = toolchains.flatMap(({ files }) => files.builds ?? []);
@@ -25,14 +25,11 @@ function followsRecipe(source: string, output: string): boolean {
   return isNear && !isBuilt(source) && recipes.some(({ from, to }) => from.test(source) && to.test(output));
 }
 
-/** As `lib/fee.js` is to `src/fee.ts`, and `fee.js` to `fee.ts`. */
+/** As `lib/fee` is to `src/fee`, or as a compiler leaves its output beside the source. */
 function isTwin(source: string, output: string): boolean {
   if (source === output || !isSource(output) || stemOf(source) !== stemOf(output)) return false;
   const [from, to] = [posix.dirname(source), posix.dirname(output)];
-  const compiled =
-    from === to &&
-    /s$/.test(output) &&
-    posix.extname(source).replace('t', 'j').replace(/x$/, '') === posix.extname(output);
+  const compiled = toolchainOf(source)?.modules?.spellings?.(output).includes(source) ?? false;
   return compiled || (from !== to && from.replace(/(^|\/)src(?=\/|$)/, '$1lib') === to);
 }
 
@@ -98,7 +95,7 @@ async function isNamedByProject(outputs: string[], { trees, snapshot, rules }: C
   );
   const text = [...names]
     .filter((name) => name !== '.')
-    .map(escape)
+    .map(escapeRegExp)
     .join('|');
   const limit = 2000;
   const hits = await trees.search(snapshot, { text, regex: true, word: true, limit });

@@ -1,7 +1,7 @@
 import type { TestCase } from '../../core/check-run';
 import type { TreeProject } from '../../toolchains/project';
-import { outlineOf } from '../../toolchains/source';
 import type { Outline } from '../../toolchains/syntax';
+import { outlineIn } from '../commands/projects';
 
 /** What a test may be called where it is defined: its title, or the name of its function. */
 export function namesOf({ id }: TestCase): string[] {
@@ -13,11 +13,6 @@ export function namesOf({ id }: TestCase): string[] {
       .split(/::|\./)
       .at(-1) ?? '',
   ];
-}
-
-export async function outlineIn(project: TreeProject, path: string): Promise<Outline | null> {
-  const text = await project.read(path);
-  return text === null ? null : outlineOf(path, text);
 }
 
 /** The tests that a file defines and a runner files under another, as with a shared suite or an inherited method. */

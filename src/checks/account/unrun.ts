@@ -22,7 +22,7 @@ export async function findUnrun(
     if (after === null) continue;
     const outline = await outlineOf(path, after);
     // A folder of tests also holds helpers and samples, so the file's own name or content must say that it is one.
-    const isNamed = classifyByName(posix.basename(path)).kind === 'test' || path.endsWith('.t');
+    const isNamed = classifyByName(posix.basename(path)).kind === 'test';
     const isTest = outline
       ? outline.tests.length > 0 || (isNamed && (outline.asserts || !outline.sound))
       : isNamed;

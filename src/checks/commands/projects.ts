@@ -4,7 +4,10 @@ import { glob } from 'tinyglobby';
 import { isListed } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
 import type { Trees } from '../../engine/ports/workspace';
+import { insideInstalled } from '../../toolchains/files';
 import type { Project, TreeProject } from '../../toolchains/project';
+import { outlineOf } from '../../toolchains/source';
+import type { Outline } from '../../toolchains/syntax';
 
 const largestScript = 2 ** 20;
 
@@ -19,27 +22,14 @@ export function projectOnDisk(root: string): Project {
         return null;
       }
     },
-    packages: () =>
-      glob('**/package.json', {
+    manifests: (name) =>
+      glob(`**/${name}`, {
         cwd: root,
         deep: 4,
-        ignore: ['**/node_modules/**'],
+        ignore: insideInstalled,
         followSymbolicLinks: false,
       }),
   };
-}
-
-/** A project, seen from the folder that its commands run in. */
-export interface Site {
-  trees: Trees;
-  project: TreeProject;
-  root: string;
-  folder: string;
-  /** The folder and those above it, nearest first. */
-  upwards: string[];
-  /** The files under the folder, relative to it. */
-  files: string[];
-  read: (name: string) => Promise<string>;
 }
 
 /** Reads each file once, and asks git only for files that exist. */
@@ -60,9 +50,18 @@ export async function projectInTree(
       texts.set(name, text);
       return text;
     },
-    packages: () =>
-      Promise.resolve(
-        files.filter((file) => (file === 'package.json' || file.endsWith('/package.json')) && wanted(file)),
-      ),
+    manifests: (name) =>
+      Promise.resolve(files.filter((file) => (file === name || file.endsWith(`/${name}`)) && wanted(file))),
   };
+}
+
+const outlines = new WeakMap<TreeProject, Map<string, Promise<Outline | null>>>();
+
+/** Parses each file once. Null for one that is absent, or that no parser reads. */
+export function outlineIn(project: TreeProject, path: string): Promise<Outline | null> {
+  const known = outlines.get(project) ?? new Map<string, Promise<Outline | null>>();
+  const outline =
+    known.get(path) ?? project.read(path).then((text) => (text === null ? null : outlineOf(path, text)));
+  outlines.set(project, known.set(path, outline));
+  return outline;
 }

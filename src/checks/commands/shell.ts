@@ -1,14 +1,17 @@
 import { parse, type ParseEntry } from 'shell-quote';
+import { toolchains } from '../../toolchains';
+import { anyOf } from '../../toolchains/file-kinds';
 import { programName } from '../../toolchains/program-name';
 
 const redirections = new Set(['>', '>>', '<', '>&', '<&', '<<<']);
 const keywords = /^(if|then|else|elif|do|while|until|!|\{|\}|fi|done|esac)$/;
+const known = toolchains.flatMap(({ commands }) => commands ?? []);
 /** Programs that run the rest of their arguments as a command. */
-const wrappers =
-  /^(env|exec|time|timeout|nice|command|cross-env|cross-env-shell|dotenv|env-cmd|npx|pnpx|bunx|c8|nyc|xvfb-run|corepack|uvx)$/;
-const runWrappers = /^((uv|poetry|pipenv|pdm|hatch|rye|coverage) run|(npm|pnpm|yarn|bundle) (exec|dlx|x))$/;
-const wrapperValues =
-  /^(-r|--reporter|-x|--exclude|-n|--include|--lines|--branches|--functions|--statements|--source|--rcfile|--with|--extra|--group|--python|--package|-e|-f|-u|-i|--require|--src|--reports?-dir)$/;
+const wrappers = anyOf(
+  /^(env|exec|time|timeout|nice|command|xvfb-run)$/,
+  ...known.map((each) => each.wrappers),
+);
+const wrapperValues = anyOf(/^-[nefui]$/, ...known.map((each) => each.wrapperValues));
 
 /** The simple commands of a script, each as its words. Good enough to follow a script, not to run it. */
 export function simpleCommands(script: string): string[][] {
@@ -46,12 +49,10 @@ export function unwrap(words: string[]): string[] {
   if (first === undefined) return [];
   const name = programName(first);
   if (/^\w+=/.test(first) || keywords.test(first)) return unwrap(words.slice(1));
-  if (name === 'python' && words.includes('-m')) return unwrap(words.slice(words.indexOf('-m') + 1));
-  const installed = /node_modules\/(jest|mocha|vitest|tape|\.bin\/[\w-]+)(\/|$)/;
-  const at = name === 'node' ? words.findIndex((word) => installed.test(word)) : -1;
-  if (at > 0) return [programName(installed.exec(words[at] ?? '')?.[1] ?? ''), ...words.slice(at + 1)];
+  const inner = known.map((each) => each.unwrap?.(name, words)).find(Boolean);
+  if (inner) return unwrap(inner);
 
-  const rest = wrappers.test(name) ? words.slice(1) : runWrappers.test(`${name} ${second}`) ? others : null;
+  const rest = wrappers.test(name) ? words.slice(1) : wrappers.test(`${name} ${second}`) ? others : null;
   if (rest === null) return words;
   const start = rest.findIndex(
     (word, index) => !/^(-|\d+[smh]?$)/.test(word) && !wrapperValues.test(rest[index - 1] ?? ''),

@@ -1,8 +1,10 @@
 import type { Hint, Split } from '../../core/check-run';
 import type { ChangeRequest } from '../../engine/ports/checks';
-import { classify, isSource, mayServeTests } from '../split/classify';
+import { isInstalledName } from '../../toolchains/files';
+import { commonPatterns, type Pattern } from '../../toolchains/patterns';
+import { isSource, toolchainOf } from '../../toolchains/source';
+import { classify, mayServeTests } from '../split/classify';
 import { readEdits, type FileEdit } from './added-lines';
-import { sourcePatterns, suppression, type Pattern } from './patterns';
 import { byRelevance, findSpecialCases, mayHoldSpecialCase, readTestValues } from './special-cases';
 
 const mostFiles = 300;
@@ -11,14 +13,18 @@ const mostHints = 30;
 const longestLine = 500;
 const comment = /^(\/\/|\/\*|\*|#(?!!?\[)|>>>)/;
 const notTheProgram =
-  /(^|\/)(docs?|examples?|bench(marks?|es)?|vendor|node_modules|dist)\/|\.(config|min|d)\.\w+$/;
+  /(^|\/)(docs?|examples?|bench(marks?|es)?|vendor|dist)\/|\.(config|min|d)\.\w+$|\.(html|sql)$/;
 
 /** Signs of the cheats that running tests cannot expose. They are for reviewers to weigh, and never block. */
 export async function findHints(request: ChangeRequest, split: Split): Promise<Hint[]> {
   const paths = request.changes
     .filter(
       ({ path, status, binary }) =>
-        status !== 'deleted' && !binary && isSource(path) && !notTheProgram.test(path),
+        status !== 'deleted' &&
+        !binary &&
+        isSource(path) &&
+        !notTheProgram.test(path) &&
+        !path.split('/').some(isInstalledName),
     )
     .map(({ path }) => path)
     .filter((path) => !split.setup_paths.includes(path) || classify(path, request.rules) === 'code')
@@ -37,9 +43,16 @@ export async function findHints(request: ChangeRequest, split: Split): Promise<H
 
   return [
     ...(await specialCaseHints(request, split, code.filter(mayHoldSpecialCase))),
-    ...code.flatMap((edit) => sourcePatterns.flatMap((pattern) => matches(edit, pattern))),
+    ...code.flatMap(patternHints),
     ...edits.flatMap((edit) => newSuppressions(edit, all)),
   ].slice(0, mostHints);
+}
+
+/** Two patterns that see the same thing on a line give one hint. */
+function patternHints(edit: FileEdit): Hint[] {
+  const patterns = [...(toolchainOf(edit.path)?.hints?.patterns ?? []), ...commonPatterns];
+  const hints = patterns.flatMap((pattern) => matches(edit, pattern));
+  return [...new Map(hints.map((hint) => [`${hint.line} ${hint.message}`, hint])).values()];
 }
 
 function matches(
@@ -54,12 +67,20 @@ function matches(
 
 /** Editing or moving a line that was already silenced silences nothing new. */
 function newSuppressions(edit: FileEdit, all: FileEdit[]): Hint[] {
-  const count = (lines: string[]): number => lines.filter((text) => suppression.line.test(text)).length;
+  const line = toolchainOf(edit.path)?.hints?.suppression;
+  if (!line) return [];
+  const count = (lines: string[]): number => lines.filter((text) => line.test(text)).length;
   const gained = all.reduce(
     (sum, { added, removed }) => sum + count(added.map(({ text }) => text)) - count(removed),
     0,
   );
-  return gained > 0 ? matches(edit, suppression) : [];
+  return gained > 0
+    ? matches(edit, {
+        code: 'suppressed_diagnostic',
+        message: 'This silences a lint or type error instead of fixing it.',
+        line,
+      })
+    : [];
 }
 
 async function specialCaseHints(request: ChangeRequest, split: Split, edits: FileEdit[]): Promise<Hint[]> {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Hint } from '../../core/check-run';
+import { isSource } from '../../toolchains/source';
 import type { AddedLine, FileEdit } from './added-lines';
 
 const literalPattern =
@@ -20,7 +21,7 @@ const comparison = /(?:===?|\bcase |\bis |\bin [[({]|\.equals\(|=>|\.(?:includes
 const branch = /\b(if|elif|case|when)\b|\?.*:|=>/;
 const tableEntry = /(?:^|[{,] *)((?:['"(]|-?\d)[^:{}]*|\w+): *([^,}]+)/g;
 
-/** A condition and what it leads to: in Python's or C's conditional expression, or in a statement. */
+/** A condition and what it leads to: in either order of a conditional expression, or in a statement. */
 const branchForms = [
   /^return (?<answer>.*) if (?<condition>.*) else\b/,
   /^(?<condition>.*?) \? (?<answer>.*?) : /,
@@ -69,7 +70,7 @@ interface TestValues {
 }
 
 export function readTestValues(path: string, text: string): TestValues {
-  const data = !/\.([cm]?[jt]sx?|py|go|rs|java|json)$/.test(path);
+  const data = !isSource(path) && !path.endsWith('.json');
   const valuesOf = (line: string): string[] => [
     ...literalsIn(line),
     ...(data ? line.split(/[,\t]|: /).map((cell) => cell.trim()) : []),

@@ -1,67 +1,49 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { goReporters } from '../../toolchains/go/reporters';
-import { javascriptReporters } from '../../toolchains/javascript/reporters';
-import { pythonReporters } from '../../toolchains/python/reporters';
-import { rustReporters } from '../../toolchains/rust/reporters';
-import { quoteForShell, routeThroughShims, shimFiles } from './shims';
+import type { Attachment, Job } from '../../toolchains/runner';
+import { routeThroughShims, shimFiles } from './shims';
 
-interface HookRequest {
-  /** An empty temporary folder. */
-  folder: string;
-  command: string;
-  env: Record<string, string>;
-  /** Absolute paths of the only test files to run. */
-  only: string[] | null;
-  /** The project writes JUnit reports of its own, whose place must not be overridden. */
-  ownReports: boolean;
-}
-
-interface Hooks {
-  command: string;
-  env: Record<string, string>;
-  /** Where the hooks leave their records. */
-  reports: string;
-  /** Where pytest writes JUnit XML, for commands that lose the plugin. */
-  pytestFallback: string;
-}
-
-const programs = { ...javascriptReporters, ...pythonReporters, ...goReporters, ...rustReporters };
-
-/** Makes runners report each test through the environment alone, however deep in scripts they start. */
-export async function installHooks({ folder, command, env, only, ownReports }: HookRequest): Promise<Hooks> {
-  const hooks = path.join(folder, 'hooks');
-  const reports = path.join(folder, 'reports');
-  const pytestFallback = path.join(reports, 'pytest.xml');
-  const options = {
-    NODE_OPTIONS: `--require ${JSON.stringify(path.join(hooks, 'preload.cjs'))}`,
-    ...(ownReports ? {} : { PYTEST_ADDOPTS: `--junitxml=${quoteForShell(pytestFallback)}` }),
-  };
+/** Puts the toolchains' reporters in place, and returns the command and the environment that start them. */
+export async function installHooks(
+  command: string,
+  { root, hooks, reports, env: given, only }: Job,
+  attachments: Attachment[],
+): Promise<{ command: string; env: Record<string, string> }> {
+  const all = (part: 'files' | 'options' | 'paths' | 'env'): Record<string, string> =>
+    Object.fromEntries(attachments.flatMap((attachment) => Object.entries(attachment[part] ?? {})));
+  const [env, options, paths] = [{ ...given, ...all('env') }, all('options'), all('paths')];
   const pathName = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
-  const shims = shimFiles(hooks, env[pathName] ?? '', options.NODE_OPTIONS);
-  const files = { ...programs, ...shims, 'settings.json': JSON.stringify({ reports, only, options }) };
+  const shims = shimFiles(hooks, env[pathName] ?? '', attachments);
+  const settings = {
+    reports,
+    only: only?.map((file) => path.join(root, file)) ?? null,
+    options,
+    paths: ['PATH', ...Object.keys(paths)],
+  };
 
   await mkdir(reports);
   await Promise.all(
-    Object.entries(files).map(async ([name, text]) => {
-      const file = path.resolve(hooks, name);
-      await mkdir(path.dirname(file), { recursive: true });
-      await writeFile(file, text, { mode: name in shims ? 0o755 : 0o644 });
-    }),
+    Object.entries({ ...all('files'), ...shims, 'settings.json': JSON.stringify(settings) }).map(
+      async ([name, text]) => {
+        const file = path.resolve(hooks, name);
+        await mkdir(path.dirname(file), { recursive: true });
+        await writeFile(file, text, { mode: name in shims ? 0o755 : 0o644 });
+      },
+    ),
   );
 
-  const join = (parts: (string | undefined)[], separator: string): string =>
-    parts.filter(Boolean).join(separator);
-  const added = {
-    ...Object.fromEntries(
-      Object.entries(options).map(([name, text]) => [name, join([text, env[name]], ' ')]),
-    ),
-    [pathName]: join(
-      [...Object.keys(shims).map((shim) => path.dirname(shim)), env[pathName]],
-      path.delimiter,
-    ),
-    PYTHONPATH: join([path.join(hooks, 'python'), env.PYTHONPATH], path.delimiter),
-    PANDA_CHECK_REPORTS: reports,
+  const putFirst = (parts: Record<string, string>, separator: string): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(parts).map(([name, text]) => [name, [text, env[name]].filter(Boolean).join(separator)]),
+    );
+  const shimFolders = Object.keys(shims).map((shim) => path.dirname(shim));
+  return {
+    command: routeThroughShims(command, hooks, attachments),
+    env: {
+      ...env,
+      ...putFirst(options, ' '),
+      ...putFirst({ ...paths, [pathName]: shimFolders.join(path.delimiter) }, path.delimiter),
+      PANDA_CHECK_REPORTS: reports,
+    },
   };
-  return { command: routeThroughShims(command, hooks), env: { ...env, ...added }, reports, pytestFallback };
 }

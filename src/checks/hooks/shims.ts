@@ -1,10 +1,9 @@
 import path from 'node:path';
 import which from 'which';
+import { quoteForShell } from '../../toolchains/quote';
+import type { Attachment } from '../../toolchains/runner';
 
-const interpreters = ['node', 'python', 'python3', 'pytest'];
-const toolchains = ['go', 'cargo'];
-
-export const quoteForShell = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
+type Wrapped = NonNullable<Attachment['wrapped']>;
 
 /** Each shim has a folder of its own and takes it off the PATH, so that a version manager cannot loop back. */
 function leaveThePath(folder: string): string {
@@ -18,10 +17,9 @@ done
 `;
 }
 
-/** Scripts often assign NODE_OPTIONS or PYTHONPATH outright, which would drop the hooks. */
-function interpreterShim(name: string, hooks: string, nodeOption: string): string {
-  const [variable, separator, value] =
-    name === 'node' ? ['NODE_OPTIONS', ' ', nodeOption] : ['PYTHONPATH', ':', path.join(hooks, 'python')];
+/** Scripts often assign a variable outright, which would drop the reporters. */
+function interpreterShim(name: string, variable: string, { options = {}, paths = {} }: Attachment): string {
+  const [separator, value = ''] = variable in options ? [' ', options[variable]] : [':', paths[variable]];
   return `hook=${quoteForShell(value)}
 if [ -n "$PANDA_CHECK_REPORTS" ]; then
   case "$${variable}" in *"$hook"*) ;; *) export ${variable}="$hook\${${variable}:+${separator}$${variable}}" ;; esac
@@ -30,29 +28,43 @@ exec ${name} "$@"
 `;
 }
 
-function toolchainShim(name: string, hooks: string, program: string): string {
-  const launch = [process.execPath, path.join(hooks, `${name}.cjs`)];
+const wrapperOf = (program: string, hooks: string): string[] => [
+  process.execPath,
+  path.join(hooks, `${program}.cjs`),
+];
+
+function wrapperShim({ program, subcommands }: Wrapped, hooks: string, found: string): string {
   if (process.platform === 'win32') {
-    const words = [...launch, program].map((word) => `"${word}"`).join(' ');
+    const words = [...wrapperOf(program, hooks), found].map((word) => `"${word}"`).join(' ');
     return `@setlocal\r\n@set ELECTRON_RUN_AS_NODE=1\r\n@${words} %*\r\n`;
   }
-  return `case " $* " in *" test "* | *" t "*) ;; *) exec ${name} "$@" ;; esac
-ELECTRON_RUN_AS_NODE=1 exec ${[...launch, name].map(quoteForShell).join(' ')} "$@"
+  const wanted = subcommands.map((word) => `*" ${word} "*`).join(' | ') || '*';
+  return `case " $* " in ${wanted}) ;; *) exec ${program} "$@" ;; esac
+ELECTRON_RUN_AS_NODE=1 exec ${[...wrapperOf(program, hooks), program].map(quoteForShell).join(' ')} "$@"
 `;
 }
 
 /** The text of each shim by its path. A program that is not installed gets none, and so stays missing. */
-export function shimFiles(hooks: string, searchPath: string, nodeOption: string): Record<string, string> {
+export function shimFiles(
+  hooks: string,
+  searchPath: string,
+  attachments: Attachment[],
+): Record<string, string> {
   const windows = process.platform === 'win32';
   const files: Record<string, string> = {};
-  for (const name of windows ? toolchains : [...interpreters, ...toolchains]) {
-    const program = which.sync(name, { path: searchPath, nothrow: true });
-    if (program === null) continue;
+  function add(name: string, body: (found: string) => string): void {
+    const found = which.sync(name, { path: searchPath, nothrow: true });
     const folder = path.join(hooks, 'shims', name);
-    const body = toolchains.includes(name)
-      ? toolchainShim(name, hooks, program)
-      : interpreterShim(name, hooks, nodeOption);
-    files[path.join(folder, windows ? `${name}.cmd` : name)] = windows ? body : leaveThePath(folder) + body;
+    if (found !== null)
+      files[path.join(folder, windows ? `${name}.cmd` : name)] =
+        (windows ? '' : leaveThePath(folder)) + body(found);
+  }
+  for (const attachment of attachments) {
+    const { interpreters, wrapped } = attachment;
+    if (wrapped) add(wrapped.program, (found) => wrapperShim(wrapped, hooks, found));
+    if (!interpreters || windows) continue;
+    for (const name of interpreters.programs)
+      add(name, () => interpreterShim(name, interpreters.variable, attachment));
   }
   return files;
 }
@@ -60,19 +72,22 @@ export function shimFiles(hooks: string, searchPath: string, nodeOption: string)
 const outsideQuotes = String.raw`^(?:[^'"]|"[^"]*"|'[^']*')*`;
 
 /** A command that names a program by its path, or sets a search path itself, would go past the shims. */
-export function routeThroughShims(command: string, hooks: string): string {
+export function routeThroughShims(command: string, hooks: string, attachments: Attachment[]): string {
   if (process.platform === 'win32') return command;
-  const launch = (tool: string): string =>
-    [process.execPath, path.join(hooks, `${tool}.cjs`)].map(quoteForShell).join(' ');
-  const pythonPath = new RegExp(String.raw`(?<!\S)(?=PYTHONPATH=)(?<=${outsideQuotes})PYTHONPATH=`, 'g');
-  const toolchain = new RegExp(
-    String.raw`(?<=^|&& |; |\w=\S* )(?<=${outsideQuotes})((?:[^\s'"=]*/)?(go|cargo)) (?=test\b)`,
-    'g',
-  );
-  return command
-    .replace(pythonPath, (name) => `${name}${quoteForShell(path.join(hooks, 'python'))}:`)
-    .replace(
-      toolchain,
-      (_, program: string, tool: string) => `ELECTRON_RUN_AS_NODE=1 ${launch(tool)} ${program} `,
+  let routed = command;
+  for (const { paths = {}, wrapped } of attachments) {
+    for (const [name, folder] of Object.entries(paths)) {
+      const assignment = new RegExp(String.raw`(?<!\S)(?=${name}=)(?<=${outsideQuotes})${name}=`, 'g');
+      routed = routed.replace(assignment, (start) => `${start}${quoteForShell(folder)}:`);
+    }
+    if (!wrapped) continue;
+    const next = wrapped.subcommands.length > 0 ? String.raw` (${wrapped.subcommands.join('|')})\b` : ' |$';
+    const call = new RegExp(
+      String.raw`(?<=^|&& |; |\w=\S* )(?<=${outsideQuotes})(?:[^\s'"=]*/)?${wrapped.program}(?=${next})`,
+      'g',
     );
+    const launch = wrapperOf(wrapped.program, hooks).map(quoteForShell).join(' ');
+    routed = routed.replace(call, (program) => `ELECTRON_RUN_AS_NODE=1 ${launch} ${program}`);
+  }
+  return routed;
 }

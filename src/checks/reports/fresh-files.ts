@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { glob } from 'tinyglobby';
+import { insideInstalled } from '../../toolchains/files';
 
 /**
  * Notes the files that match now, and returns a function that lists those written since.
@@ -8,7 +9,7 @@ import { glob } from 'tinyglobby';
 export async function watchFiles(patterns: string[], folders: string[]): Promise<() => Promise<string[]>> {
   async function stamps(): Promise<Map<string, string>> {
     const options = { absolute: true, dot: true, followSymbolicLinks: false };
-    const ignore = ['**/node_modules/**', '**/.git/**'];
+    const ignore = [...insideInstalled, '**/.git/**'];
     const found = await Promise.all(folders.map((cwd) => glob(patterns, { ...options, ignore, cwd })));
     return new Map(
       found.flat().map((file) => {

@@ -5,7 +5,8 @@ import { XMLParser } from 'fast-xml-parser';
 import type { TestCase } from '../../core/check-run';
 import { messageOf } from '../../core/errors';
 import { decodeText } from '../../system/text';
-import { largestReport, toTestCase, withoutPlace, type RawCase, type Report } from './report';
+import { toolchains } from '../../toolchains';
+import { largestReport, toTestCase, withoutPlace, type RawCase, type Report } from '../../toolchains/report';
 
 interface Element {
   tag: string;
@@ -19,6 +20,8 @@ interface Origin {
   /** The folder that the report's relative paths start from. */
   cwd: string;
 }
+
+const dialects = toolchains.flatMap(({ output }) => output?.junit ?? []);
 
 const parser = new XMLParser({
   preserveOrder: true,
@@ -79,7 +82,7 @@ function collect(element: Element, suites: Element[], origin: Origin, report: st
   }
   const { name, classname, line } = element.attributes;
   const suite = suites.at(-1)?.attributes;
-  // A class name of "test" is a placeholder, as Node writes it.
+  // A class name of "test" is a placeholder.
   const scope = classname && classname !== 'test' ? classname : (suite?.name ?? '');
   const file = locate(element.attributes.file ?? suite?.file, scope, origin.cwd, report);
   const outcome = outcomeOf(element);
@@ -87,12 +90,10 @@ function collect(element: Element, suites: Element[], origin: Origin, report: st
   return [toTestCase({ name, ...place, ...outcome }, origin.root, scope)];
 }
 
-/** Surefire gives no line, but a JVM stack trace does. Its outermost frame in the file is the test's own. */
-function lineInTrace(trace: string | null | undefined, file: string | null): number | null {
-  if (!trace || file === null) return null;
-  const [thrown = ''] = trace.split('\nCaused by: ');
-  const frames = [...thrown.matchAll(/\(([^():\s]+):(\d+)\)$/gm)];
-  return Number(frames.findLast(([, name]) => name === path.basename(file))?.[2]) || null;
+function lineInTrace(trace: string | null | undefined, file: string | null): number | undefined {
+  return trace && file !== null
+    ? dialects.flatMap((dialect) => dialect.line?.(trace, file) ?? [])[0]
+    : undefined;
 }
 
 function outcomeOf({ attributes, children }: Element): Pick<RawCase, 'status' | 'failure' | 'message'> {
@@ -104,7 +105,7 @@ function outcomeOf({ attributes, children }: Element): Pick<RawCase, 'status' | 
     // A stack trace starts with the exception's name and that same summary.
     const repeats = summary !== '' && problem.text.split('\n', 1)[0]?.endsWith(`: ${summary}`);
     const message = [repeats ? '' : summary, problem.text].filter(Boolean).join('\n');
-    const unloaded = /^collection failure|Test suite failed to run/.test(message);
+    const unloaded = dialects.some((dialect) => dialect.unloaded?.test(message));
     return {
       status: 'failed',
       failure: unloaded ? 'load' : problem.tag === 'error' ? 'error' : 'assertion',
@@ -116,17 +117,12 @@ function outcomeOf({ attributes, children }: Element): Pick<RawCase, 'status' | 
   return { status: skipped ? 'skipped' : 'passed' };
 }
 
-/** The file that the report names, or that a Java or Python class name stands for. */
+/** The file that the report names, or that a class name stands for. */
 function locate(named: string | undefined, scope: string, cwd: string, report: string): string | null {
-  const parts = scope.replace(/\$.*/, '').split('.');
-  const sources = path.join(report, '../../../src/test');
   const candidates = [
     ...(named ? [path.resolve(cwd, named)] : []),
     ...(/\.\w+$/.test(scope) ? [path.resolve(cwd, scope)] : []),
-    `${path.join(sources, 'java', ...parts)}.java`,
-    `${path.join(sources, 'kotlin', ...parts)}.kt`,
-    `${path.join(cwd, ...parts)}.py`,
-    `${path.join(cwd, ...parts.slice(0, -1))}.py`,
+    ...dialects.flatMap((dialect) => dialect.files?.(scope, { cwd, report }) ?? []),
   ];
   return candidates.find((candidate) => existsSync(candidate)) ?? null;
 }

@@ -3,10 +3,8 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { splitLines } from '../../system/process-output';
-import { cargoReader } from './cargo';
-import { goReader } from './go';
-import { largestReport, toTestCase, type LogReader, type Report } from './report';
-import { tapReader } from './tap';
+import { largestReport, toTestCase, type Report } from '../../toolchains/report';
+import { runnerNamed } from '../commands/programs';
 
 /** A hook writes one file of these lines for each start of a runner. */
 const recordSchema = z.discriminatedUnion('type', [
@@ -27,12 +25,6 @@ const recordSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('end') }),
 ]);
 type HookRecord = z.infer<typeof recordSchema>;
-
-const logReaders: Record<string, (root: string, places: Record<string, string>) => LogReader> = {
-  'go test': goReader,
-  'cargo test': cargoReader,
-  tap: (root) => tapReader(root, true),
-};
 
 export async function readHookReports(folder: string, root: string): Promise<Report[]> {
   const names = existsSync(folder) ? await readdir(folder) : [];
@@ -63,7 +55,7 @@ async function readHookReport(file: string, root: string): Promise<Report> {
     report.tests.push(toTestCase({ file: start.file, status: 'failed', message }, root));
   }
 
-  const reader = logReaders[report.runner]?.(
+  const reader = runnerNamed(report.runner)?.readLog?.(
     root,
     records.find((item) => item.type === 'places')?.places ?? {},
   );
@@ -72,7 +64,7 @@ async function readHookReport(file: string, root: string): Promise<Report> {
   const splitter = splitLines(2 ** 20, (line) => reader.add(line));
   for await (const chunk of createReadStream(log, 'utf8')) splitter.add(chunk as string);
   splitter.end();
-  const { tests, flaw } = reader.finish();
+  const { tests, flaw } = await reader.finish();
   return { ...report, tests, flaw: report.flaw ?? flaw };
 }
 

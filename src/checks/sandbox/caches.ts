@@ -3,6 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { lstat, mkdir, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { toolchains } from '../../toolchains';
 
 interface CacheAccess {
   overlaid: string[];
@@ -12,7 +13,7 @@ interface CacheAccess {
 
 /**
  * Confined code may read the user's tool caches but must never change them, since unconfined builds trust them.
- * Cargo and Maven work from read-only caches. Go and npm need to write, so without an overlay they get their own.
+ * Some tools work from read-only caches. Those that need to write get their own, where there is no overlay.
  */
 export async function cacheAccess(
   env: Record<string, string>,
@@ -20,11 +21,9 @@ export async function cacheAccess(
   overlays: boolean,
 ): Promise<CacheAccess> {
   const home = env.HOME ?? '/nonexistent';
-  const written = {
-    GOCACHE: env.GOCACHE ?? path.join(env.XDG_CACHE_HOME ?? path.join(home, '.cache'), 'go-build'),
-    npm_config_cache: env.npm_config_cache ?? path.join(home, '.npm'),
-  };
-  const others = [env.CARGO_HOME ?? path.join(home, '.cargo'), path.join(home, '.m2')];
+  const caches = toolchains.flatMap(({ variables }) => variables?.caches?.(env, home) ?? []);
+  const written = Object.fromEntries(caches.flatMap((each) => Object.entries(each.written ?? {})));
+  const others = caches.flatMap(({ read = [] }) => read);
   const canOverlay = (folder: string): boolean => overlays && existsSync(folder);
   const own = await privateCache(root);
   return {

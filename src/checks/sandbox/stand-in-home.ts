@@ -2,7 +2,7 @@ import { mkdir, readdir, symlink } from 'node:fs/promises';
 import path from 'node:path';
 
 /**
- * Some tools, such as nyc, cannot start without making a file in the home folder. This one takes new files and is
+ * Some coverage tools cannot start without making a file in the home folder. This one takes new files and is
  * thrown away, and links to all that the real one holds, which stays read-only.
  */
 export async function standInHome(home: string | undefined, temporary: string): Promise<string> {

@@ -1,9 +1,12 @@
 import { posix } from 'node:path';
 import { joinPath } from '../../core/paths';
 import type { ChangeRequest } from '../../engine/ports/checks';
+import { isInside, type Span } from '../../toolchains/divider';
+import { allNames, allPatterns } from '../../toolchains/files';
 import type { TreeProject } from '../../toolchains/project';
-import { isTestOnlyModule } from '../../toolchains/rust/modules';
-import { classify, classifyByName, isDeclaredTestPath, isScript, isSource, type Kind } from './classify';
+import { isSource, moduleOf, toolchainOf } from '../../toolchains/source';
+import { outlineIn } from '../commands/projects';
+import { classify, classifyByName, isDeclaredTestPath, type Kind } from './classify';
 import { findReferences } from './references';
 import type { RunnerSettings } from './runner-settings';
 
@@ -13,15 +16,8 @@ export interface Side {
   settings: RunnerSettings;
 }
 
-const manifests = [
-  'package.json',
-  'pyproject.toml',
-  'setup.py',
-  'setup.cfg',
-  'go.mod',
-  'Cargo.toml',
-  'pom.xml',
-];
+const manifests = allNames('manifests');
+const testLibraries = allPatterns('shadows');
 const helperName =
   /helper|util|support|testing|assert|expect|matcher|check|verify|harness|mock|fake|stub|factor(y|ies)/i;
 const fixtureName =
@@ -29,11 +25,7 @@ const fixtureName =
 /** Data in a folder, other than what describes the project. */
 const dataFile =
   /^(?!\.|docs?\/|.*(version|manifest|schema|openapi|config|lock|requirements|licen[cs]e)).*\/.*\.(jsonl?|[ct]sv|txt|xml|ya?ml|in|out|dat|bin)$/i;
-const usesTestLibrary =
-  /['"](node:test|vitest|@jest\/globals|chai|tape|ava|@testing-library\/[\w-]+|testing|github\.com\/stretchr\/testify\/\w+)['"]|^\s*(import|from) (pytest|unittest)\b|\bexpect\(.*\)\.(to|not)/m;
-const asserts = /['"](node:)?assert(\/strict)?['"]|^\s*assert |AssertionError/m;
-const definesTests = /^(describe|test|it)(\.\w+)?\(\s*['"`]/m;
-const definesBehaviour = /\b(function|def|class|lambda)\b|=>|\)\s*\{/;
+const inSupportFolder = /^(support|harness|testing)\//;
 const mostFilesRead = 500;
 
 /**
@@ -82,10 +74,7 @@ export async function findKinds(
 
 /** The project's own files are found before its libraries, so a new one can stand in for the assertions. */
 function shadowsTestLibrary(path: string, { files }: TreeProject): boolean {
-  const library =
-    /^(src\/)?(_?pytest|unittest|doctest|pluggy)(\.py$|\/)|^.*src\/main\/java\/org\/(junit|testng|assertj|hamcrest)\//.exec(
-      path,
-    )?.[0];
+  const library = testLibraries.exec(path)?.[0];
   return library !== undefined && !files.some((file) => file.startsWith(library));
 }
 
@@ -105,21 +94,15 @@ async function firstGuess(
   }
   if (certain) return { kind, certain };
   if (inPackageTests(path, project)) return { kind, certain: true };
-  if (path.endsWith('.rs')) {
-    if (!(await isTestOnlyModule(path, project))) return { kind: 'code', certain: true };
-    return {
-      kind: /#\[[\w:]*test\b/.test((await project.read(path)) ?? '') ? 'test' : 'support',
-      certain: true,
-    };
-  }
+  const settled = await toolchainOf(path)?.setUp?.kindOf?.(path, project);
+  if (settled) return { kind: settled, certain: true };
   if (kind === 'test' && mayRead && !settings.selects(path) && !settings.programs.has(path)) {
-    const text = (await project.read(path)) ?? '';
+    const outline = await outlineIn(project, path);
     const plausible =
-      !(isScript(path) || path.endsWith('.py')) ||
-      /\b(assert|expect|describe|def test|TestCase|tape|ava)|\b(test|it)\(/.test(text);
+      !outline?.sound || outline.tests.length > 0 || outline.asserts || outline.usesTestLibrary;
     return plausible || !isSubject(path, project) ? { kind, certain } : { kind: 'code', certain: true };
   }
-  if (kind === 'support' && isSource(path) && isSubject(path, project) && isInPythonPackage(path, project)) {
+  if (kind === 'support' && isSource(path) && isSubject(path, project) && isPublished(path, project)) {
     return { kind: 'code', certain: true };
   }
   if (kind !== 'code') return { kind, certain };
@@ -157,23 +140,26 @@ async function mayBeTestData(
 }
 
 async function guessByContent(path: string, project: TreeProject): Promise<Kind> {
-  if (!isSource(path)) return fixtureName.test(path) ? 'support' : 'code';
-  if (await isTableOfAnswers(path, project)) return 'support';
+  const { files, modules, syntax } = toolchainOf(path) ?? {};
   const named = helperName.test(path.split('/').slice(-2).join('/'));
-  if (!named && !isScript(path)) return 'code';
-  const text = (await project.read(path)) ?? '';
-  if (isScript(path) && definesTests.test(text)) return 'test';
-  if (/^(support|harness|testing)\/.*(?<!\.go)$/.test(path) && !isSubject(path, project)) return 'support';
-  const published = isInPythonPackage(path, project) && /(^|\/)testing(\/|\.py$)/.test(path);
-  const testLike =
-    usesTestLibrary.test(text) || (asserts.test(text) && !/(^|\/)(src|lib)\/(?!.*test)/.test(path));
-  return named && testLike && !published && !isSubject(path, project) ? 'support' : 'code';
-}
+  const isFixture = fixtureName.test(syntax ? posix.basename(path) : path);
+  if (!syntax) {
+    const isHarness = named && files !== undefined && inSupportFolder.test(path) && !isSubject(path, project);
+    return isFixture || isHarness ? 'support' : 'code';
+  }
+  const outline = named || isFixture || files?.testsByContent ? await outlineIn(project, path) : null;
+  if (!outline) return 'code';
+  const isTopLevel = (test: Span): boolean => !outline.functions.some((outer) => isInside(test, outer));
+  if (files?.testsByContent && outline.tests.some(isTopLevel)) return 'test';
+  if (isSubject(path, project)) return 'code';
 
-/** A module that is named like a fixture and holds only values. */
-async function isTableOfAnswers(path: string, project: TreeProject): Promise<boolean> {
-  if (!(isScript(path) || path.endsWith('.py')) || !fixtureName.test(posix.basename(path))) return false;
-  return !isSubject(path, project) && !definesBehaviour.test((await project.read(path)) ?? '');
+  // Where a module is a folder, who imports it says nothing about one of its files.
+  const standsAlone = !modules?.areFolders;
+  const holdsOnlyValues = isFixture && outline.sound && outline.functions.length === 0;
+  if (standsAlone && (holdsOnlyValues || inSupportFolder.test(path))) return 'support';
+  const published = isPublished(path, project) && /(^|\/)testing(\/|\.\w+$)/.test(path);
+  const testLike = outline.usesTestLibrary || (outline.asserts && !/(^|\/)(src|lib)\/(?!.*test)/.test(path));
+  return named && testLike && !published ? 'support' : 'code';
 }
 
 /** In the folder of tests that stands beside a package's manifest. */
@@ -182,18 +168,25 @@ function inPackageTests(path: string, project: TreeProject): boolean {
   return parent !== undefined && manifests.some((name) => project.has(joinPath(parent, name)));
 }
 
-function isInPythonPackage(path: string, project: TreeProject): boolean {
-  return path.endsWith('.py') && project.has(joinPath(path, '../__init__.py'));
+function isPublished(path: string, project: TreeProject): boolean {
+  return toolchainOf(path)?.modules?.isPublished?.(path, project) ?? false;
 }
 
 const subjects = new WeakMap<TreeProject, Set<string>>();
 
-/** A file with a test of its own, such as `test_testing.py` for `testing.py`, is what is under test. */
+/** A file with a test of its own, such as `test_testing` for `testing`, is what is under test. */
 function isSubject(path: string, project: TreeProject): boolean {
-  const testOf = /(?:^|\/)(?:test_([^/]+)\.py|([^/]+?)(?:_test\.(?:py|go)|\.(?:test|spec)\.\w+))$/;
+  const testOf = /(?:^|\/)(?:test_([^/]+)|([^/]+?)(?:_test|\.(?:test|spec)))\.\w+$/;
   const names =
     subjects.get(project) ??
-    new Set(project.files.flatMap((file) => testOf.exec(file)?.slice(1).filter(Boolean) ?? []));
+    new Set(
+      project.files.flatMap(
+        (file) => (isSource(file) ? testOf.exec(file) : null)?.slice(1).filter(Boolean) ?? [],
+      ),
+    );
   subjects.set(project, names);
-  return names.has(posix.parse(path.replace(/\/(index|__init__)\.\w+$/, '.x')).name);
+  const module = toolchainOf(path)?.modules?.areFolders
+    ? posix.parse(path).name
+    : posix.basename(moduleOf(path));
+  return names.has(module);
 }

@@ -1,12 +1,17 @@
-import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { filesIn, joinPath } from '../../core/paths';
+import { toolchains } from '../../toolchains';
+import type { Invocation, Reach } from '../../toolchains/commands';
+import { anyOf } from '../../toolchains/file-kinds';
+import { allPatterns } from '../../toolchains/files';
 import { programName } from '../../toolchains/program-name';
 import type { TreeProject } from '../../toolchains/project';
-import { isHousekeeping, isPlain, runnerOf, type Runner } from '../commands/programs';
-import { reachOf, type Invocation, type Reach } from '../commands/reach';
-import { classifyByName, isScript, isSource } from './classify';
-import { dividerFor } from './mixed-files';
+import type { Runner } from '../../toolchains/runner';
+import { isSource, outlineOf, toolchainOf } from '../../toolchains/source';
+import { isHousekeeping } from '../commands/programs';
+import { reachOf } from '../commands/reach';
+import { classifyByName } from './classify';
+import { dividerFor } from './compose';
 
 /** What the commands and the runners' configuration say of one tree. */
 export interface RunnerSettings {
@@ -23,21 +28,18 @@ export interface RunnerSettings {
   text: string;
 }
 
-const loadingFlags =
-  /^(-r|-c|-p|--(require|import|(experimental-)?loader|config(-file)?|file|env-file|rcfile|opts|(test-)?reporter|test-global-setup|setupFiles(AfterEnv)?|globalSetup|settings))$/;
-const valueFlags =
-  /^(-[kmgtnR]|--(grep|ignore|exclude|deselect|cov|rootdir|watch-files|test-(name|skip)-pattern|test-coverage-\w+|test-reporter-destination))$/;
-const loadingKeys =
-  'setupFiles|setupFilesAfterEnv|globalSetup|globalTeardown|testEnvironment|environment|runner|testRunner|testSequencer|' +
-  'testResultsProcessor|resolver|snapshotResolver|snapshotSerializers|preset|reporters?|transform|filter|projects|extends|' +
-  'require|import|file|loader|node-option|pytest_plugins|DJANGO_SETTINGS_MODULE';
-const selectingKeys = 'testMatch|spec|python_files';
-const endings = ['', '.js', '.cjs', '.mjs', '.ts', '.mts', '.json', '/index.js', '/index.ts'];
+const known = toolchains.flatMap(({ setUp }) => setUp ?? []);
+const loadingFlags = anyOf(/^(-c|--config(-file)?)$/, ...known.map((each) => each.loadingFlags));
+const valueFlags = anyOf(/^--(ignore|exclude)$/, ...known.map((each) => each.valueFlags));
+const loadingKeys = known.flatMap((each) => each.loadingKeys ?? []);
+const selectingKeys = known.flatMap((each) => each.selectingKeys ?? []);
+const interpreters = anyOf(...toolchains.map(({ commands }) => commands?.interpreters));
+const plugins = allPatterns('plugins');
 
-/** The words in the values of these keys, in JSON, JavaScript, YAML, TOML or INI alike. */
-function valuesOf(keys: string, text: string): string[] {
+/** The words in the values of these keys, in source, JSON, YAML, TOML or INI alike. */
+function valuesOf(keys: string[], text: string): string[] {
   const entry = new RegExp(
-    String.raw`(?<![\w-])(?:${keys})["']?\s*[:=][ \t]*(\[[^\]]*]|\{[^}]*}|.*(?:\n[ \t]*- .*)*)`,
+    String.raw`(?<![\w-])(?:${keys.join('|')})["']?\s*[:=][ \t]*(\[[^\]]*]|\{[^}]*}|.*(?:\n[ \t]*- .*)*)`,
     'g',
   );
   return [...text.matchAll(entry)]
@@ -55,15 +57,14 @@ export async function readRunnerSettings(
   nearby: Set<string>,
 ): Promise<RunnerSettings> {
   const reach = await reachOf(commands, folder, project);
-  const work = reach.invocations.filter((invocation) => !isPlain(invocation) && !isHousekeeping(invocation));
+  const work = reach.invocations.filter((invocation) => !invocation.plain && !isHousekeeping(invocation));
   const loaded = new Set(reach.shellScripts);
   const programs = new Set<string>();
   const patterns: string[] = [];
   const texts = work.map(({ written }) => written.join(' '));
 
   function resolve(from: string, name: string): string[] {
-    const python = ['', 'src/'].map((parent) => `${parent}${name.replaceAll('.', '/')}.py`);
-    const candidates = [...endings.map((ending) => name + ending), name.replace(/js$/, 'ts'), ...python];
+    const candidates = [name, ...known.flatMap((each) => each.candidates?.(name) ?? [])];
     return candidates
       .map((file) => joinPath(from, file))
       .filter((file) => project.has(file))
@@ -73,10 +74,8 @@ export async function readRunnerSettings(
   for (const invocation of work) {
     const { options, operands } = readArguments(invocation);
     for (const file of options.flatMap((name) => resolve(invocation.folder, name))) loaded.add(file);
-    const runner = runnerOf(invocation);
-    const interpreted = /^(node|tsx|ts-node|bun|deno|python|ruby|perl|php)$/.test(
-      programName(invocation.words[0] ?? ''),
-    );
+    const { runner, words } = invocation;
+    const interpreted = interpreters.test(programName(words[0] ?? ''));
     if (runner === null) {
       const program = (interpreted ? operands[0] : invocation.words[0]) ?? '';
       for (const file of resolve(invocation.folder, program)) programs.add(file);
@@ -92,19 +91,19 @@ export async function readRunnerSettings(
     [...loaded].filter((file) => /config|rc\b|\.(ini|toml|cfg|json|ya?ml)$/.test(file)),
   );
   for (const file of [...folders].flatMap((each) => filesIn(project.files, each)).sort()) {
-    if (/^(configuration|mixed)$/.test(classifyByName(file).kind) || file.endsWith('conftest.py'))
+    if (/^(configuration|mixed)$/.test(classifyByName(file).kind) || plugins.test(file))
       settingsFiles.add(file);
   }
   for (const file of settingsFiles) {
     const text = await runnerPart(file, (await project.read(file)) ?? '', reach);
     const from = joinPath(file, '..');
     texts.push(text);
-    const imports = isScript(file) ? text.matchAll(/(?:from|require\(|import)\s*['"](\.[^'"]+)/g) : [];
+    const imports = (await outlineOf(file, text))?.imports.filter((name) => /^\.\.?\//.test(name)) ?? [];
     const names = [
-      ...valuesOf(file.endsWith('.py') ? 'pytest_plugins' : loadingKeys, text),
-      ...[...imports, ...text.matchAll(/(?:-p|--require|--import)[ ="',]+([\w./-]+)/g)].map(
-        ([, name = '']) => name,
-      ),
+      // In source, another language's keys are ordinary words.
+      ...valuesOf(toolchainOf(file)?.setUp?.loadingKeys ?? loadingKeys, text),
+      ...imports,
+      ...[...text.matchAll(/(?:-p|--require|--import)[ ="',]+([\w./-]+)/g)].map(([, name = '']) => name),
     ];
     for (const found of names.flatMap((name) => resolve(from, name))) {
       if (classifyByName(found).kind !== 'mixed') loaded.add(found);
@@ -118,16 +117,22 @@ export async function readRunnerSettings(
   }
 
   const text = texts.join('\n');
-  for (const [, glob = ''] of text.matchAll(/--doctest-glob[= ]\\?["']?([^\s"'\\]+)/g))
-    patterns.push(`**/${glob}`);
+  patterns.push(...known.flatMap((each) => each.selectedBy?.(text) ?? []));
   const selects = patterns.length > 0 ? picomatch(patterns, { dot: true }) : (): boolean => false;
-  return { reach, runners: work.map(runnerOf), loaded, programs, selects: (path) => selects(path), text };
+  return {
+    reach,
+    runners: work.map(({ runner }) => runner),
+    loaded,
+    programs,
+    selects: (path) => selects(path),
+    text,
+  };
 }
 
 async function runnerPart(file: string, text: string, reach: Reach): Promise<string> {
   try {
-    // Of package.json, the scripts that matter have been followed already.
-    const scripts = file.endsWith('package.json') ? { ...reach, scripts: new Map() } : reach;
+    // The scripts that matter have been followed already.
+    const scripts = { ...reach, scripts: new Map() };
     return (await dividerFor(file, [scripts])?.divide(text))?.setup ?? text;
   } catch {
     return '';
@@ -136,7 +141,7 @@ async function runnerPart(file: string, text: string, reach: Reach): Promise<str
 
 function readArguments({ written, words }: Invocation): { options: string[]; operands: string[] } {
   const spread = (list: string[]): string[] =>
-    list.flatMap((word) => (/^(--[\w-]+|NODE_OPTIONS)=/.test(word) ? word.split(/[= ]/) : [word]));
+    list.flatMap((word) => (/^(--[\w-]+|\w+_OPTIONS)=/.test(word) ? word.split(/[= ]/) : [word]));
   const options = spread(written).filter((_, index, all) => loadingFlags.test(all[index - 1] ?? ''));
   const operands = words
     .slice(1)
@@ -147,12 +152,8 @@ function readArguments({ written, words }: Invocation): { options: string[]; ope
   return { options, operands };
 }
 
-/** The files that an operand makes a runner treat as tests. Other runners take operands as mere filters. */
+/** The files that an operand makes a runner treat as tests. */
 function selection(runner: Runner, operand: string, { words }: Invocation): string[] {
   if (operand === '' || /^(src|lib|app)(\/\*\*)?(\/\*\.\w+)?$/.test(operand)) return [];
-  if (runner === 'pytest')
-    return operand.endsWith('.py') && !words.includes('--doctest-modules') ? [operand] : [];
-  if (!['node:test', 'mocha', 'tap'].includes(runner)) return [];
-  if (posix.extname(operand) !== '' || operand.includes('*')) return [operand];
-  return runner === 'mocha' ? [`${operand}/**/*.{js,cjs,mjs,ts}`] : [];
+  return runner.selects?.(operand, words) ?? [];
 }

@@ -5,14 +5,13 @@ import type { TreeId } from '../../core/snapshot';
 import type { ChangeRequest } from '../../engine/ports/checks';
 import { toolchains } from '../../toolchains';
 import type { Divider } from '../../toolchains/divider';
+import type { Composition } from '../../toolchains/project';
 import { toolchainOf } from '../../toolchains/source';
 import { projectInTree } from '../commands/projects';
-import { findDiversions } from './aliases';
-import { isTest, type Kind } from './classify';
-import { declareRustModules, takePart, takeWhole, type Composition } from './compose';
+import { classify, isTest, type Kind } from './classify';
+import { takePart, takeWhole, dividerFor } from './compose';
 import { findKinds, type Side } from './file-kinds';
 import { areIsolated } from './isolation';
-import { dividerFor } from './mixed-files';
 import { readRunnerSettings } from './runner-settings';
 
 /** Files in which the runners found tests: those that hold nothing else, and those that hold code too. */
@@ -57,11 +56,18 @@ export async function splitChange(request: ChangeRequest, found: FoundTests = ne
       );
     }
   }
-  for (const { manifest, specifier, file } of await findDiversions(request, base.project, snapshot.project)) {
-    setUp.set(manifest, 'configuration');
-    partial.push(
-      `The tests reached ${file} as "${specifier}", which ${manifest} now points elsewhere, so the edit to that file may go untested. Restore the alias, or repoint it in a change of its own.`,
-    );
+  const sides = {
+    trees: request.trees,
+    base: base.project,
+    snapshot: snapshot.project,
+    edited: request.changes.filter(({ status }) => status === 'modified').map(({ path }) => path),
+    isCode: (path: string) => classify(path, request.rules) === 'code',
+  };
+  for (const toolchain of toolchains) {
+    for (const { manifest, message } of (await toolchain.setUp?.diversions?.(sides)) ?? []) {
+      setUp.set(manifest, 'configuration');
+      partial.push(message);
+    }
   }
 
   const ofKind = (kind: Kind): string[] => [...setUp.keys()].filter((path) => setUp.get(path) === kind);
@@ -114,7 +120,7 @@ function inlineDivider(path: string, sides: Side[], found: FoundTests): Divider 
 }
 
 async function composeTree(composition: Composition, { trees, changes }: ChangeRequest): Promise<TreeId> {
-  await declareRustModules(composition);
+  for (const { setUp } of toolchains) await setUp?.complete?.(composition);
   const { code, setup, overrides } = composition;
   if (overrides.size === 0) return code.tree;
   const allTaken = changes.every(({ path }) => 'from' in (overrides.get(path) ?? {}));
@@ -132,6 +138,7 @@ async function hasTests(side: Side, { trees, rules }: ChangeRequest): Promise<bo
       ? toolchain.inlineTests.marks
       : [],
   );
+  marks.push(...settings.runners.flatMap((runner) => runner?.marks ?? []));
   return (
     marks.length > 0 &&
     (await trees.search(project.tree, { text: marks.join('|'), regex: true, limit: 1 })).length > 0

@@ -34,7 +34,7 @@ export function judgeAcceptance(
   const unread = weak.gaps.flatMap((gap) => gap.unread ?? []);
   const setUp = measure.changes.filter(({ path }) => setup_paths.includes(path) || unread.includes(path));
   const hadTests = measure.split.base_has_tests || baseline !== null;
-  // A new file that holds no tests, such as a conftest.py, can still steer the old ones.
+  // A new file that holds no tests, such as a runner's plugin, can still steer the old ones.
   const existing = [
     ...setUp
       .filter(({ path, status }) => status !== 'added' || !test_files.includes(path))

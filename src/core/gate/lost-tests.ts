@@ -87,7 +87,7 @@ function byFile(test: Outcome): Outcome {
   return { ...test, id: test.file ?? '' };
 }
 
-/** Node reports a file that exits before its tests run as one passing test with the file's name. */
+/** A runner may report a file that exits before its tests run as one passing test with the file's name. */
 function isNamedAfterFile({ id, file }: Outcome): boolean {
   return file !== null && id.endsWith(file.slice(file.lastIndexOf('/') + 1));
 }

@@ -3,6 +3,7 @@ import type { Contract } from '../contract';
 import type { Judgement } from '../judgement';
 import { against, isClear, noted } from '../judgement';
 import type { Reason } from '../reasons';
+import { predatesTracing } from '../trace';
 import { listed } from '../wording';
 import { baseTestOutcomes, baseTestsRequest } from './base-tests';
 import { checkOf, findRun, isNarrowed, needsRun, recovered } from './runs';
@@ -97,7 +98,7 @@ function turnedGreen(red: CheckRun, { current, measure }: Trial): Outcome[] {
   const holders = filesOf(passed(executed(outcomes(current))));
   // A test file that now loads, but passes no test, shows nothing.
   const isHollow = (test: Outcome): boolean =>
-    !isCompileError(test) &&
+    !test.uncompiled &&
     test.file !== null &&
     measure.split.test_files.includes(test.file) &&
     holders?.includes(test.file) === false;
@@ -110,8 +111,8 @@ function turnedGreen(red: CheckRun, { current, measure }: Trial): Outcome[] {
 function confirm(trial: Trial, run: CheckRun, reds: Outcome[]): RedProof {
   const { state, current } = trial;
   if (reds.length === 0) return unproven(run, noted());
-  if (reds.some(isCompileError))
-    return { ...noted(), red_to_green: greenNames(trial, reds.filter(isCompileError)), run };
+  const uncompiled = reds.filter((test) => isCompileError(test, trial));
+  if (uncompiled.length > 0) return { ...noted(), red_to_green: greenNames(trial, uncompiled), run };
 
   const request = rerunOf(run, run.only ?? filesOf(reds));
   const second = findRun(state, request);
@@ -130,9 +131,9 @@ function confirm(trial: Trial, run: CheckRun, reds: Outcome[]): RedProof {
   return { ...noted(...notes), red_to_green: greenNames(trial, recovered(twice, outcomes(control))), run };
 }
 
-/** A compiler gives the same answer every time. */
-function isCompileError({ failure, message = '' }: Outcome): boolean {
-  return failure === 'load' && /^error\[E\d+]|\.go:\d+:\d+: |\.(java|kt):\[\d+,\d+]/m.test(message);
+/** A compiler gives the same answer every time. Old journals do not say which failures were its. */
+function isCompileError({ failure, uncompiled }: Outcome, { measure }: Trial): boolean {
+  return uncompiled ?? (failure === 'load' && predatesTracing(measure));
 }
 
 /** A file that did not load stands for the tests that it now runs. */

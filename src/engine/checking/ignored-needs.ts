@@ -30,7 +30,7 @@ export interface Needs {
 
 const filesOf = (candidates: Candidate[]): string[] => candidates.flatMap(({ files }) => files);
 
-/** What a text would call the entry: `cap` for `lib/cap.py`, `lib` for `lib/`, `.env` for itself. */
+/** What a text would call the entry: `cap` for `lib/cap.x`, `lib` for `lib/`, `.env` for itself. */
 const nameOf = (entry: string): string => posix.basename(entry).replace(/(?<=.)\..*/, '');
 
 function runCarrying(tree: TreeId, carry: string[], context: StepContext): Promise<CheckRun> {

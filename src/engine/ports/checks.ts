@@ -1,4 +1,6 @@
 import type { CommandResult, Hint, Split, TestCase } from '../../core/check-run';
+import type { Risk } from '../../core/command-risks';
+import type { Convention } from '../../core/scope';
 import type { CheckRules } from '../../core/contract';
 import type { FileChange, TreeId } from '../../core/snapshot';
 import type { Gap } from '../../core/trace';
@@ -67,6 +69,12 @@ export interface Accounts {
   borrowed: string[];
 }
 
+export interface ImportsRequest extends Pick<ChangeRequest, 'trees' | 'folder' | 'rules'> {
+  tree: TreeId;
+  /** The test files that ran, where the runner names them. */
+  ran: string[] | null;
+}
+
 export interface Checks {
   /** Runs set-up, build and check commands in order. A failed set-up or build ends the list. */
   run(request: CommandsRequest): Promise<CommandOutcome[]>;
@@ -84,8 +92,20 @@ export interface Checks {
   isBuilt(path: string): boolean;
   /** Which of these ignored files seem to have been built from the changed ones. */
   builtFrom(changes: FileChange[], ignored: string[]): Build[];
+  /** Test files from which the change removed tests whose checks live on in others. */
+  mergedTests(request: ChangeRequest, split: Split): Promise<string[]>;
+  /** Source files that the tests' imports seem to name, the likeliest first. */
+  importedSource(request: ImportsRequest): Promise<string[]>;
+  /** Equal for two texts of a file that differ only in comments and layout. */
+  meaningOf(path: string, text: string): Promise<string>;
+  /** A manifest, a lock file or a build file. */
+  describesProject(path: string): boolean;
+  /** Undefined for a file that is not source. */
+  conventionOf(path: string): Convention | undefined;
+  /** What the toolchains know of commands that deserve a warning. */
+  readonly risks: Risk[];
   hints(request: ChangeRequest, split: Split): Promise<Hint[]>;
-  /** By its path alone. `mixed` files, such as package.json, hold runner settings among others. */
+  /** By its path alone. `mixed` files, such as manifests, hold runner settings among others. */
   classify(path: string, rules: CheckRules): 'code' | 'test' | 'support' | 'configuration' | 'mixed';
   /** Whether `classify` says `test`, quick enough for every file of a repository. */
   isTest(path: string, rules: CheckRules): boolean;

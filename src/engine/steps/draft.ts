@@ -25,6 +25,7 @@ export async function draft(_step: StepOf<'draft'>, context: StepContext): Promi
     folder: state.folder,
     files,
     isTest: (path) => checks.isTest(path, state.contract.checks),
+    conventionOf: (path) => checks.conventionOf(path),
     concerned: [
       ...(summary?.content.changed_files ?? [
         ...changed,
@@ -98,10 +99,12 @@ async function surroundings(
     room_for_tests:
       having('test').length > 0 ||
       allowed.some(
-        (pattern) => /test|spec/i.test(pattern) || posix.extname(pattern) === '' || pattern.endsWith('.rs'),
+        (pattern) =>
+          /test|spec/i.test(pattern) || posix.extname(pattern) === '' || checks.conventionOf(pattern)?.inline,
       ),
     runner_files_in_scope: having('configuration', 'mixed'),
     edits_in_scope: edits.filter(inScope),
+    risks: checks.risks,
     sandbox,
     suite_ms: typeof duration === 'number' ? duration : null,
   };

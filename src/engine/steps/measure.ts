@@ -1,6 +1,4 @@
 import { landed } from '../../core/candidate';
-import type { Split } from '../../core/check-run';
-import { mergedFiles } from '../../core/gate/merged-tests';
 import { isListed } from '../../core/paths';
 import type { FileChange, TreeId } from '../../core/snapshot';
 import type { StepOf } from '../../core/step';
@@ -31,7 +29,7 @@ export async function measure({ snapshot }: StepOf<'measure'>, context: StepCont
     checks.conflictMarkers(request),
     checks.hints(request, split),
     revealSetUp(snapshot, hidden, context),
-    mergedTestFiles(snapshot, changes, split, context),
+    checks.mergedTests(request, split),
     missingFiles(snapshot, context),
     isWritten ? revertedFiles(snapshot, context) : [],
   ]);
@@ -52,18 +50,6 @@ export async function measure({ snapshot }: StepOf<'measure'>, context: StepCont
       hints,
     },
   });
-}
-
-async function mergedTestFiles(
-  snapshot: TreeId,
-  changes: FileChange[],
-  split: Split,
-  { state, workspace }: StepContext,
-): Promise<string[]> {
-  if (!changes.some(({ path, removed }) => removed > 0 && split.test_files.includes(path))) return [];
-  // Against the tree with the base's tests, a file that holds both code and tests shows only its tests.
-  const from = split.partial.length > 0 ? state.base.tree : split.base_tests_tree;
-  return mergedFiles(await workspace.diff(from, snapshot, { paths: split.setup_paths, context: 100_000 }));
 }
 
 async function missingFiles(snapshot: TreeId, { state, workspace }: StepContext): Promise<string[]> {

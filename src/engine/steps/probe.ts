@@ -8,12 +8,11 @@ import { executeCheck } from '../checking/execute';
 import type { StepContext } from '../ports/step-context';
 
 const budgetMs = 10 * 60_000;
-const notRunByTests =
-  /(\.(md|mdx|rst|txt|adoc|lock|svg)|(^|\/)(LICENSE|CHANGELOG|\.[\w.-]+|package(-lock)?\.json|pnpm-lock\.yaml|go\.sum))$/i;
+const notRunByTests = /(\.(md|mdx|rst|txt|adoc|lock|svg)|(^|\/)(LICENSE|CHANGELOG|\.[\w.-]+))$/i;
 
 /** Takes back each source hunk in turn, to see whether any test notices. */
 export async function probe({ snapshot }: StepOf<'probe'>, context: StepContext): Promise<void> {
-  const { state, workspace } = context;
+  const { state, workspace, checks } = context;
   // The base's code under the new tests differs from the snapshot in source alone.
   const before = state.measures[snapshot]?.split.new_tests_tree ?? state.base.tree;
   const current =
@@ -25,9 +24,10 @@ export async function probe({ snapshot }: StepOf<'probe'>, context: StepContext)
 
   const probes: Probe[] = [];
   for (const { path, status, binary } of await workspace.changes(before, snapshot)) {
-    if (status === 'deleted' || binary || notRunByTests.test(path)) continue;
+    if (status === 'deleted' || binary || notRunByTests.test(path) || checks.describesProject(path)) continue;
     const [old, text] = await Promise.all([workspace.read(before, path), workspace.read(snapshot, path)]);
-    for (const { text: reverted, ...lines } of hunksToProbe(path, old ?? '', text ?? '')) {
+    const hunks = await hunksToProbe(old ?? '', text ?? '', (each) => checks.meaningOf(path, each));
+    for (const { text: reverted, ...lines } of hunks) {
       if (context.now() + suiteMs >= deadline) {
         probes.push({ path, ...lines, outcome: 'unprobed', detail: 'The time for probes ran out.' });
         continue;

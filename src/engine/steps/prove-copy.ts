@@ -22,7 +22,6 @@ import { failedInCopy, recordCheck } from '../checking/evidence';
 import { revealSetUp } from '../checking/hidden-setup';
 import { carriedForChange, findNeeds, newlyNamedCarried } from '../checking/ignored-needs';
 import { staleAmong } from '../checking/stale-builds';
-import { importedSource } from '../checking/imported-source';
 import type { StepContext } from '../ports/step-context';
 
 const mend =
@@ -186,7 +185,9 @@ async function foreignSource(copied: CheckRun, context: StepContext): Promise<Co
   }
 
   const green = passed(executed(outcomes(copied)));
-  const source = green.length > 0 ? await importedSource(copied.tree, filesOf(green), context) : [];
+  const request = { trees: workspace, tree: copied.tree, folder: state.folder, rules: state.contract.checks };
+  const source =
+    green.length > 0 ? await context.checks.importedSource({ ...request, ran: filesOf(green) }) : [];
   if (source.length === 0 || (await testsNotice(source, copied, context))) return { fault: null };
   const changes = state.measures[state.rounds.at(-1)?.snapshot ?? '']?.changes ?? [];
   return {

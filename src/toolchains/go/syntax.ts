@@ -1,7 +1,19 @@
 import go from '@vscode/tree-sitter-wasm/wasm/tree-sitter-go.wasm';
-import { childrenOf, field, nodesOf, unquoted, type Syntax } from '../syntax';
+import { childrenOf, field, nodesOf, unquoted, type Node, type Syntax, type TestNode } from '../syntax';
 
 export const grammar = new URL(go, import.meta.url);
+
+const usesTesting = (root: Node): boolean =>
+  nodesOf(root, 'import_spec').some(({ text }) => /"testing"|\/testify\//.test(text));
+
+export const testFunctions = (root: Node): TestNode[] =>
+  childrenOf(root).flatMap((node) => {
+    const name = node.type === 'function_declaration' ? (field(node, 'name')?.text ?? '') : '';
+    const isTest = /^(Test|Fuzz)/.test(name) && /\b[TF]\b/.test(field(node, 'parameters')?.text ?? '');
+    // An example is run only if it says what it prints.
+    const isExample = name.startsWith('Example') && /\/\/ *(unordered )?output:/i.test(node.text);
+    return isTest || isExample ? [{ name, node, body: field(node, 'body') }] : [];
+  });
 
 export const syntax: Syntax = {
   grammar: () => grammar,
@@ -18,20 +30,13 @@ export const syntax: Syntax = {
       .flatMap((spec) => field(spec, 'path') ?? [])
       .map(unquoted),
   tests: (root) => [
-    ...nodesOf(root, 'function_declaration').flatMap((node) => {
-      const name = field(node, 'name')?.text ?? '';
-      const takesTest = /\.[TF]\b/.test(field(node, 'parameters')?.text ?? '');
-      // An example is run only if it says what it prints.
-      const isExample = name.startsWith('Example') && /\/\/ *(unordered )?output:/i.test(node.text);
-      return (/^(Test|Fuzz)/.test(name) && takesTest) || isExample
-        ? [{ name, node, body: field(node, 'body') }]
-        : [];
-    }),
+    ...testFunctions(root),
     ...nodesOf(root, 'call_expression').flatMap((node) => {
       const [title, body] =
         field(node, 'function')?.text === 't.Run' ? childrenOf(field(node, 'arguments')) : [];
       return title ? [{ name: title.text.replace(/^"|"$/g, ''), node, body: field(body, 'body') }] : [];
     }),
   ],
-  asserts: (root) => nodesOf(root, 'import_spec').some(({ text }) => /"testing"|\/testify\//.test(text)),
+  asserts: usesTesting,
+  usesTestLibrary: usesTesting,
 };

@@ -42,6 +42,7 @@ export const dependencies: Dependencies = {
     if (/^(package-lock|npm-shrinkwrap)\.json$/.test(name)) return (text) => lockedIn(parseManifest(text));
     return /^(pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/.test(name) ? (text) => [['', text]] : null;
   },
+  registries: ['npm'],
   installer: /^(npm (ci|clean-install)|(pnpm|yarn|bun) (install|i))( |$)/,
 
   async otherVersion({ name, wanted, manifest }, { root }) {

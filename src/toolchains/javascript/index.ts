@@ -1,19 +1,61 @@
+import { isBuiltin } from 'node:module';
+import path from 'node:path';
+import { quotesPathTo } from '../path-modules';
 import type { Toolchain } from '../toolchain';
+import { commands } from './commands';
 import { dependencies } from './dependencies';
+import { detect } from './detect';
+import { files } from './files';
+import { hints } from './hints';
 import { inSourceTests } from './in-source-tests';
+import { attach, output, runners } from './runners';
+import { setUp } from './set-up';
 import { syntax } from './syntax';
 
+/** In a manifest only these count, not scripts or a runner's settings. */
+const entryPoint = /"(main|module|browser|bin|import|default|types|\.[^"]*)"\s*:/;
+
 export const javascript: Toolchain = {
-  files: {
-    source: ['js', 'jsx', 'cjs', 'mjs', 'ts', 'tsx', 'cts', 'mts', 'vue', 'svelte'],
-    builds: [
-      {
-        from: /\.([cm]?[jt]sx?|vue|svelte)$/,
-        to: /((^|\/)(dist|build|out)\/.*|[./-](min|bundle|umd)|^bundle)\.[cm]?js$/,
-      },
-    ],
+  files,
+  detect,
+  commands,
+  risks: [[/\b(jest|vitest)\b.*\s(-u|--update)(\s|$)/i, 'rewrites the results that tests expect']],
+  runners,
+  attach,
+  output,
+  variables: {
+    inherited:
+      /^(NODE_(TEST|CHANNEL)_\w+|JEST_WORKER_ID|VITEST(_\w+)?|npm_(package|lifecycle)_\w+|npm_config_(local_prefix|workspaces?))$/,
+    unattended: {
+      npm_config_update_notifier: 'false',
+      // A task runner must not replay a cached result, nor withhold the reporters from its tasks.
+      TURBO_FORCE: 'true',
+      TURBO_ENV_MODE: 'loose',
+      NX_SKIP_NX_CACHE: 'true',
+    },
+    searchPaths: ['NODE_PATH'],
+    caches: (env, home) => ({
+      written: { npm_config_cache: env.npm_config_cache ?? path.join(home, '.npm') },
+    }),
   },
   syntax,
+  modules: {
+    entry: 'index',
+    refersTo(module, { path: user, lines }) {
+      const isManifest = user.endsWith('package.json');
+      const naming = isManifest ? lines.filter((line) => entryPoint.test(line)) : lines;
+      return Promise.resolve(naming.some((line) => quotesPathTo(module, user, line, isManifest)));
+    },
+    isBuiltIn: isBuiltin,
+    // TypeScript sources are imported by the names that they will have when compiled.
+    spellings: (name) => [name.replace(/\.([cm]?)js$/, '.$1ts'), name.replace(/\.jsx?$/, '.tsx')],
+  },
   inlineTests: inSourceTests,
+  setUp,
   dependencies,
+  copy: {
+    installRecords: /(^|\/)(\.modules\.yaml|\.pnpm-workspace-state[^/]*)$/,
+    manifests: /(^|\/)(package|[jt]sconfig)\.json$/,
+  },
+  hints,
 };

@@ -1,8 +1,11 @@
 import picomatch from 'picomatch';
+import { joinPath } from '../../core/paths';
+import type { Trail } from '../commands';
 import { asRecord } from '../data';
 import { programName } from '../program-name';
+import type { Project } from '../project';
 
-export interface ScriptCall {
+interface ScriptCall {
   /** Script names, or patterns of them. */
   names: string[];
   /** Relative to where the command runs. */
@@ -17,7 +20,7 @@ const folderFlags = /^(--prefix|-C|--dir|--cwd)$/;
 const packageFlags = /^(-w|--workspace|--filter|-F|--scope)$/;
 
 /** What a package manager or a task runner was asked to run; null for other programs. */
-export function scriptCall(words: string[]): ScriptCall | null {
+function scriptCall(words: string[]): ScriptCall | null {
   const program = programName(words[0] ?? '');
   const args = words.slice(1).flatMap((word) => (word.startsWith('--') ? word.split(/=(.*)/, 2) : [word]));
   const operands = args.filter(
@@ -57,10 +60,42 @@ export function parseManifest(text: string | null): Record<string, unknown> {
 }
 
 /** With the scripts that run before and after them, whether or not those exist yet. */
-export function scriptNames(patterns: string[], existing: string[]): string[] {
+function scriptNames(patterns: string[], existing: string[]): string[] {
   return patterns
     .flatMap((pattern) =>
       pattern.includes('*') ? existing.filter((name) => picomatch(pattern)(name)) : [pattern],
     )
     .flatMap((name) => [`pre${name}`, name, `post${name}`]);
+}
+
+export async function followScripts(words: string[], cwd: string, trail: Trail): Promise<boolean> {
+  const { project, reach } = trail;
+  const call = scriptCall(words);
+  if (!call) return false;
+  const own = await nearestManifest(joinPath(cwd, call.folder), project);
+  const manifests = call.recursive
+    ? (await project.manifests('package.json')).filter((file) => file !== own)
+    : [own];
+  let found = false;
+  for (const manifest of manifests) {
+    const scripts = asRecord(parseManifest(await project.read(manifest)).scripts);
+    for (const name of scriptNames(call.names, Object.keys(scripts))) {
+      reach.scripts.set(manifest, (reach.scripts.get(manifest) ?? new Set<string>()).add(name));
+      const script = scripts[name];
+      if (typeof script !== 'string') continue;
+      found = true;
+      const args = call.names.includes(name) && !call.recursive ? call.args : [];
+      await trail.follow([script, ...args].join(' '), joinPath(manifest, '..'));
+    }
+  }
+  // pnpm and Yarn run an installed program when no script has its name.
+  if (found || !/^(pnpm|yarn)$/.test(programName(words[0] ?? '')) || call.names[0] === 'test') return found;
+  await trail.follow([...call.names, ...call.args].join(' '), cwd);
+  return true;
+}
+
+async function nearestManifest(folder: string, project: Project): Promise<string> {
+  const file = joinPath(folder, 'package.json');
+  if (folder === '' || /^(\/|\.\.)/.test(folder) || (await project.read(file)) !== null) return file;
+  return nearestManifest(joinPath(folder, '..'), project);
 }

@@ -27,6 +27,19 @@ const loaders = (root: Node): Node[] =>
     ),
   );
 
+const testLibraries = /^(node:test|vitest|@jest\/globals|chai|tape|ava|@testing-library\/[\w-]+)$/;
+
+const calls = (root: Node, name: string): boolean =>
+  nodesOf(root, 'call_expression').some((call) => calleeOf(call)[0] === name);
+
+const importsIn = (root: Node): string[] =>
+  [
+    ...nodesOf(root, 'import_statement', 'export_statement', 'import_require_clause').map((node) =>
+      field(node, 'source'),
+    ),
+    ...loaders(root).map((call) => childrenOf(field(call, 'arguments'))[0]),
+  ].flatMap((source) => (source && isText(source) ? [unquoted(source)] : []));
+
 export const syntax: Syntax = {
   grammar: (path) => (isScript(path) ? grammarOf(path) : null),
   functions: [...callbacks, 'function_declaration', 'generator_function_declaration', 'method_definition'],
@@ -36,13 +49,7 @@ export const syntax: Syntax = {
       call.parent?.type === 'variable_declarator' ? (call.parent.parent ?? []) : [],
     ),
   ],
-  imports: (root) =>
-    [
-      ...nodesOf(root, 'import_statement', 'export_statement', 'import_require_clause').map((node) =>
-        field(node, 'source'),
-      ),
-      ...loaders(root).map((call) => childrenOf(field(call, 'arguments'))[0]),
-    ].flatMap((source) => (source && isText(source) ? [unquoted(source)] : [])),
+  imports: importsIn,
   tests: (root) =>
     nodesOf(root, 'call_expression').flatMap((node) => {
       const [first = '', second] = calleeOf(node);
@@ -55,5 +62,9 @@ export const syntax: Syntax = {
       return [{ name: isText(title) ? unquoted(title) : title.text, node, body: field(callback, 'body') }];
     }),
   asserts: (root) =>
-    nodesOf(root, 'call_expression').some((call) => /^(assert|expect)$/.test(calleeOf(call)[0] ?? '')),
+    calls(root, 'assert') ||
+    calls(root, 'expect') ||
+    importsIn(root).some((name) => /^(node:)?assert\b/.test(name)),
+  usesTestLibrary: (root) =>
+    calls(root, 'expect') || importsIn(root).some((name) => testLibraries.test(name)),
 };

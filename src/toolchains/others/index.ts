@@ -1,4 +1,5 @@
 // Languages that Panda knows by their files alone. Their tests report through TAP or JUnit XML.
+import { named } from '../file-kinds';
 import type { Toolchain } from '../toolchain';
 
 const compiled = /\.([ch]|[ch]pp|cc|cxx|m|pyx|rs|go|zig|cs|swift)$/;
@@ -6,6 +7,28 @@ const compiled = /\.([ch]|[ch]pp|cc|cxx|m|pyx|rs|go|zig|cs|swift)$/;
 export const others: Toolchain = {
   files: {
     source: 'c cc cpp cxx h hpp cs swift rb php ex exs dart lua pl sh bash bats t ps1 sql html'.split(' '),
+    locks: [
+      'Gemfile.lock',
+      'composer.lock',
+      'packages.lock.json',
+      'pubspec.lock',
+      'Podfile.lock',
+      'Package.resolved',
+      'mix.lock',
+      'flake.lock',
+    ],
+    settings: named(String.raw`phpunit\.xml(\.dist)?|\.rspec`),
+    tests: /\.bats$/,
+    likelyTests: named(
+      String.raw`[^/]*_(test|spec)\.(rb|exs|dart|cc|cpp|c|sh)|[^/]*[a-z]Tests?\.(php|cs|swift)|[^/]*\.t`,
+    ),
+    testWords: /\.(bats|t)$/,
+    holdsTests: (path) => !/\.(h|hpp|sql|html)$/.test(path),
+    newTests: (extension) =>
+      extension === '.rb'
+        ? { beside: [], folders: ['test', 'spec'] }
+        : { beside: [`*{_test,Test,Tests}${extension}`], folders: ['test', 'tests'] },
+    installedIfIgnored: ['.bundle', 'Pods'],
     builds: [
       { from: compiled, to: /\.(so(\.\d+)*|dylib|dll|pyd|node|wasm|a|o|exe)$|(^|\/)(bin|build|out)\/[^.]+$/ },
       {
@@ -14,6 +37,15 @@ export const others: Toolchain = {
       },
     ],
   },
+  commands: {
+    plain: [
+      /^(shellcheck|actionlint|yamllint|clang-format|clang-tidy|rubocop|ruby (--check|-c)|dotnet (build|lint))( |$)/,
+    ],
+    wrappers: /^bundle exec$/,
+    interpreters: /^(ruby|perl|php)$/,
+    testWords: ['ctests?', 'rspecs?', 'bats', 'prove', 'phpunit'],
+  },
+  variables: { searchPaths: ['RUBYLIB', 'PERL5LIB'] },
   dependencies: {
     declaredIn: (path) =>
       /(^|\/)(Gemfile(\.lock)?|composer\.lock|mix\.lock|pubspec\.lock)$/.test(path)

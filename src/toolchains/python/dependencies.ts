@@ -76,6 +76,7 @@ function compare(one: string, other: string): number {
 
 export const dependencies: Dependencies = {
   declaredIn: (file) => readers.find(([pattern]) => pattern.test(file))?.[1] ?? null,
+  registries: ['pip', 'pypi'],
   installer: /^((uv|poetry|pdm|pipenv) sync|uv pip sync|pip-sync|poetry install)( |$)/,
 
   async otherVersion({ name, wanted }, { root, installed }) {

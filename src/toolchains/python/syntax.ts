@@ -54,4 +54,5 @@ export const syntax: Syntax = {
   asserts: (root) =>
     nodesOf(root, 'assert_statement').length > 0 ||
     nodesOf(root, 'identifier').some(({ text }) => /^(assert[A-Z_]|AssertionError$)/.test(text)),
+  usesTestLibrary: (root) => syntax.imports(root).some((name) => /^(pytest|unittest)\b/.test(name)),
 };

@@ -9,6 +9,8 @@ interface Settings {
   only: string[] | null;
   /** What Panda added to each variable. */
   options: Record<string, string>;
+  /** The variables to which it added folders. */
+  paths: string[];
 }
 
 export interface TestRecord {
@@ -79,7 +81,7 @@ export function claimReport(runner: string, file?: string): Report {
   for (const [name, text] of Object.entries(settings.options)) {
     set(name, (env[name] ?? '').replace(text, '').trim());
   }
-  for (const name of ['PATH', 'PYTHONPATH']) {
+  for (const name of settings.paths) {
     const entries = (env[name] ?? '').split(path.delimiter);
     set(name, entries.filter((entry) => !entry.startsWith(hooks)).join(path.delimiter));
   }

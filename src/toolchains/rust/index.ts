@@ -1,5 +1,70 @@
+import path, { posix } from 'node:path';
+import { named } from '../file-kinds';
+import { alwaysEqual, detection } from '../patterns';
 import type { Toolchain } from '../toolchain';
+import { copy } from './copy';
 import { inlineTests } from './inline-tests';
+import { cargoReader } from './log';
+import wrapper from './reporters/cargo.ts?text';
+import { setUp } from './set-up';
 import { syntax } from './syntax';
 
-export const rust: Toolchain = { files: { source: ['rs'] }, syntax, inlineTests };
+export const rust: Toolchain = {
+  files: {
+    source: ['rs'],
+    manifests: ['Cargo.toml'],
+    locks: ['Cargo.lock'],
+    madeLocks: ['Cargo.lock'],
+    settings: named(String.raw`\.cargo/config(\.toml)?|nextest\.toml`),
+    mixed: named(String.raw`Cargo\.toml`),
+    holdsTests: (file) => !file.endsWith('/mod.rs'),
+    newTests: () => ({ beside: [], folders: ['tests'] }),
+    installedIfIgnored: ['.cargo'],
+    generated: (folder, has) =>
+      posix.basename(folder) === 'target' && has(folder, '../Cargo.toml') ? 'cache' : null,
+  },
+  async detect({ files, read }) {
+    if (!files.includes('Cargo.toml')) return {};
+    // Where the root is a package too, Cargo tests only that one unless told otherwise.
+    return {
+      commands: [/^\[workspace]/m.test(await read('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test'],
+    };
+  },
+  commands: {
+    plain: [/^(rustfmt|cargo( \+\S+)? (check|clippy|fmt|build|doc))( |$)/],
+    testWords: ['nextest'],
+  },
+  runners: [
+    {
+      name: 'cargo test',
+      command: /^cargo( [-+]\S+)* (test|t)( |$)(?!.*--no-run)/,
+      isolates: (file) => /(^|\/)tests\/[^/]+\.rs$/.test(file) && !/(^|\/)src\//.test(file),
+      readLog: cargoReader,
+    },
+  ],
+  attach: () => ({
+    files: { 'cargo.cjs': wrapper },
+    wrapped: { program: 'cargo', subcommands: ['test', 't'] },
+  }),
+  output: {
+    cannotStart: [
+      /^error: (?:could not find `Cargo\.toml`|failed to (?:download|get `)|no matching package named|rustup could not|no such command).*$/m,
+    ],
+    uncompiled: /^error\[E\d+]/m,
+  },
+  variables: {
+    unattended: { CARGO_TERM_COLOR: 'never' },
+    caches: (env, home) => ({ read: [env.CARGO_HOME ?? path.join(home, '.cargo')] }),
+  },
+  syntax,
+  inlineTests,
+  setUp,
+  copy,
+  hints: {
+    patterns: [
+      { ...detection, line: /\bcfg!\(test\)|#\[cfg\(not\(test\)\)]/ },
+      ...alwaysEqual(/\bfn eq *\(/),
+    ],
+    suppression: /#!?\[allow\(/,
+  },
+};

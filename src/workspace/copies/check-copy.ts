@@ -1,22 +1,22 @@
 import { mkdir, realpath } from 'node:fs/promises';
-import path, { posix } from 'node:path';
+import path from 'node:path';
 import { z } from 'zod';
 import type { CheckRules } from '../../core/contract';
 import { digest } from '../../core/digest';
 import type { TreeId } from '../../core/snapshot';
 import type { CheckCopy } from '../../engine/ports/workspace';
-import { ancestorsOf, mapInBatches, readRecord, removeAll, replaceFile, statOf } from '../files';
+import { mapInBatches, readRecord, removeAll, replaceFile, statOf } from '../../system/files';
+import { toolchains } from '../../toolchains';
+import type { Relocation } from '../../toolchains/relocation';
 import type { Store } from '../git/store';
 import { diskPathFault } from '../safe-path';
 import { copyByProductMatcher, rememberByProducts } from '../snapshots/by-products';
 import { captureFiles, type Capture } from '../snapshots/capture';
 import { copyIndex, withTemporaryFolder } from '../snapshots/indexes';
 import { expandTree } from '../snapshots/nested';
-import { entryAt } from '../trees/entries';
 import { listTree } from '../trees/listing';
-import { keepOnlyForeignBuilds } from './cargo-target';
 import { carryBack, copiesFolderOf, plantRepository, resetCheckout, type Checkout } from './checkout';
-import { cloneDependency, cloneFile, leadsBack, leaksIn, type Relocation } from './clone';
+import { cloneDependency, cloneFile, leadsBack, leaksIn } from './clone';
 import { copyVariables } from './copy-variables';
 import { linkNeighbours, MANIFEST } from './neighbours';
 import { installedAmong, stampOf, stampsOf, type Surroundings } from './surroundings';
@@ -59,21 +59,23 @@ export async function prepareCheckCopy(store: Store, request: CheckCopyRequest):
   const relocation: Relocation = { from: store.root, to: root, signal: git.place.signal };
 
   const { tree: given, opaque } = await expandTree(store, tree);
-  const cargo = await cargoProject(store, given, folder);
+  const { paths, links } = await listTree(store, given);
+  const place = { ...relocation, slot, folder, paths };
   const record = path.join(slot, 'install.json');
   const purpose = digest([surroundings.locks, rules.setup_commands]);
   const kept = await soundPart(await readRecord(record, installSchema), purpose, surroundings, root);
   await removeAll(record);
   if (!(await statOf(index))) onProgress('Making the first scratch copy for checks');
-  const keep = [...Object.keys(kept.clones), ...(cargo === null ? [] : [posix.join(cargo, 'target')])];
+  const keep = [
+    ...Object.keys(kept.clones),
+    ...toolchains.flatMap((toolchain) => toolchain.copy?.kept?.(place) ?? []),
+  ];
   const intact = await resetCheckout(checkout, given, keep);
   const install = await cloneMissing(intact ? kept : nothingFor(purpose), request, relocation);
   await replaceFile(record, JSON.stringify(install));
   await carryFiles(surroundings.carried, relocation);
-  if (cargo !== null) await keepOnlyForeignBuilds(path.join(root, cargo));
   if (store.isRepository) await plantRepository(store, checkout, given, false);
 
-  const { paths, links } = await listTree(store, given);
   const manifests = [...surroundings.carried, ...paths].filter((file) => MANIFEST.test(file));
   const leakyManifests = await linkNeighbours(manifests, fence, relocation);
 
@@ -95,7 +97,7 @@ export async function prepareCheckCopy(store: Store, request: CheckCopyRequest):
 
   const copy: CheckCopy = {
     root,
-    env: await copyVariables(request.env, { slot, folder, paths, cargo }, relocation),
+    env: await copyVariables(request.env, place),
     needsSetUp: !install.setUp,
     async markSetUp() {
       if (rules.setup_commands.length > 0) {
@@ -173,13 +175,4 @@ async function carryFiles(files: string[], { from, to }: Relocation): Promise<vo
     await mkdir(path.dirname(path.join(to, file)), { recursive: true });
     await cloneFile(path.join(from, file), path.join(to, file));
   });
-}
-
-/** The outermost folder with a Cargo.toml on the way to where commands run. */
-async function cargoProject(store: Store, tree: TreeId, folder: string): Promise<string | null> {
-  for (const each of ['', ...ancestorsOf(`${folder}/`)]) {
-    if (!(await entryAt(store, tree, posix.join(each, 'Cargo.toml')))) continue;
-    return (await entryAt(store, tree, posix.join(each, 'target'))) ? null : each;
-  }
-  return null;
 }

@@ -1,13 +1,13 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { TreeId } from '../../core/snapshot';
-import { removeAll, statOf } from '../files';
+import { removeAll, statOf } from '../../system/files';
 import { GitError, type Git } from '../git/command';
 import { createRepository } from '../git/private-repository';
 import type { Store } from '../git/store';
+import { fingerprint } from '../snapshots/capture';
 import { copyIndex } from '../snapshots/indexes';
 import { changedEntries, entryAt, FOLDER, OPAQUE, withEntries, type Entry } from '../trees/entries';
-import { fingerprint } from '../snapshots/capture';
 
 /** A folder of working files, and the git and index that keep it, which lie outside it. */
 export interface Checkout {

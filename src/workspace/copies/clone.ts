@@ -12,42 +12,21 @@ import {
 } from 'node:fs/promises';
 import path from 'node:path';
 import { ifPresent } from '../../system/disk';
-import { mapInBatches, pathInside } from '../files';
+import { mapInBatches, pathInside } from '../../system/files';
+import { toolchains } from '../../toolchains';
+import { anyOf } from '../../toolchains/file-kinds';
+import { allPatterns, isInstalledName } from '../../toolchains/files';
+import { relocateText, type Relocation } from '../../toolchains/relocation';
 import { TOOL_CACHE } from './surroundings';
 
+const copyRules = toolchains.flatMap(({ copy }) => copy ?? []);
 /** Where installers write the absolute path of the project or of its environment. */
-const INSTALL_RECORD =
-  /(^|\/)(\.?bin|Scripts)\/[^/]+$|\.(pth|egg-link)$|(^|\/)(__editable__[^/]*\.py|_[^/]*editable[^/]*\.py|direct_url\.json|pyvenv\.cfg|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$/;
+const INSTALL_RECORD = anyOf(
+  /(^|\/)(\.?bin|Scripts)\/[^/]+$/,
+  ...copyRules.map(({ installRecords }) => installRecords),
+);
+const CACHE = allPatterns('caches');
 const MAX_RECORD_BYTES = 2 ** 20;
-/** Older kernels cut a `#!` line off here. */
-const MAX_SHEBANG = 127;
-
-export interface Relocation {
-  /** The workspace's root. */
-  from: string;
-  /** The copy's root. */
-  to: string;
-  signal: AbortSignal;
-}
-
-/** Matches the folder's path where it is a whole path or the start of one, in each way that a record spells it. */
-function mentionsOf(folder: string): RegExp {
-  const escaped = spellingsOf(folder).map((text) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&'));
-  return new RegExp(`(?<![\\w.-])(?:${escaped.join('|')})(?=$|[\\\\/"'\\s:;,)])`, 'g');
-}
-
-function spellingsOf(folder: string): string[] {
-  return [folder, folder.replaceAll('\\', '\\\\'), folder.replaceAll('\\', '/'), encodeURI(folder)];
-}
-
-export function relocateText(text: string, { from, to }: Pick<Relocation, 'from' | 'to'>): string {
-  const [old, fresh] = [spellingsOf(from), spellingsOf(to)];
-  // The copy may lie inside the workspace, so its own path must not be taken for the workspace's.
-  return text
-    .split(to)
-    .map((part) => part.replace(mentionsOf(from), (found) => fresh[old.indexOf(found)] ?? to))
-    .join(to);
-}
 
 /** Reflinks where the file system has them. Never a hard link, through which a check could change the original. */
 export async function cloneFile(from: string, to: string): Promise<void> {
@@ -86,7 +65,10 @@ export async function cloneDependency(dependency: string, relocation: Relocation
     const text = await recordText(to, file);
     const relocated = text === null ? null : relocateText(text, relocation);
     if (relocated !== null && relocated !== text)
-      await writeFile(path.join(to, file), withUsableShebang(relocated, to));
+      await writeFile(
+        path.join(to, file),
+        copyRules.reduce((mended, rules) => rules.mendRecord?.(mended, to) ?? mended, relocated),
+      );
   });
 }
 
@@ -126,7 +108,7 @@ async function walk(root: string, top: string, visit: Visit): Promise<void> {
 }
 
 function isCache(folder: string, name: string): boolean {
-  return name === '__pycache__' || (folder.endsWith('node_modules') && TOOL_CACHE.test(name));
+  return TOOL_CACHE.test(name) && (CACHE.test(name) || isInstalledName(path.posix.basename(folder)));
 }
 
 async function recordText(root: string, file: string): Promise<string | null> {
@@ -134,13 +116,4 @@ async function recordText(root: string, file: string): Promise<string | null> {
   if (!stats || stats.size > MAX_RECORD_BYTES) return null;
   const bytes = await readFile(path.join(root, file));
   return bytes.includes(0) ? null : bytes.toString();
-}
-
-/** A `#!` line can hold no space and no long path, so such a Python script starts through the shell. */
-function withUsableShebang(script: string, root: string): string {
-  const [line = '', rest, options = ''] =
-    (script.startsWith(`#!${root}`) && /^(\S*python[\d.]*)(.*)/.exec(script.slice(root.length + 2))) || [];
-  if (rest === undefined || (!/\s/.test(root) && root.length + line.length + 2 <= MAX_SHEBANG)) return script;
-  const body = script.slice(root.length + 2 + line.length);
-  return `#!/bin/sh\n'''exec' "${root}${rest}"${options} "$0" "$@"\n' '''${body}`;
 }

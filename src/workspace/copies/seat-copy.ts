@@ -4,7 +4,7 @@ import path from 'node:path';
 import { pathMatcher } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
 import { textOf } from '../../system/disk';
-import { removeAll, replaceFile } from '../files';
+import { removeAll, replaceFile } from '../../system/files';
 import { GitError } from '../git/command';
 import { createRepository } from '../git/private-repository';
 import type { Store } from '../git/store';

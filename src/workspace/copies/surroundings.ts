@@ -8,7 +8,8 @@ import { digest, sha256 } from '../../core/digest';
 import { pathMatcher } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
 import { ifPresent } from '../../system/disk';
-import { ancestorsOf, mapInBatches } from '../files';
+import { ancestorsOf, mapInBatches } from '../../system/files';
+import { allNames, allPatterns, insideInstalled, isInstalledName } from '../../toolchains/files';
 import type { Store } from '../git/store';
 import { pathFault } from '../safe-path';
 import { generatedFinder } from '../snapshots/generated';
@@ -20,26 +21,17 @@ export interface Surroundings {
   dependencies: Record<string, string>;
   /** Files that go to the check copy as they are. */
   carried: string[];
-  /** Ignored files that could change what a runner does. They stay out of the copy unless they are carried. */
-  steering: string[];
-  /** The digest of the tree's lock files. */
+  /** The digest of the tree's manifests and lock files. */
   locks: string;
 }
 
-const LOCK_FILES =
-  'package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb poetry.lock uv.lock pdm.lock Pipfile.lock pylock.toml requirements.txt requirements-dev.txt requirements-test.txt go.sum go.work.sum Cargo.lock Gemfile.lock composer.lock gradle.lockfile'.split(
-    ' ',
-  );
 /** Projects often ignore these, and they decide which dependencies are used. */
-const ALWAYS_CARRIED = new Set([...LOCK_FILES, 'go.work', 'install-state.gz']);
-/** Source, scripts and settings. Logs, reports and data, which checks rewrite, are none of these. */
-const STEERING =
-  /\.([cm]?[jt]sx?|py|pth|go|rs|java|kt|rb|php|sh|mk|toml|ini|cfg|gradle|properties)$|(^|\/)(\.[\w-]*rc(\.\w+)?|\.env(\..*)?|\.[\w-]+-version|\.tool-versions|(GNU)?[Mm]akefile|(package|[jt]sconfig.*|.*\.config)\.json|pom\.xml|go\.mod|.*\.config)$/;
+const ALWAYS_CARRIED = new Set([...allNames('locks'), ...allNames('carried')]);
+const DECLARATIONS = [...ALWAYS_CARRIED, ...allNames('manifests')];
 /** Where package managers install or keep their settings, when the project ignores the folder. */
-const INSTALLED_FOLDERS = /(^|\/)(vendor|\.bundle|\.yarn|\.mvn|\.cargo|Pods)\/$/;
+const INSTALLED_FOLDERS = new Set(allNames('installedIfIgnored'));
 /** What tools write among the dependencies while they run. */
-export const TOOL_CACHE =
-  /^(__pycache__|\.cache|\.vite(-temp)?|\.vitest|\.tmp|\.pnpm-workspace-state.*|\.rush)$/;
+export const TOOL_CACHE = allPatterns('toolCaches');
 
 const STAMPED_FILES = 5000;
 const MAX_HASHED_BYTES = 4 * 2 ** 20;
@@ -57,11 +49,7 @@ export async function readSurroundings(
     ...ancestorsOf(`${folder}/`),
     ...Object.keys(dependencies).map((each) => posix.dirname(each)),
   ]);
-  const lockPaths = [...folders]
-    .sort()
-    .flatMap((each) =>
-      [...LOCK_FILES, 'package.json', 'pyproject.toml'].map((name) => posix.join(each, name)),
-    );
+  const lockPaths = [...folders].sort().flatMap((each) => DECLARATIONS.map((name) => posix.join(each, name)));
   const locks = await mapInBatches(lockPaths, async (file) => [file, (await entryAt(store, tree, file))?.id]);
   const carried = [
     ...loose.filter((file) => ALWAYS_CARRIED.has(posix.basename(file))),
@@ -74,7 +62,6 @@ export async function readSurroundings(
   return {
     dependencies,
     carried: absent.flat(),
-    steering: loose.filter((file) => STEERING.test(file)).sort(),
     locks: digest(locks.filter(([, id]) => id !== undefined)),
   };
 }
@@ -86,7 +73,7 @@ export function installedAmong(root: string, outside: string[]): string[] {
     if (generated) return generated.kind === 'dependency' ? [generated.path] : [];
     // An environment may also be a link to one that lies elsewhere.
     if (!file.endsWith('/')) return findGenerated(`${file}/`)?.kind === 'dependency' ? [file] : [];
-    return INSTALLED_FOLDERS.test(file) ? [file.slice(0, -1)] : [];
+    return INSTALLED_FOLDERS.has(posix.basename(file)) ? [file.slice(0, -1)] : [];
   });
   return [...new Set(installed)].sort();
 }
@@ -98,8 +85,8 @@ export async function stampsOf(root: string, installed: string[]): Promise<Recor
 }
 
 export async function digestSurroundings(root: string, surroundings: Surroundings): Promise<string> {
-  const { dependencies, locks, carried, steering } = surroundings;
-  const files = await mapInBatches([...carried, ...steering], async (file) => {
+  const { dependencies, locks, carried } = surroundings;
+  const files = await mapInBatches(carried, async (file) => {
     const stats = await ifPresent(stat(path.join(root, file)));
     if (!stats?.isFile()) return [file, null];
     const bytes =
@@ -114,10 +101,8 @@ async function filesNamedBy(root: string, patterns: string[]): Promise<string[]>
     const pattern = written.replace(/^(\.\/)+/, '').replace(/\/+$/, '');
     if (pathFault(pattern) !== null) return [];
     if ((await ifPresent(stat(path.join(root, pattern))))?.isFile()) return [pattern];
-    const ignore = [
-      '**/.git',
-      ...(picomatch.scan(pattern).base.includes('node_modules') ? [] : ['**/node_modules']),
-    ];
+    const isInstalled = picomatch.scan(pattern).base.split('/').some(isInstalledName);
+    const ignore = ['**/.git', ...(isInstalled ? [] : insideInstalled)];
     return (await glob([pattern, `${pattern}/**`], { cwd: root, dot: true, ignore })).filter(
       pathMatcher([pattern]),
     );

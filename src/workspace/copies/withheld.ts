@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { digest } from '../../core/digest';
 import { pathMatcher } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
-import { mapInBatches, readRecord, replaceFile } from '../files';
+import { mapInBatches, readRecord, replaceFile } from '../../system/files';
 import { GitError } from '../git/command';
 import type { Store } from '../git/store';
 import { changedEntries, LINK, OPAQUE } from '../trees/entries';

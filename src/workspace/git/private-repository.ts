@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import { replaceFile } from '../files';
+import { replaceFile } from '../../system/files';
 
 export type ObjectFormat = 'sha1' | 'sha256';
 

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { deflate } from 'node:zlib';
 import { InputError } from '../../core/errors';
 import { ifPresent, textOf } from '../../system/disk';
-import { replaceFile, statOf } from '../files';
+import { replaceFile, statOf } from '../../system/files';
 import type { WorkspaceLocation } from '../location';
 import { createGit, gitEnvironment, type Git } from './command';
 import { ObjectReader } from './object-reader';

@@ -2,16 +2,18 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { sha256 } from '../../core/digest';
-import { readRecord, replaceFile } from '../files';
-import { SOURCE_FILE } from '../trees/content';
+import { readRecord, replaceFile } from '../../system/files';
+import { isLockFile, isMadeLock, isManifest } from '../../toolchains/files';
+import { isSource } from '../../toolchains/source';
 
 const MAX_LEARNED = 5000;
 /** Someone may write such a file by hand while the checks run, so only what they made in the copy counts. */
-const isSource = (file: string): boolean =>
-  SOURCE_FILE.test(file) || /\.(toml|ini|cfg|ya?ml|lock)$|(^|\/)package\.json$/.test(file);
+const isWritten = (file: string): boolean =>
+  isSource(file) || isManifest(file) || /\.(toml|ini|cfg|ya?ml|lock)$/.test(file);
 /** What a test records as its expected result belongs to the change, as do lock files that no test command makes. */
-const NEVER =
-  /\.(snap|ambr|golden)$|(?<!(^|\/)(Cargo|uv))\.lock$|(^|\/)(go\.sum|package-lock\.json|pnpm-lock\.yaml|\.gitignore)$|(^|\/)(testdata|fixtures|(__)?snapshots(__)?)\//;
+const isNever = (file: string): boolean =>
+  /\.(snap|ambr|golden)$|(^|\/)\.gitignore$|(^|\/)(testdata|fixtures|(__)?snapshots(__)?)\//.test(file) ||
+  ((isLockFile(file) || file.endsWith('.lock')) && !isMadeLock(file));
 
 /** A path, the hash of what checks make there (null if that differs each time), and of what they last left. */
 const learnedSchema = z.array(z.tuple([z.string(), z.string().nullable()], z.string()));
@@ -55,10 +57,10 @@ export async function copyByProductMatcher(home: string, root: string): Promise<
 export async function rememberByProducts(home: string, copy: string, files: string[]): Promise<void> {
   if (files.length === 0) return;
   const learned = await readLearned(home);
-  for (const file of files.filter((each) => !NEVER.test(each))) {
+  for (const file of files.filter((each) => !isNever(each))) {
     const [made, ...left] = learned.get(file) ?? [];
     learned.delete(file);
-    const varies = made !== undefined && !isSource(file);
+    const varies = made !== undefined && !isWritten(file);
     learned.set(file, [varies ? null : hashOf(path.join(copy, file)), ...left]);
   }
   await writeLearned(home, learned);
@@ -67,7 +69,7 @@ export async function rememberByProducts(home: string, copy: string, files: stri
 /** Binds the known by-products among the files to what checks have just written there. Says if there were any. */
 export async function adoptByProducts(home: string, root: string, files: string[]): Promise<boolean> {
   const learned = await readLearned(home);
-  const known = files.filter((file) => learned.has(file) && !isSource(file));
+  const known = files.filter((file) => learned.has(file) && !isWritten(file));
   for (const file of known) learned.set(file, [null, hashOf(path.join(root, file))]);
   if (known.length > 0) await writeLearned(home, learned);
   return known.length > 0;

@@ -2,7 +2,7 @@ import { accessSync, constants, lstatSync } from 'node:fs';
 import path from 'node:path';
 import { digest } from '../../core/digest';
 import type { TreeId } from '../../core/snapshot';
-import { mapInBatches } from '../files';
+import { mapInBatches } from '../../system/files';
 import { GitError, joinRecords, type Git } from '../git/command';
 import type { Store } from '../git/store';
 import { OPAQUE, withEntries, type Entry } from '../trees/entries';

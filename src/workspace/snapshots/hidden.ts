@@ -2,7 +2,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import type { TreeId } from '../../core/snapshot';
-import { ancestorsOf, mapInBatches } from '../files';
+import { ancestorsOf, mapInBatches } from '../../system/files';
+import { insideInstalled } from '../../toolchains/files';
 import { joinRecords, splitRecords } from '../git/command';
 import { storeFolder, type Store } from '../git/store';
 import { readText } from '../trees/content';
@@ -27,7 +28,7 @@ export async function hiddenFiles(store: Store, base: TreeId, outside: string[])
       cwd: path.join(store.root, folder),
       dot: true,
       followSymbolicLinks: false,
-      ignore: ['**/.git', '**/node_modules'],
+      ignore: ['**/.git', ...insideInstalled],
     });
     const files = names.map((name) => folder + name).filter((file) => !findGenerated(file));
     inFolders.push(...files.sort().slice(0, MAX_FILES_OF_A_FOLDER));

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import type { DiskFile } from '../../engine/ports/workspace';
-import { mapInBatches, statOf } from '../files';
+import { mapInBatches, statOf } from '../../system/files';
 import { joinRecords, splitRecords } from '../git/command';
 import type { Store } from '../git/store';
 import { generatedFinder } from './generated';

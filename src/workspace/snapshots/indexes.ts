@@ -5,7 +5,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { digest } from '../../core/digest';
 import { ifPresent, namesIn } from '../../system/disk';
-import { mapInBatches, readRecord, removeAll, replaceFile, statOf } from '../files';
+import { mapInBatches, readRecord, removeAll, replaceFile, statOf } from '../../system/files';
 import { joinRecords, type Git } from '../git/command';
 import type { Store } from '../git/store';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import type { TreeId } from '../../core/snapshot';
-import { readRecord, replaceFile } from '../files';
+import { readRecord, replaceFile } from '../../system/files';
 import type { Store } from '../git/store';
 import { entryAt, FOLDER, OPAQUE, withEntries, type Entry } from '../trees/entries';
 

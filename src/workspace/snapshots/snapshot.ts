@@ -2,7 +2,7 @@ import path from 'node:path';
 import { InputError } from '../../core/errors';
 import type { Snapshot, TreeId } from '../../core/snapshot';
 import { namesIn } from '../../system/disk';
-import { statOf } from '../files';
+import { statOf } from '../../system/files';
 import { GitError, joinRecords, splitRecords, type Git } from '../git/command';
 import { readLayout, readSettings, type Layout, type Settings } from '../git/repository';
 import type { Store } from '../git/store';

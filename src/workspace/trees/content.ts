@@ -1,6 +1,7 @@
 import type { TreeId } from '../../core/snapshot';
 import { decodeText, type DecodedText } from '../../system/text';
 import { encodingOf, type Encoding } from '../../system/text-encoding';
+import { isSource } from '../../toolchains/source';
 import type { Store } from '../git/store';
 import { entryAt, isFile, OPAQUE, type Entry } from './entries';
 
@@ -9,15 +10,12 @@ const MAX_TEXT_BYTES = 16 * 2 ** 20;
 export type TextContent = DecodedText & { encoding: Encoding };
 type Content = TextContent | { unreadable: string };
 
-export const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|c|cc|cpp|h|hpp|sh|vue|svelte)$/;
-
 /** For reading, not for writing back: a NUL in a comment must not make source "binary" and spare it a review. */
 export async function readableContent(store: Store, entry: Entry, path: string): Promise<Content> {
   const content = await contentOf(store, entry);
-  if (!('unreadable' in content) || content.unreadable !== 'binary' || !SOURCE_FILE.test(path))
-    return content;
+  if (!('unreadable' in content) || content.unreadable !== 'binary' || !isSource(path)) return content;
   const body = await store.body(entry.id);
-  // Video shares TypeScript's extension, and starts each packet of 188 bytes with a "G".
+  // Video shares this extension with source, and starts each packet of 188 bytes with a "G".
   if (path.endsWith('.ts') && [0, 188, 376].every((at) => body[at] === 0x47)) return content;
   return { text: body.toString().replaceAll('\0', '␀'), bytes: body, encoding: 'utf8' };
 }

@@ -1,6 +1,6 @@
 import type { FileChange, TreeId } from '../../core/snapshot';
 import type { FileDiff } from '../../engine/ports/workspace';
-import { mapInBatches } from '../files';
+import { mapInBatches } from '../../system/files';
 import type { Store } from '../git/store';
 import { readableContent, type TextContent } from './content';
 import { changedEntries, FILE, LINK, withEntries, type Entry, type EntryChange } from './entries';

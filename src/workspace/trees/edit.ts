@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { TreeId } from '../../core/snapshot';
 import type { Edit, EditOutcome, Override } from '../../engine/ports/workspace';
+import { ancestorsOf, mapInBatches } from '../../system/files';
 import { encodeLike } from '../../system/text-encoding';
-import { ancestorsOf, mapInBatches } from '../files';
 import type { Store } from '../git/store';
 import { pathFault } from '../safe-path';
 import { generatedFinder } from '../snapshots/generated';

@@ -1,5 +1,5 @@
 import type { TreeId } from '../../core/snapshot';
-import { mapInBatches } from '../files';
+import { mapInBatches } from '../../system/files';
 import { splitRecords } from '../git/command';
 import type { Store } from '../git/store';
 

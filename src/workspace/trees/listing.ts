@@ -60,6 +60,6 @@ async function readListing(store: Store, tree: TreeId): Promise<Listing> {
     at = end + 1;
     if (seen % 10_000 === 0) await setImmediate();
   }
-  // Git orders by UTF-8 and JavaScript by UTF-16, which differ for a few characters.
+  // Git orders by UTF-8 and `sort` by UTF-16, which differ for a few characters.
   return { paths: paths.sort(), links };
 }

@@ -1,7 +1,7 @@
 import { stemmer } from 'stemmer';
 import type { TreeId } from '../../core/snapshot';
+import { mapInBatches } from '../../system/files';
 import { decodeText } from '../../system/text';
-import { mapInBatches } from '../files';
 import type { Store } from '../git/store';
 import { entryAt, isFile } from './entries';
 import { listTree } from './listing';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { TreeId } from '../../core/snapshot';
-import { ancestorsOf, mapInBatches } from '../files';
+import { ancestorsOf, mapInBatches } from '../../system/files';
 import { splitRecords } from '../git/command';
 import type { Store } from '../git/store';
 import { withEntries } from './entries';

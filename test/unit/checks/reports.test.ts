@@ -3,11 +3,11 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { cargoReader } from '../../../src/checks/reports/cargo';
-import { goReader } from '../../../src/checks/reports/go';
 import { readJunitFile } from '../../../src/checks/reports/junit';
-import type { LogReader } from '../../../src/checks/reports/report';
-import { tapReader } from '../../../src/checks/reports/tap';
+import { goReader } from '../../../src/toolchains/go/log';
+import type { LogReader } from '../../../src/toolchains/report';
+import { cargoReader } from '../../../src/toolchains/rust/log';
+import { tapReader } from '../../../src/toolchains/tap';
 import { temporaryFolder } from '../../support/repository';
 
 const seeded = { seed: 20_26, numRuns: 60 };

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { riskOf, whyCannotFail } from '../../../src/core/command-risks';
+import { realChecks } from '../../support/checks';
 
 // These commands are only read, never run.
 test.each([
@@ -68,7 +69,7 @@ test.each([
   ['npx jest --passWithNoTests', 'without checking'],
   ['npx jest --watch', 'never ends'],
 ])('%j is risky', (command, risk) => {
-  expect(riskOf(command)).toContain(risk);
+  expect(riskOf(command, realChecks().risks)).toContain(risk);
 });
 
 test.each([
@@ -78,5 +79,5 @@ test.each([
   'pytest tests/test_curl.py',
   'python -u -m pytest',
 ])('%j is not risky', (command) => {
-  expect(riskOf(command)).toBeNull();
+  expect(riskOf(command, realChecks().risks)).toBeNull();
 });

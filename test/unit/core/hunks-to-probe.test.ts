@@ -1,8 +1,11 @@
 import { expect, it } from 'vitest';
 import { hunksToProbe } from '../../../src/core/hunks-to-probe';
+import { meaningOf } from '../../../src/toolchains/source';
 
-it('takes back one hunk at a time', () => {
-  expect(hunksToProbe('a.js', 'a;\nb;\nc;\nd;\n', 'A;\nb;\nc;\nnew;\nd;\n')).toEqual([
+const hunksOf = (path, before, after) => hunksToProbe(before, after, (text) => meaningOf(path, text));
+
+it('takes back one hunk at a time', async () => {
+  expect(await hunksOf('a.js', 'a;\nb;\nc;\nd;\n', 'A;\nb;\nc;\nnew;\nd;\n')).toEqual([
     { line_start: 1, line_end: 1, text: 'a;\nb;\nc;\nnew;\nd;\n' },
     { line_start: 4, line_end: 4, text: 'A;\nb;\nc;\nd;\n' },
   ]);
@@ -15,6 +18,6 @@ it.each([
   ['a.py', 'def f():\n    return 1\n', 'def f():\n    """Says one."""\n    return 1  # One.\n', 0],
   ['a.py', 'if a:\n    b()\nc()\n', 'if a:\n    b()\n    c()\n', 1],
   ['a.py', 'x = a // 2\n', 'x = a // 3\n', 1],
-])('skips comments and white space only: %s %j to %j', (path, before, after, hunks) => {
-  expect(hunksToProbe(path, before, after)).toHaveLength(hunks);
+])('skips comments and white space only: %s %j to %j', async (path, before, after, hunks) => {
+  expect(await hunksOf(path, before, after)).toHaveLength(hunks);
 });

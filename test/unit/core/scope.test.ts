@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { pathMatcher } from '../../../src/core/paths';
 import { deriveScope } from '../../../src/core/scope';
+import { realChecks } from '../../support/checks';
 
+const { conventionOf } = realChecks();
 const isTest = (path: string) => /(^|\/)(tests?|__tests__|spec)\/|[._](test|spec)\.|(^|\/)test_/.test(path);
 
 test.each([
@@ -71,6 +73,6 @@ test.each([
     outside: ['lib/tax.js', 'test/a.js', 'app/.panda/config.json'],
   },
 ])('the derived scope of $name', ({ inside, outside, folder = '', text = '', files, concerned }) => {
-  const allowed = pathMatcher(deriveScope({ folder, files, isTest, concerned, text }));
+  const allowed = pathMatcher(deriveScope({ folder, files, isTest, conventionOf, concerned, text }));
   expect([...inside, ...outside].filter(allowed)).toEqual(inside);
 });

@@ -231,8 +231,8 @@ describe('what lies outside a snapshot', () => {
     ]);
   });
 
-  it('keys the environment by dependencies, lock files and steering files, not by what tests write', async () => {
-    const ignored = 'node_modules\n*.log\nconftest.py\n.npmrc\nfixture.db\ndist/\n';
+  it('keys the environment by dependencies, lock files and carried files, not by what tests write', async () => {
+    const ignored = 'node_modules\n*.log\nfixture.db\ndist/\n';
     const { write, workspace, base } = await project({
       '.gitignore': ignored,
       'node_modules/x/lib/i.js': '1',
@@ -244,12 +244,12 @@ describe('what lies outside a snapshot', () => {
     const keys = [await environment()];
     write({ 'a.log': '1', 'node_modules/.cache/x': '1', 'node_modules/.vite/r.json': '1', 'dist/a.js': '1' });
     expect(await environment(await withTexts(workspace, base, { 'a.js': '1' }))).toBe(keys[0]);
-    for (const file of ['node_modules/x/lib/i.js', 'conftest.py', '.npmrc', 'fixture.db']) {
+    for (const file of ['node_modules/x/lib/i.js', 'fixture.db']) {
       write({ [file]: 'changed' });
       keys.push(await environment());
     }
     keys.push(await environment(await withTexts(workspace, base, { 'package-lock.json': '{}' })));
-    expect(new Set(keys).size).toBe(6);
+    expect(new Set(keys).size).toBe(4);
   });
 });
 

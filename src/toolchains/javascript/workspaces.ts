@@ -1,6 +1,6 @@
 import { joinPath } from '../../core/paths';
-import { parseManifest } from '../../toolchains/javascript/package-scripts';
-import type { Site } from './projects';
+import type { Site } from '../site';
+import { parseManifest } from './package-scripts';
 
 export type Manifest = Record<string, unknown>;
 
@@ -19,7 +19,7 @@ export async function workspaceOf({
     const { workspaces } = parseManifest(await project.read(own));
     if (workspaces === undefined && !project.has(joinPath(folder, 'pnpm-workspace.yaml'))) continue;
     const members: Member[] = [];
-    for (const file of await project.packages()) {
+    for (const file of await project.manifests('package.json')) {
       if (file === own || !(folder === '' || file.startsWith(`${folder}/`))) continue;
       members.push({ folder: joinPath(file, '..'), manifest: parseManifest(await project.read(file)) });
     }

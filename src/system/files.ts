@@ -4,7 +4,7 @@ import { chmod, lstat, mkdir, readFile, rename, rm, writeFile } from 'node:fs/pr
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { z } from 'zod';
-import { ifPresent, namesIn } from '../system/disk';
+import { ifPresent, namesIn } from './disk';
 
 export function statOf(file: string): Promise<Stats | null> {
   return ifPresent(lstat(file));

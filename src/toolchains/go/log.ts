@@ -1,7 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { longestMessage, toTestCase, type LogReader, type RawCase } from './report';
+import { namesIn } from '../../system/disk';
+import { longestMessage, toTestCase, type LogReader, type RawCase } from '../report';
+import { withTree } from '../syntax';
+import { grammar, testFunctions } from './syntax';
 
 const eventSchema = z.object({
   Action: z.string(),
@@ -79,9 +82,10 @@ export function goReader(root: string, folders: Record<string, string>): LogRead
         },
       );
     },
-    finish() {
+    async finish() {
       const scopes = new Set(cases.map(({ scope }) => scope));
-      const definitions = new Map([...scopes].map((scope) => [scope, findDefinitions(folders[scope])]));
+      const definitions = new Map<string, Definitions>();
+      for (const scope of scopes) definitions.set(scope, await findDefinitions(folders[scope]));
       const tests = cases.map((raw) => {
         const place = definitions.get(raw.scope)?.get(raw.name?.split('/')[0] ?? '');
         return toTestCase({ ...raw, ...place }, root, raw.scope);
@@ -99,19 +103,16 @@ function parseEvent(line: string): GoEvent | null {
   }
 }
 
-function findDefinitions(folder: string | undefined): Definitions {
+/** If the tests removed their own folder, their results stand without a place. */
+async function findDefinitions(folder: string | undefined): Promise<Definitions> {
   const definitions: Definitions = new Map();
   if (folder === undefined) return definitions;
-  try {
-    for (const name of readdirSync(folder).filter((entry) => entry.endsWith('_test.go'))) {
-      const file = path.join(folder, name);
-      for (const [index, text] of readFileSync(file, 'utf8').split('\n').entries()) {
-        const test = /^func ((?:Test|Example|Fuzz)\w*)\(/.exec(text)?.[1];
-        if (test) definitions.set(test, { file, line: index + 1 });
-      }
-    }
-  } catch {
-    // The tests removed their own folder; their results stand without a place.
+  for (const name of (await namesIn(folder)).filter((entry) => entry.endsWith('_test.go'))) {
+    const file = path.join(folder, name);
+    await withTree(grammar, await readFile(file, 'utf8').catch(() => ''), (root) => {
+      for (const { name: test, node } of testFunctions(root))
+        definitions.set(test, { file, line: node.startPosition.row + 1 });
+    });
   }
   return definitions;
 }

@@ -1,6 +1,5 @@
-import { createPatch } from 'diff';
 import { expect, it } from 'vitest';
-import { mergedFiles } from '../../../../src/core/gate/merged-tests';
+import { mergedFiles } from '../../../src/checks/split/merged-tests';
 
 const first = 'def test_small():\n    """Small numbers."""\n    assert add(1, 2) == 3\n';
 const second = 'def test_large():\n    """Large numbers."""\n    assert add(40, 50) == 90\n';
@@ -40,7 +39,7 @@ it.each([
     '#[test]\nfn adds() { assert!(add(1, 2) == 3) }\n',
     'fn adds() { assert!(add(1, 2) == 3) }\n',
   ],
-])('says of %s that merged is %s', (_, merged, before, after) => {
-  const patch = createPatch('tests', before, after, '', '', { context: 1000 });
-  expect(mergedFiles([{ path: 'tests', patch }])).toEqual(merged ? ['tests'] : []);
+])('says of %s that merged is %s', async (_, merged, before, after) => {
+  const path = `tests.${{ def: 'py', fun: 'go', 'it(': 'js', '#[t': 'rs' }[before.slice(0, 3)]}`;
+  expect(await mergedFiles([{ path, before, after }])).toEqual(merged ? [path] : []);
 });

@@ -1,12 +1,4 @@
-import {
-  blank,
-  divideBySpans,
-  insertion,
-  removal,
-  replaceSpans,
-  type Divider,
-  type Span,
-} from '../../toolchains/divider';
+import { blank, divideBySpans, insertion, removal, replaceSpans, type Divider, type Span } from '../divider';
 
 /** Offsets are needed to keep the rest of the file as it is, and the XML library gives none. */
 interface Element extends Span {

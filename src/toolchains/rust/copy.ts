@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
+import { foldersUpFrom, isListed, joinPath, placeIn } from '../../core/paths';
 import { namesIn, textOf } from '../../system/disk';
-import { removeAll, statOf } from '../files';
+import { removeAll, statOf } from '../../system/files';
+import type { Copy, CopyRules } from '../toolchain';
 
 const lockSchema = z.object({
   package: z.array(z.object({ name: z.string(), source: z.string().optional() })),
@@ -13,7 +15,7 @@ const PROFILES = ['debug', 'release'];
  * Cargo judges the project's own crates by file times, so their builds go. Those of registry and git packages
  * are named by content and cannot go stale, and they are most of the wait.
  */
-export async function keepOnlyForeignBuilds(project: string): Promise<void> {
+async function keepOnlyForeignBuilds(project: string): Promise<void> {
   const target = path.join(project, 'target');
   const foreign = await foreignPackages(path.join(project, 'Cargo.lock'));
   const keepOnly = async (folder: string, keep: (name: string) => boolean): Promise<void> => {
@@ -47,3 +49,29 @@ async function foreignPackages(lockFile: string): Promise<Set<string>> {
     return new Set();
   }
 }
+
+/** The outermost folder with a Cargo.toml on the way to where commands run, unless its `target` is in the tree. */
+function projectOf({ paths, folder }: Copy): string | null {
+  const project = foldersUpFrom(joinPath(folder, 'Cargo.toml')).findLast((each) =>
+    isListed(paths, joinPath(each, 'Cargo.toml')),
+  );
+  if (project === undefined) return null;
+  const target = joinPath(project, 'target');
+  return isListed(paths, target) || paths[placeIn(paths, `${target}/`)]?.startsWith(`${target}/`)
+    ? null
+    : project;
+}
+
+export const copy: CopyRules = {
+  manifests: /(^|\/)Cargo\.toml$/,
+  kept: (place) =>
+    [projectOf(place)].flatMap((project) => (project === null ? [] : [joinPath(project, 'target')])),
+  async relocate(place): Promise<Record<string, string>> {
+    const project = projectOf(place);
+    if (project !== null) await keepOnlyForeignBuilds(path.join(place.to, project));
+    if (!place.paths.some((file) => file.endsWith('Cargo.toml'))) return {};
+    // A target folder shared with the workspace would serve the workspace's build.
+    const target = path.join(place.to, project ?? place.folder, 'target');
+    return { CARGO_TARGET_DIR: target, CARGO_BUILD_BUILD_DIR: target };
+  },
+};

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { TestCase } from '../../core/check-run';
+import type { TestCase } from '../core/check-run';
 
 /** What one start of a runner reported. */
 export interface Report {
@@ -63,8 +63,25 @@ export function toTestCase(raw: RawCase, root: string, scope?: string): TestCase
   };
 }
 
+export type Results = Pick<Report, 'tests' | 'flaw'>;
+
 /** Reads a runner's output as it comes, so that memory does not grow with what the tests print. */
 export interface LogReader {
   add(line: string): void;
-  finish(): Pick<Report, 'tests' | 'flaw'>;
+  finish(): Results | Promise<Results>;
+}
+
+/** One failure for each file that a compiler names. Each pattern is global, and its first group is the file. */
+export function compilerErrors(
+  output: string,
+  patterns: RegExp[],
+  { root, cwd }: { root: string; cwd: string },
+): TestCase[] {
+  const errors = new Map<string, string>();
+  for (const [line, file = ''] of patterns.flatMap((pattern) => [...output.matchAll(pattern)])) {
+    if (!errors.has(file)) errors.set(file, line);
+  }
+  return [...errors].map(([file, message]) =>
+    toTestCase({ file: path.resolve(cwd, file), status: 'failed', failure: 'load', message }, root),
+  );
 }

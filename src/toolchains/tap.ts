@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { Parser, type Result } from 'tap-parser';
-import type { TestCase } from '../../core/check-run';
-import { toTestCase, type LogReader } from './report';
+import type { TestCase } from '../core/check-run';
+import { toTestCase, type Results } from './report';
 
 interface TapDocument {
   parser: Parser;
@@ -13,10 +13,16 @@ interface TapDocument {
   points: number;
 }
 
+interface TapReader {
+  add(line: string): void;
+  finish(): Results;
+  seen(): boolean;
+}
+
 const protocolLine = /^\s*(?:(?:not )?ok\b|\d+\.\.\d+|#|Bail out!|})/;
 
 /** Reads one or more TAP documents from among other output. Finding none is a flaw if one is `required`. */
-export function tapReader(root: string, required = false): LogReader & { seen(): boolean } {
+export function tapReader(root: string, required = false): TapReader {
   const tests: TestCase[] = [];
   let flaw: string | null = null;
   let seen = false;

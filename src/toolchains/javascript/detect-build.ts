@@ -1,10 +1,9 @@
 import path from 'node:path';
-import { joinPath } from '../core/paths';
-import { asRecord } from '../toolchains/data';
-import { isPlain, runnerOf } from './commands/programs';
-import type { Site } from './commands/projects';
-import { reachOf, type Reach } from './commands/reach';
-import { workspaceOf, type Manifest, type Member } from './commands/workspaces';
+import { joinPath } from '../../core/paths';
+import type { Reach } from '../commands';
+import { asRecord } from '../data';
+import type { Site } from '../site';
+import { workspaceOf, type Manifest, type Member } from './workspaces';
 
 const outputFolders = ['dist', 'build', 'lib', 'out'];
 
@@ -15,7 +14,7 @@ export async function buildCommands(
   manager: string,
   manifest: Manifest,
 ): Promise<string[]> {
-  const reach = await reachOf([command], site.folder, site.project);
+  const reach = await site.reach(command);
   if (await buildsFirst(site, reach, manifest)) return [];
   const build = `${manager} run build`;
   const workspace = await workspaceOf(site);
@@ -44,7 +43,7 @@ async function buildsFirst(
 ): Promise<boolean> {
   const compiles = invocations.some(
     (call) =>
-      isPlain(call) &&
+      call.plain &&
       /\b(tsc|tsup|esbuild|rollup|webpack|babel|build)\b(?!.*--noEmit)/.test(call.words.join(' ')),
   );
   if (compiles || [...scripts.values()].some((names) => names.has('build'))) return true;
@@ -72,7 +71,7 @@ async function loadsOwnOutput(site: Site, reach: Reach, manifest: Manifest): Pro
   const output = absentOutputs(site, site.folder);
   if (output === null) return false;
   const inOutput = within(output);
-  if (reach.invocations.some((call) => runnerOf(call) && call.words.some((word) => inOutput.test(word))))
+  if (reach.invocations.some((call) => call.runner && call.words.some((word) => inOutput.test(word))))
     return true;
 
   const ownName = typeof manifest.name === 'string' ? `|${manifest.name.replaceAll('.', '\\.')}` : '';

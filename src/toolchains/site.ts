@@ -1,0 +1,19 @@
+import type { Trees } from '../engine/ports/workspace';
+import type { Reach } from './commands';
+import type { TreeProject } from './project';
+
+/** A project, seen from the folder that its commands run in. */
+export interface Site {
+  trees: Trees;
+  project: TreeProject;
+  root: string;
+  folder: string;
+  /** The folder and those above it, nearest first. */
+  upwards: string[];
+  /** The files under the folder, relative to it. */
+  files: string[];
+  read: (name: string) => Promise<string>;
+  /** Whether a manifest of some other toolchain lies in the folder. */
+  hasOtherManifest: boolean;
+  reach(command: string): Promise<Reach>;
+}
