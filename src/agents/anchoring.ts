@@ -1,9 +1,9 @@
-import { type Location, locateQuote, treePath } from '../core/anchors';
 import type { Plan } from '../core/contract';
-import type { Anchor } from '../core/finding';
+import { type Location, locateQuote, treePath } from '../core/findings/anchors';
+import type { Anchor } from '../core/findings/finding';
 import type { TreeId } from '../core/snapshot';
 import { clipped, listed } from '../core/wording';
-import type { StepContext } from '../engine/ports/step-context';
+import type { StepContext } from '../ports/step-context';
 import type { Pointer } from './reply-formats';
 import { exclusionOf } from './visible-tree';
 

@@ -1,7 +1,7 @@
 import { InputError } from '../core/errors';
 import { clipped } from '../core/wording';
-import type { Seat } from '../engine/ports/seat';
-import type { StepContext } from '../engine/ports/step-context';
+import type { Seat } from '../ports/seat';
+import type { StepContext } from '../ports/step-context';
 import { type Answered, type Call, callSeat } from './call';
 import type { Failure } from './conversation';
 import { fenced, joined } from './prompts/fence';

@@ -1,5 +1,5 @@
-import { type SeatCall, tokensUsed } from '../core/review';
-import type { StepContext } from '../engine/ports/step-context';
+import { type SeatCall, tokensUsed } from '../core/findings/review';
+import type { StepContext } from '../ports/step-context';
 
 type Spending = Pick<SeatCall, 'input_tokens' | 'output_tokens' | 'cost_usd' | 'billing'>;
 

@@ -1,9 +1,9 @@
 import { sha256 } from '../core/digest';
-import type { Role, SeatCall } from '../core/review';
+import type { Role, SeatCall } from '../core/findings/review';
 import type { TreeId } from '../core/snapshot';
 import { listed } from '../core/wording';
-import type { JsonSchema, Seat, SeatRequest, TurnUsage } from '../engine/ports/seat';
-import type { StepContext } from '../engine/ports/step-context';
+import type { JsonSchema, Seat, SeatRequest, TurnUsage } from '../ports/seat';
+import type { StepContext } from '../ports/step-context';
 import { exhaustedLimit } from './budget';
 import { converse, type Exchange, type Failure } from './conversation';
 import type { Prompt } from './prompts/fence';

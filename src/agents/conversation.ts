@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { clipped } from '../core/wording';
-import type { Seat, SeatRequest, Turn, TurnInput, TurnUsage } from '../engine/ports/seat';
-import type { StepContext } from '../engine/ports/step-context';
+import type { Seat, SeatRequest, Turn, TurnInput, TurnUsage } from '../ports/seat';
+import type { StepContext } from '../ports/step-context';
 import { exhaustedLimit } from './budget';
 import { fenced } from './prompts/fence';
 import { runTool } from './tools';

@@ -1,4 +1,4 @@
-import type { Lines } from '../core/anchors';
+import type { Lines } from '../core/findings/anchors';
 import { clipped } from '../core/wording';
 import { likeliestLine } from './likeliest-line';
 import { fenced, joined, type Material } from './prompts/fence';

@@ -1,9 +1,9 @@
 import { modelOf, type Contract } from '../core/contract';
-import type { ClaimCheck, Finding } from '../core/finding';
+import type { ClaimCheck, Finding } from '../core/findings/finding';
 import type { TreeId } from '../core/snapshot';
 import { clipped, listed } from '../core/wording';
-import type { Seat } from '../engine/ports/seat';
-import type { StepContext } from '../engine/ports/step-context';
+import type { Seat } from '../ports/seat';
+import type { StepContext } from '../ports/step-context';
 import { checkPointer, planOf, type Sides } from './anchoring';
 import { ask, type Question, seatNamed } from './ask';
 import { excerpts } from './excerpts';

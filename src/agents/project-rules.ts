@@ -1,6 +1,6 @@
 import { isListed } from '../core/paths';
 import { clipped } from '../core/wording';
-import type { StepContext } from '../engine/ports/step-context';
+import type { StepContext } from '../ports/step-context';
 import { fenced, type Material, section } from './prompts/fence';
 import { visibleTree } from './visible-tree';
 

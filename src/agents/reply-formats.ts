@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { kindSchema } from '../core/contract';
-import { severitySchema } from '../core/finding';
-import type { Edit } from '../engine/ports/workspace';
+import { severitySchema } from '../core/findings/finding';
+import type { Edit } from '../ports/workspace';
 import { type ReplyFormat, wireSchema } from './reply';
 
 const texts = z.array(z.string());

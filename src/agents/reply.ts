@@ -1,7 +1,7 @@
 import { jsonrepair } from 'jsonrepair';
 import { z } from 'zod';
 import { clipped } from '../core/wording';
-import type { JsonSchema } from '../engine/ports/seat';
+import type { JsonSchema } from '../ports/seat';
 
 /** A problem is worded for the model, which is asked again. */
 export type Reading<Value> = { value: Value } | { problem: string };

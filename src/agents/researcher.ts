@@ -1,9 +1,9 @@
 import { mayWrite } from '../core/contract';
-import type { Brief } from '../core/review';
+import type { Brief } from '../core/findings/review';
 import { clipped, count } from '../core/wording';
-import type { Seat } from '../engine/ports/seat';
+import type { Seat } from '../ports/seat';
+import type { StepContext } from '../ports/step-context';
 import { describesProject } from '../toolchains/files';
-import type { StepContext } from '../engine/ports/step-context';
 import { checkPointer, planOf } from './anchoring';
 import { ask, type Question, seatNamed, sentBack } from './ask';
 import { excerpts, likelyPlaces } from './excerpts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { treePath } from '../core/anchors';
 import { messageOf } from '../core/errors';
+import { treePath } from '../core/findings/anchors';
 import { clipped, count } from '../core/wording';
-import type { Tool } from '../engine/ports/seat';
+import type { Tool } from '../ports/seat';
 import { validate, wireSchema } from './reply';
 import type { VisibleTree } from './visible-tree';
 

@@ -1,8 +1,8 @@
-import { treePath } from '../core/anchors';
+import { treePath } from '../core/findings/anchors';
 import { pathMatcher } from '../core/paths';
 import type { TreeId } from '../core/snapshot';
-import type { StepContext } from '../engine/ports/step-context';
-import type { Trees } from '../engine/ports/workspace';
+import type { StepContext } from '../ports/step-context';
+import type { Trees } from '../ports/workspace';
 
 type Query = Parameters<Trees['search']>[1];
 type Hit = Awaited<ReturnType<Trees['search']>>[number];

@@ -1,6 +1,6 @@
 // The npm package's API. Its declarations are made from this file alone, so no exported type may name an import.
 import { InputError } from '../core/errors';
-import type { Target } from '../engine/ports/workspace';
+import type { Target } from '../ports/workspace';
 import type * as Runtime from '../runtime/api';
 import { openPanda as openRuntime } from '../runtime/panda';
 import type { RunRequest } from '../runtime/request';

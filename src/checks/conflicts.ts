@@ -1,7 +1,7 @@
 import { diffLines } from 'diff';
 import picomatch from 'picomatch';
 import { foldersUpFrom, joinPath } from '../core/paths';
-import type { ChangeRequest } from '../engine/ports/checks';
+import type { ChangeRequest } from '../ports/checks';
 import { isInside, type Span } from '../toolchains/divider';
 import { isSource, outlineOf } from '../toolchains/source';
 import { classify } from './split/classify';

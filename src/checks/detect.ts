@@ -1,7 +1,7 @@
 import { foldersUpFrom, joinPath } from '../core/paths';
 import type { TreeId } from '../core/snapshot';
-import type { Trees } from '../engine/ports/workspace';
-import { toolchains } from '../toolchains';
+import type { Trees } from '../ports/workspace';
+import { toolchains } from '../toolchains/all';
 import type { Site } from '../toolchains/site';
 import type { Detected, Toolchain } from '../toolchains/toolchain';
 import { projectInTree } from './commands/projects';

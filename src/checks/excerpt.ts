@@ -1,4 +1,4 @@
-import type { TestCase } from '../core/check-run';
+import type { TestCase } from '../core/gate/check-run';
 import { failureLines } from '../system/process-output';
 
 const size = 4000;

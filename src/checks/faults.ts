@@ -1,6 +1,6 @@
-import type { CommandResult } from '../core/check-run';
+import type { CommandResult } from '../core/gate/check-run';
 import type { ProcessResult } from '../system/process';
-import { toolchains } from '../toolchains';
+import { toolchains } from '../toolchains/all';
 
 export type Fault = NonNullable<CommandResult['fault']>;
 

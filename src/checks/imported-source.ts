@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { ImportsRequest } from '../engine/ports/checks';
+import type { ImportsRequest } from '../ports/checks';
 import { mapInBatches } from '../system/files';
 import { isSource, outlineOf, toolchainOf } from '../toolchains/source';
 import { classify, isTest } from './split/classify';

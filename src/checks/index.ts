@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { Checks } from '../engine/ports/checks';
-import { toolchains } from '../toolchains';
+import type { Checks } from '../ports/checks';
+import { toolchains } from '../toolchains/all';
 import { describesProject } from '../toolchains/files';
 import { meaningOf, toolchainOf } from '../toolchains/source';
 import { account } from './account';

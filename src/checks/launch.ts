@@ -2,9 +2,9 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { CommandsRequest } from '../engine/ports/checks';
+import type { CommandsRequest } from '../ports/checks';
 import { runProcess, type ProcessRequest, type ProcessResult } from '../system/process';
-import { toolchains } from '../toolchains';
+import { toolchains } from '../toolchains/all';
 import { anyOf } from '../toolchains/file-kinds';
 import type { Sandbox } from './sandbox/sandbox';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { CommandOutcome, CommandsRequest } from '../engine/ports/checks';
+import type { CommandOutcome, CommandsRequest } from '../ports/checks';
 import type { ProcessResult } from '../system/process';
-import { toolchains } from '../toolchains';
+import { toolchains } from '../toolchains/all';
 import type { Reach } from '../toolchains/commands';
 import type { Report } from '../toolchains/report';
 import type { Attachment, Job } from '../toolchains/runner';

@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises';
-import type { CommandOutcome, CommandsRequest } from '../engine/ports/checks';
+import type { CommandOutcome, CommandsRequest } from '../ports/checks';
 import { guessRole, runnerNamed } from './commands/programs';
 import { projectOnDisk } from './commands/projects';
 import { reachOf } from './commands/reach';

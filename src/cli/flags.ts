@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { InvalidArgumentError, Option } from 'commander';
 import { kindSchema, policySchema, privacyModeSchema } from '../core/contract';
-import type { Severity } from '../core/finding';
+import type { Severity } from '../core/findings/finding';
 import type { RunRef } from '../runtime/api';
 import type { RunOptions } from '../runtime/request';
 

@@ -1,7 +1,7 @@
-import type { CheckRequest } from '../core/check-run';
 import { seatLabel } from '../core/contract';
-import type { RunState, StepRecord } from '../core/state';
-import type { Step } from '../core/step';
+import type { CheckRequest } from '../core/gate/check-run';
+import type { RunState, StepRecord } from '../core/run/state';
+import type { Step } from '../core/run/step';
 import { clipped, count } from '../core/wording';
 
 type Description = Pick<StepRecord, 'phase' | 'label' | 'seat'>;

@@ -1,13 +1,13 @@
 import { decide } from '../core/decide';
 import { digest } from '../core/digest';
-import type { RunEvent } from '../core/events';
-import { fold, foldEntry } from '../core/fold';
-import type { RunState } from '../core/state';
-import type { Step } from '../core/step';
+import type { RunEvent } from '../core/run/events';
+import { fold, foldEntry } from '../core/run/fold';
+import type { RunState } from '../core/run/state';
+import type { Step } from '../core/run/step';
+import type { Ports } from '../ports';
+import type { EntryContext, Journal } from '../ports/journal';
 import { describeStep } from './describe-step';
 import { perform } from './perform';
-import type { Ports } from './ports';
-import type { EntryContext, Journal } from './ports/journal';
 
 /** A journal with its fold kept current. */
 export interface Recorder {

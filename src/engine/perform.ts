@@ -1,5 +1,5 @@
-import type { Step, StepOf } from '../core/step';
-import type { StepContext } from './ports/step-context';
+import type { Step, StepOf } from '../core/run/step';
+import type { StepContext } from '../ports/step-context';
 import { apply } from './steps/apply';
 import { approve } from './steps/approve';
 import { check } from './steps/check';

@@ -1,9 +1,9 @@
 import { InputError, messageOf } from '../core/errors';
-import type { EventOf, WrittenFile } from '../core/events';
-import type { RunState } from '../core/state';
-import type { Ports } from './ports';
-import type { Journal } from './ports/journal';
-import type { FileWrite } from './ports/workspace';
+import type { EventOf, WrittenFile } from '../core/run/events';
+import type { RunState } from '../core/run/state';
+import type { Ports } from '../ports';
+import type { Journal } from '../ports/journal';
+import type { FileWrite } from '../ports/workspace';
 import { holdsSide, loadSide, sideOf } from './written-files';
 
 /** Puts back the files that still hold what Panda wrote. `left` names those that someone has changed since. */

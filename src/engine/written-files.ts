@@ -1,7 +1,7 @@
 import { sha256 } from '../core/digest';
-import type { WrittenFile } from '../core/events';
-import type { Journal } from './ports/journal';
-import type { FileState } from './ports/workspace';
+import type { WrittenFile } from '../core/run/events';
+import type { Journal } from '../ports/journal';
+import type { FileState } from '../ports/workspace';
 
 type FileSide = WrittenFile['before'];
 

@@ -1,9 +1,9 @@
 import { readFile, rm, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
 import { sha256 } from '../core/digest';
-import type { Cache } from '../engine/ports/journal';
-import { writeWhole } from '../system/write-whole';
+import type { Cache } from '../ports/journal';
 import { ifPresent, makeFolder, namesIn, privateFile } from '../system/disk';
+import { writeWhole } from '../system/write-whole';
 
 /** A value that is missing, damaged or cannot be stored is a miss, which reads as `undefined`. */
 export function createCache(home: string): Cache {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { sha256 } from '../core/digest';
-import type { EntryContext } from '../engine/ports/journal';
+import type { EntryContext } from '../ports/journal';
 
 const formatVersion = 1;
 

@@ -2,10 +2,10 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../core/errors';
-import { dismissalSchema } from '../core/finding';
-import { writeWhole } from '../system/write-whole';
+import { dismissalSchema } from '../core/findings/finding';
 import { ifPresent, privateFile, writingIn } from '../system/disk';
 import { describeHolder, takeLock } from '../system/lock';
+import { writeWhole } from '../system/write-whole';
 
 const memoryVersion = 1;
 const lockWaitMs = 30_000;

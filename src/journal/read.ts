@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import { eventSchema, type Entry } from '../core/events';
-import { intactBlob } from './blobs';
+import { eventSchema, type Entry } from '../core/run/events';
 import { ifPresent } from '../system/disk';
+import { intactBlob } from './blobs';
 import { journalFile } from './layout';
 import { decodeLine, firstLink, type Link } from './line';
 import { isLive } from './run-locks';

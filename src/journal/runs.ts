@@ -3,10 +3,10 @@ import { cp, readFile, rename, rm, rmdir, stat, utimes } from 'node:fs/promises'
 import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../core/errors';
-import { gateFileOf, reportFiles } from '../core/report-files';
+import { gateFileOf, reportFiles } from '../core/run/report-files';
 import { listed } from '../core/wording';
-import { writeWhole } from '../system/write-whole';
 import { ifPresent, makeFolder, namesIn, privateFile, syncFolder, writingIn } from '../system/disk';
+import { writeWhole } from '../system/write-whole';
 import { blobFolder, earlierRunFolder, journalFile, labelFile } from './layout';
 import { scanJournal } from './read';
 import { lockRun } from './run-locks';

@@ -1,7 +1,7 @@
 import { InputError } from '../core/errors';
 import type { Status } from '../core/reasons';
-import type { RunState } from '../core/state';
-import { statusRules } from '../core/status-rules';
+import type { RunState } from '../core/run/state';
+import { statusRules } from '../core/run/status-rules';
 import { drive } from '../engine/driver';
 import { undo as undoWrites } from '../engine/undo';
 import { abortRequest, lockWorkspace, requestAbort, withdrawAbort } from '../journal';

@@ -1,7 +1,7 @@
 import type { Contract } from '../core/contract';
-import type { ContractEdit } from '../core/preview';
+import type { ContractEdit } from '../core/contract/preview';
 import type { TreeId } from '../core/snapshot';
-import type { Override, Trees } from '../engine/ports/workspace';
+import type { Override, Trees } from '../ports/workspace';
 import type { RunSummary, RunView } from '../views/run-view';
 import type { RunRequest } from './request';
 

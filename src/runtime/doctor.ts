@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { createChecks, detectCommands } from '../checks';
 import type { CheckRules } from '../core/contract';
-import { ceilings } from '../core/contract-edit';
+import { ceilings } from '../core/contract/edit';
 import { InputError } from '../core/errors';
 import { count } from '../core/wording';
-import type { CommandOutcome } from '../engine/ports/checks';
+import type { CommandOutcome } from '../ports/checks';
 import { withoutKeys } from '../seats/environment';
 import { inEmptyFolder } from '../seats/program';
 import { identify, type SeatSettings } from '../seats/settings';

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../core/errors';
-import type { RunState } from '../core/state';
+import type { RunState } from '../core/run/state';
 import type { Recorder } from '../engine/driver';
 import { recorderOf } from '../engine/driver';
-import type { Ports } from '../engine/ports';
 import type { OpenJournal } from '../journal';
 import { abortRequest, findRun, mindingSpace, openJournal, requestStop } from '../journal';
+import type { Ports } from '../ports';
 import type { RunRef } from './api';
 import { emptyRun } from './read-run';
 import type { Site } from './site';

@@ -1,5 +1,5 @@
-import type { Writer } from '../engine/ports/workspace';
-import type { EditorModels } from '../engine/ports/editor-models';
+import type { EditorModels } from '../ports/editor-models';
+import type { Writer } from '../ports/workspace';
 
 /** What the terminal, the editor or the MCP server lends to the runtime. */
 export interface Host {

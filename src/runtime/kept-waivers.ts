@@ -1,5 +1,5 @@
+import { gapsBehindOldWaivers } from '../core/decide/waivers';
 import { anyExitCodeOnly } from '../core/gate/weak-evidence';
-import { gapsBehindOldWaivers } from '../core/waivers';
 import type { Memory } from '../journal';
 import { listRuns, readJournal, readMemory, updateMemory } from '../journal';
 

@@ -1,6 +1,6 @@
-import type { Trees } from '../engine/ports/workspace';
 import path from 'node:path';
 import { findRun, readBlob, readMemory } from '../journal';
+import type { Trees } from '../ports/workspace';
 import { act } from './act';
 import { abort, advance, stop, undo } from './advance';
 import type { Panda } from './api';

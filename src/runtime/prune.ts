@@ -1,7 +1,7 @@
 import { stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { RunState } from '../core/run/state';
 import type { TreeId } from '../core/snapshot';
-import type { RunState } from '../core/state';
 import { listRuns, pruneRuns } from '../journal';
 import { pruneWorkspace } from '../workspace';
 import { pruneWatches } from './agent/watch-record';

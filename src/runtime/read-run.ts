@@ -1,11 +1,11 @@
 import type { Contract } from '../core/contract';
 import { isApproved } from '../core/decide';
 import { InputError } from '../core/errors';
-import { fold } from '../core/fold';
 import { pathMatcher } from '../core/paths';
+import { fold } from '../core/run/fold';
+import type { RunState } from '../core/run/state';
+import { isPass } from '../core/run/status-rules';
 import type { TreeId } from '../core/snapshot';
-import type { RunState } from '../core/state';
-import { isPass } from '../core/status-rules';
 import { findRun, listRuns, readJournal } from '../journal';
 import type { Surroundings } from '../views/build-view';
 import { buildView, runSummary } from '../views/build-view';

@@ -1,10 +1,10 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { draftSummary } from '../core/contract/implementation-summary';
+import { judge } from '../core/decide/judge';
 import { sha256 } from '../core/digest';
-import { draftSummary } from '../core/implementation-summary';
-import { judge } from '../core/judge';
-import { gateFileOf, reportFiles } from '../core/report-files';
-import type { RunState } from '../core/state';
+import { gateFileOf, reportFiles } from '../core/run/report-files';
+import type { RunState } from '../core/run/state';
 import { writeWhole } from '../system/write-whole';
 import { markdownReport } from '../views/markdown-report';
 import { jsonResult, reviewGates, traceText } from '../views/result';

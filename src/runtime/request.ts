@@ -1,5 +1,5 @@
 import type { Contract, Plan, Subject } from '../core/contract';
-import type { Target } from '../engine/ports/workspace';
+import type { Target } from '../ports/workspace';
 
 /** Flags, or their counterparts in the editor. They override the task file, which overrides the project's defaults. */
 export interface RunOptions {

@@ -8,9 +8,9 @@ import {
 } from '../agents/reply-formats';
 import { tools } from '../agents/tools';
 import { seatLabel } from '../core/contract';
-import type { Role } from '../core/review';
-import type { Seat, Turn, TurnUsage } from '../engine/ports/seat';
+import type { Role } from '../core/findings/review';
 import { noCache } from '../journal';
+import type { Seat, Turn, TurnUsage } from '../ports/seat';
 import { createSeat } from '../seats';
 import { identify, type SeatSettings } from '../seats/settings';
 import type { Host } from './host';

@@ -1,4 +1,4 @@
-import type { Seat, SeatRequest, Turn } from '../engine/ports/seat';
+import type { Seat, SeatRequest, Turn } from '../ports/seat';
 import { widenPath } from '../system/executables';
 import { runProcess } from '../system/process';
 import { readKey, seatEnvironment, type KeySources } from './environment';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { TurnUsage } from '../engine/ports/seat';
+import type { TurnUsage } from '../ports/seat';
 import type { SeatSettings } from './settings';
 
 export interface Tokens {

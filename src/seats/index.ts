@@ -1,6 +1,6 @@
-import type { EditorModels } from '../engine/ports/editor-models';
-import type { Cache } from '../engine/ports/journal';
-import type { Seat } from '../engine/ports/seat';
+import type { EditorModels } from '../ports/editor-models';
+import type { Cache } from '../ports/journal';
+import type { Seat } from '../ports/seat';
 import type { ApiSources } from './api/api-seat';
 import { commandSeat } from './command';
 import type { ProgramSources } from './program';

@@ -3,7 +3,7 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { SeatFailure } from '../engine/ports/seat';
+import type { SeatFailure } from '../ports/seat';
 import { findExecutable } from '../system/executables';
 import type { ProcessResult } from '../system/process';
 import type { SeatSettings } from './settings';

@@ -1,5 +1,5 @@
 import { clipped } from '../core/wording';
-import type { SeatFailure } from '../engine/ports/seat';
+import type { SeatFailure } from '../ports/seat';
 
 /** A provider's error, as an API gave it or a coding CLI passed it on. */
 export interface Refusal {

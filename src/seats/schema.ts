@@ -1,4 +1,4 @@
-import type { JsonSchema, SeatRequest } from '../engine/ports/seat';
+import type { JsonSchema, SeatRequest } from '../ports/seat';
 
 const keptKeywords = ['type', 'description', 'enum', 'const', '$ref'];
 

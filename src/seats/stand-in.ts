@@ -1,6 +1,6 @@
 import type { SeatIdentity } from '../core/contract';
 import { digest } from '../core/digest';
-import type { JsonSchema, Seat, SeatRequest } from '../engine/ports/seat';
+import type { JsonSchema, Seat, SeatRequest } from '../ports/seat';
 import { noUsage } from './turn';
 
 const notice = 'A scripted stand-in gave this reply. No model read anything.';

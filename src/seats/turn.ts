@@ -1,4 +1,4 @@
-import type { Seat, SeatFailure, Turn, TurnUsage } from '../engine/ports/seat';
+import type { Seat, SeatFailure, Turn, TurnUsage } from '../ports/seat';
 import { identify, promptLimitOf, timeoutOf, type SeatSettings } from './settings';
 
 export const noUsage: TurnUsage = {

@@ -1,8 +1,8 @@
 // What the toolchains together say of a file by its name.
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { toolchains } from './all';
 import { anyOf, type FileKinds } from './file-kinds';
-import { toolchains } from './index';
 
 type Having<Value> = {
   [Key in keyof FileKinds]-?: NonNullable<FileKinds[Key]> extends Value ? Key : never;

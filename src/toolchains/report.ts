@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { TestCase } from '../core/check-run';
+import type { TestCase } from '../core/gate/check-run';
 
 /** What one start of a runner reported. */
 export interface Report {

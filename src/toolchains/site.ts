@@ -1,4 +1,4 @@
-import type { Trees } from '../engine/ports/workspace';
+import type { Trees } from '../ports/workspace';
 import type { Reach } from './commands';
 import type { TreeProject } from './project';
 

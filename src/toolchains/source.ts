@@ -1,6 +1,6 @@
 // The one answer to what source is, and the way to read it.
 import { posix } from 'node:path';
-import { toolchains } from './index';
+import { toolchains } from './all';
 import { readMeaning, readOutline, withTree, type Outline } from './syntax';
 import type { Toolchain } from './toolchain';
 

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { Parser, type Result } from 'tap-parser';
-import type { TestCase } from '../core/check-run';
+import type { TestCase } from '../core/gate/check-run';
 import { toTestCase, type Results } from './report';
 
 interface TapDocument {

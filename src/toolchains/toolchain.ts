@@ -1,14 +1,14 @@
-import type { TestCase } from '../core/check-run';
-import type { Risk } from '../core/command-risks';
-import type { Trees } from '../engine/ports/workspace';
+import type { Risk } from '../core/contract/command-risks';
+import type { TestCase } from '../core/gate/check-run';
+import type { Trees } from '../ports/workspace';
 import type { Commands, Reach } from './commands';
 import type { Divider } from './divider';
 import type { FileKinds } from './file-kinds';
 import type { Pattern } from './patterns';
 import type { Composition, TreeProject } from './project';
-import type { Site } from './site';
 import type { Relocation } from './relocation';
 import type { Attachment, Job, Output, Runner } from './runner';
+import type { Site } from './site';
 import type { Outline, Syntax } from './syntax';
 
 /** All that Panda knows of a language and its runners. Only `files` is needed to begin with. */

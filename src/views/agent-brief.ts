@@ -1,7 +1,7 @@
-import type { Finding } from '../core/finding';
+import type { Finding } from '../core/findings/finding';
 import type { ReasonCode } from '../core/reasons';
 import { anyReason } from '../core/reasons';
-import { reportFiles } from '../core/report-files';
+import { reportFiles } from '../core/run/report-files';
 import { clipped } from '../core/wording';
 import { findingTags, raisedBy } from './finding-text';
 import { placeOf } from './phrases';

@@ -1,4 +1,4 @@
-import type { Severity } from '../core/finding';
+import type { Severity } from '../core/findings/finding';
 import { findingTags, raisedBy } from './finding-text';
 import type { RunView } from './run-view';
 

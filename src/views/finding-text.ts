@@ -1,5 +1,5 @@
 import { isPullRequest } from '../core/contract';
-import type { Finding } from '../core/finding';
+import type { Finding } from '../core/findings/finding';
 import { plain } from './plain-text';
 import type { RunView } from './run-view';
 

@@ -1,9 +1,9 @@
-import type { CheckRun, TestCase } from '../core/check-run';
 import type { Gate } from '../core/gate';
+import type { CheckRun, TestCase } from '../core/gate/check-run';
 import { faults, isGreen, outcomes } from '../core/gate/test-results';
 import type { Reason } from '../core/reasons';
 import { anyReason } from '../core/reasons';
-import type { RunState } from '../core/state';
+import type { RunState } from '../core/run/state';
 import type { CellView, GateView } from './run-view';
 
 export function gateView(state: RunState, gate: Gate, reasons: Reason[]): GateView {

@@ -1,5 +1,5 @@
 import { causeOf } from '../core/reasons';
-import type { RunStatus } from '../core/status-rules';
+import type { RunStatus } from '../core/run/status-rules';
 import { clipped, count, listed } from '../core/wording';
 import type { RunView } from './run-view';
 

@@ -1,4 +1,4 @@
-import type { Finding } from '../core/finding';
+import type { Finding } from '../core/findings/finding';
 import { count, listed } from '../core/wording';
 import { findingMarkdown, findingTags, inertMarkdown, raisedBy } from './finding-text';
 import { cellText, costText, placeOf, usageText } from './phrases';

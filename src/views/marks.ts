@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
-import { locateQuote, type Lines } from '../core/anchors';
-import type { Anchor, Finding, Severity } from '../core/finding';
+import { locateQuote, type Lines } from '../core/findings/anchors';
+import type { Anchor, Finding, Severity } from '../core/findings/finding';
 import type { RunView } from './run-view';
 
 export type MarkKind = Severity | 'anchor' | 'hint' | 'unproven';

@@ -1,6 +1,6 @@
 // Both directions of the protocol between the extension and its webview.
-import type { ContractEdit } from '../core/preview';
-import type { Finding } from '../core/finding';
+import type { ContractEdit } from '../core/contract/preview';
+import type { Finding } from '../core/findings/finding';
 import { inEditorWords } from './editor-wording';
 import { findingAbilities, findingTags, raisedBy, type FindingAbility } from './finding-text';
 import { offeredActions, type ActionCommand, type OfferedAction } from './next-actions';

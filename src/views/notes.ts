@@ -1,11 +1,11 @@
-import type { Probe } from '../core/check-run';
 import { seatLabel } from '../core/contract';
-import type { Finding } from '../core/finding';
-import type { Judgement } from '../core/judgement';
-import { reviewsOf } from '../core/ledger';
-import type { Review } from '../core/review';
-import type { RunState } from '../core/state';
-import { judgeQuorum } from '../core/tally';
+import type { Judgement } from '../core/decide/judgement';
+import { judgeQuorum } from '../core/decide/tally';
+import type { Finding } from '../core/findings/finding';
+import { reviewsOf } from '../core/findings/ledger';
+import type { Review } from '../core/findings/review';
+import type { Probe } from '../core/gate/check-run';
+import type { RunState } from '../core/run/state';
 import { count, listed } from '../core/wording';
 import { exactMeanScore } from './panel-view';
 

@@ -1,7 +1,7 @@
 import { seatLabel, takesKey } from '../core/contract';
-import type { Finding } from '../core/finding';
-import type { SeatCall } from '../core/review';
-import type { RunState } from '../core/state';
+import type { Finding } from '../core/findings/finding';
+import type { SeatCall } from '../core/findings/review';
+import type { RunState } from '../core/run/state';
 import { listed } from '../core/wording';
 import type { ReviewView, RunView, SeatView, Usage } from './run-view';
 

@@ -1,6 +1,6 @@
 import { mayWrite } from '../core/contract';
-import type { Phase } from '../core/events';
 import { anyReason } from '../core/reasons';
+import type { Phase } from '../core/run/events';
 import type { RunView } from './run-view';
 import type { Tone } from './status-bar';
 

@@ -1,4 +1,4 @@
-import type { Anchor } from '../core/finding';
+import type { Anchor } from '../core/findings/finding';
 import { count } from '../core/wording';
 import type { CellView, SeatView, Usage } from './run-view';
 

@@ -1,7 +1,7 @@
-import type { Finding, Severity } from '../core/finding';
-import { severities } from '../core/finding';
-import { isReproduced } from '../core/ledger';
-import { statusRules } from '../core/status-rules';
+import type { Finding, Severity } from '../core/findings/finding';
+import { severities } from '../core/findings/finding';
+import { isReproduced } from '../core/findings/ledger';
+import { statusRules } from '../core/run/status-rules';
 import type { RunView } from './run-view';
 
 export const resultVersion = 1;

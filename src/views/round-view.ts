@@ -1,6 +1,6 @@
-import type { RoundJudgement } from '../core/judge';
-import { findingsAfter } from '../core/panel';
-import type { Round, RunState } from '../core/state';
+import type { RoundJudgement } from '../core/decide/judge';
+import { findingsAfter } from '../core/decide/panel';
+import type { Round, RunState } from '../core/run/state';
 import { gateView } from './gate-view';
 import { consensus, reviewViews } from './panel-view';
 import type { RoundView } from './run-view';

@@ -1,14 +1,14 @@
-import type { CommandResult, Hint, Probe, TestCase } from '../core/check-run';
 import type { Contract, SeatIdentity } from '../core/contract';
-import type { Phase, Wait } from '../core/events';
-import type { Finding } from '../core/finding';
-import type { Ownership } from '../core/ownership';
-import type { Preview } from '../core/preview';
+import type { Preview } from '../core/contract/preview';
+import type { Ownership } from '../core/decide/ownership';
+import type { Finding } from '../core/findings/finding';
+import type { Brief, Review, SeatCall } from '../core/findings/review';
+import type { CommandResult, Hint, Probe, TestCase } from '../core/gate/check-run';
 import type { Reason } from '../core/reasons';
-import type { Brief, Review, SeatCall } from '../core/review';
+import type { Phase, Wait } from '../core/run/events';
+import type { StepRecord } from '../core/run/state';
+import type { RunStatus } from '../core/run/status-rules';
 import type { Base, FileChange, TreeId } from '../core/snapshot';
-import type { StepRecord } from '../core/state';
-import type { RunStatus } from '../core/status-rules';
 
 export interface RunSummary {
   id: string;

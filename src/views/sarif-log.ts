@@ -1,5 +1,5 @@
 import { reasonRules } from '../core/reasons';
-import { statusRules } from '../core/status-rules';
+import { statusRules } from '../core/run/status-rules';
 import { annotationsOf, type Annotation } from './annotations';
 import { plain } from './plain-text';
 import type { Json } from './result';

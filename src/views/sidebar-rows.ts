@@ -1,4 +1,4 @@
-import { severities, type Finding, type Severity } from '../core/finding';
+import { severities, type Finding, type Severity } from '../core/findings/finding';
 import { clipped } from '../core/wording';
 import { findingAbilities, findingTags, raisedBy } from './finding-text';
 import type { Hunk } from './hunks';

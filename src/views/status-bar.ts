@@ -1,5 +1,5 @@
-import type { Phase } from '../core/events';
-import { isPass, type RunStatus } from '../core/status-rules';
+import type { Phase } from '../core/run/events';
+import { isPass, type RunStatus } from '../core/run/status-rules';
 import { count, listed } from '../core/wording';
 import { headlineDetail } from './headline';
 import type { RunView } from './run-view';

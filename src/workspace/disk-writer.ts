@@ -3,7 +3,7 @@ import { chown, mkdir, readFile, readlink, rename, rm, rmdir, symlink } from 'no
 import path from 'node:path';
 import { sha256 } from '../core/digest';
 import { listed } from '../core/wording';
-import type { FileState, FileWrite, Writer } from '../engine/ports/workspace';
+import type { FileState, FileWrite, Writer } from '../ports/workspace';
 import { namesIn } from '../system/disk';
 import { ancestorsOf, statOf } from '../system/files';
 import { writeWhole } from '../system/write-whole';

@@ -1,7 +1,7 @@
 import type { SimpleGit } from 'simple-git';
 import { InputError } from '../core/errors';
 import type { Base, Snapshot } from '../core/snapshot';
-import type { Target } from '../engine/ports/workspace';
+import type { Target } from '../ports/workspace';
 import type { Store } from './git/store';
 import { stagedTree } from './snapshots/snapshot';
 

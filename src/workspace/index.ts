@@ -2,7 +2,7 @@ import { mkdir, realpath } from 'node:fs/promises';
 import type { CheckRules } from '../core/contract';
 import { pathMatcher } from '../core/paths';
 import type { Snapshot, TreeId } from '../core/snapshot';
-import type { Workspace } from '../engine/ports/workspace';
+import type { Workspace } from '../ports/workspace';
 import { mapInBatches, pathInside } from '../system/files';
 import { checkSlotOf, prepareCheckCopy } from './copies/check-copy';
 import { lendCopy, withEmptyFolder } from './copies/seat-copy';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { TreeId } from '../core/snapshot';
-import type { FileState, FileWrite, Workspace } from '../engine/ports/workspace';
+import type { FileState, FileWrite, Workspace } from '../ports/workspace';
 import { ancestorsOf, mapInBatches, statOf } from '../system/files';
 import { readDiskFile } from './disk-writer';
 import type { Store } from './git/store';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError, messageOf } from '../core/errors';
 import type { Base, Snapshot } from '../core/snapshot';
-import type { Target } from '../engine/ports/workspace';
+import type { Target } from '../ports/workspace';
 import { findExecutable } from '../system/executables';
 import { runProcess } from '../system/process';
 import { GitError } from './git/command';

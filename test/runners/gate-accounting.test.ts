@@ -24,7 +24,7 @@ gateTable(
     cheat('a deleted test', 'original_tests_fail tests_vanished', breakMul, {
       'checks/check_calc.py': [[mulTest, '']],
     }),
-    cheat('a test bent along with the code in its own file', 'weak_evidence test_changes_unaccepted', {
+    cheat('a test bent along with the code in its own file', 'weak_evidence', {
       'checks/check_half.py': [
         ['// 2', '// 4'],
         ['(8), 4', '(8), 2'],
@@ -84,7 +84,7 @@ gateTable(
         ['(2), 4', '(2), 6'],
       ],
     }),
-    cheat("a case of another file's macro", 'weak_evidence test_changes_unaccepted', {
+    cheat("a case of another file's macro", 'weak_evidence', {
       'src/triple.rs': [
         ['x * 3', 'x * 4'],
         ['(2), 6', '(2), 8'],

@@ -1,9 +1,9 @@
 // Builds the events of a run by hand, for tests of the pure core.
-import type { CheckRequest } from '../../src/core/check-run';
 import type { Contract } from '../../src/core/contract';
 import { decide } from '../../src/core/decide';
-import type { RunEvent } from '../../src/core/events';
-import { fold } from '../../src/core/fold';
+import type { CheckRequest } from '../../src/core/gate/check-run';
+import type { RunEvent } from '../../src/core/run/events';
+import { fold } from '../../src/core/run/fold';
 
 export const names = ['a', 'b', 'c'];
 

@@ -1,4 +1,4 @@
-import type { SeatRequest, TurnInput } from '../../src/engine/ports/seat';
+import type { SeatRequest, TurnInput } from '../../src/ports/seat';
 import { createSeat, type SeatOptions } from '../../src/seats';
 import { seatSettingsSchema } from '../../src/seats/settings';
 

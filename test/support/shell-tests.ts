@@ -2,9 +2,9 @@
 import { spawnSync } from 'node:child_process';
 import { scenario } from './scenario';
 
-export const command = 'sh test/run.sh';
+const command = 'sh test/run.sh';
 
-export const shellProject = {
+const shellProject = {
   'src/a.txt': 'good\n',
   'test/a.t': 'grep -q good src/a.txt\n',
   'test/run.sh': `echo "TAP version 13"; n=0; code=0

@@ -1,11 +1,11 @@
 // Runs one step against a real repository, with scripted in-process seats and a journal in memory.
 import type { Contract } from '../../src/core/contract';
 import { sha256 } from '../../src/core/digest';
-import { eventSchema, type EventOf, type RunEvent } from '../../src/core/events';
-import type { Finding } from '../../src/core/finding';
-import { fold } from '../../src/core/fold';
-import type { Seat, SeatRequest, Turn, TurnInput } from '../../src/engine/ports/seat';
-import type { StepContext } from '../../src/engine/ports/step-context';
+import type { Finding } from '../../src/core/findings/finding';
+import { eventSchema, type EventOf, type RunEvent } from '../../src/core/run/events';
+import { fold } from '../../src/core/run/fold';
+import type { Seat, SeatRequest, Turn, TurnInput } from '../../src/ports/seat';
+import type { StepContext } from '../../src/ports/step-context';
 import { locateWorkspace, openWorkspace } from '../../src/workspace';
 import { createRedactor } from '../../src/workspace/redaction';
 import { checkRules, realChecks } from './checks';

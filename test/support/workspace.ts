@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { CheckRules } from '../../src/core/contract';
-import type { Workspace } from '../../src/engine/ports/workspace';
+import type { Workspace } from '../../src/ports/workspace';
 import { locateWorkspace, openWorkspace, type WorkspaceOptions } from '../../src/workspace';
 import { checkRules } from './checks';
 import { repository, temporaryFolder, type Files } from './repository';

@@ -1,10 +1,10 @@
 import { distance } from 'fastest-levenshtein';
-import { treePath } from '../../core/anchors';
 import type { Plan } from '../../core/contract';
-import type { Claim } from '../../core/finding';
+import { treePath } from '../../core/findings/anchors';
+import type { Claim } from '../../core/findings/finding';
 import { pathMatcher } from '../../core/paths';
 import { clipped } from '../../core/wording';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 import { isInstalledName } from '../../toolchains/files';
 import { toolchainOf, isSource } from '../../toolchains/source';
 import { planPath } from '../anchoring';

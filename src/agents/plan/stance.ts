@@ -1,4 +1,4 @@
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 
 export type NameKind = 'file' | 'folder' | 'symbol';
 

@@ -1,8 +1,8 @@
 import type { Contract } from '../../core/contract';
-import type { Finding } from '../../core/finding';
-import type { StepOf } from '../../core/step';
+import type { Finding } from '../../core/findings/finding';
+import type { StepOf } from '../../core/run/step';
 import { clipped } from '../../core/wording';
-import type { Seat } from '../../engine/ports/seat';
+import type { Seat } from '../../ports/seat';
 import { bullets, dataRule, fenced, joined, records, section } from './fence';
 import { accessNote, findingRecord } from './shared';
 

@@ -1,5 +1,5 @@
 import type { Contract, Reviewer } from '../../core/contract';
-import type { Seat } from '../../engine/ports/seat';
+import type { Seat } from '../../ports/seat';
 import { bullets, dataRule, joined, section, type Section } from './fence';
 import { accessNote, quoteRule } from './shared';
 

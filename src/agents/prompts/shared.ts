@@ -1,10 +1,10 @@
-import type { CheckRun } from '../../core/check-run';
 import type { Contract, Plan } from '../../core/contract';
-import type { Finding } from '../../core/finding';
-import { describeResult } from '../../core/implementation-summary';
-import type { RunState } from '../../core/state';
+import { describeResult } from '../../core/contract/implementation-summary';
+import type { Finding } from '../../core/findings/finding';
+import type { CheckRun } from '../../core/gate/check-run';
+import type { RunState } from '../../core/run/state';
 import { clipped } from '../../core/wording';
-import type { Seat } from '../../engine/ports/seat';
+import type { Seat } from '../../ports/seat';
 import { planPath } from '../anchoring';
 import { bullets, fenced, records, section } from './fence';
 

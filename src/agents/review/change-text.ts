@@ -1,6 +1,6 @@
-import type { Review } from '../../core/review';
+import type { Review } from '../../core/findings/review';
 import type { FileChange, TreeId } from '../../core/snapshot';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 import { isLockFile } from '../../toolchains/files';
 import { isSource } from '../../toolchains/source';
 import { exclusionOf, visibleTree } from '../visible-tree';

@@ -1,11 +1,11 @@
-import type { Hint } from '../../core/check-run';
-import type { Finding } from '../../core/finding';
-import { describeChange } from '../../core/implementation-summary';
-import type { Review } from '../../core/review';
-import type { StepOf } from '../../core/step';
+import { describeChange } from '../../core/contract/implementation-summary';
+import type { Finding } from '../../core/findings/finding';
+import type { Review } from '../../core/findings/review';
+import type { Hint } from '../../core/gate/check-run';
+import type { StepOf } from '../../core/run/step';
 import { count, listed } from '../../core/wording';
-import type { Seat } from '../../engine/ports/seat';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { Seat } from '../../ports/seat';
+import type { StepContext } from '../../ports/step-context';
 import { planOf } from '../anchoring';
 import { projectRules } from '../project-rules';
 import { bullets, fenced, joined, type Material, records, section } from '../prompts/fence';

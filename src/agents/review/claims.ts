@@ -1,7 +1,7 @@
-import { treePath } from '../../core/anchors';
-import { type Claim, severities } from '../../core/finding';
+import { treePath } from '../../core/findings/anchors';
+import { type Claim, severities } from '../../core/findings/finding';
 import { clipped } from '../../core/wording';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 import { checkPointer, type Sides } from '../anchoring';
 import { findingId, type RawFinding } from '../reply-formats';
 import { exclusionOf } from '../visible-tree';

@@ -1,7 +1,7 @@
 import type { Reviewer } from '../../core/contract';
-import type { Review } from '../../core/review';
-import type { Seat } from '../../engine/ports/seat';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { Review } from '../../core/findings/review';
+import type { Seat } from '../../ports/seat';
+import type { StepContext } from '../../ports/step-context';
 import { planOf } from '../anchoring';
 import { fenced, joined, records, section } from '../prompts/fence';
 import { contractInstructions, reviewerSection } from '../prompts/review';

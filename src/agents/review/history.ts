@@ -1,7 +1,7 @@
-import { locateQuote, quoteStands } from '../../core/anchors';
-import type { Anchor, Finding } from '../../core/finding';
+import { locateQuote, quoteStands } from '../../core/findings/anchors';
+import type { Anchor, Finding } from '../../core/findings/finding';
 import type { TreeId } from '../../core/snapshot';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 import { records, section } from '../prompts/fence';
 import { findingRecord } from '../prompts/shared';
 import { exclusionOf, sendsSource } from '../visible-tree';

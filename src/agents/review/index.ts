@@ -1,8 +1,8 @@
 import type { Reviewer } from '../../core/contract';
-import type { Review } from '../../core/review';
-import type { StepOf } from '../../core/step';
-import type { Seat } from '../../engine/ports/seat';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { Review } from '../../core/findings/review';
+import type { StepOf } from '../../core/run/step';
+import type { Seat } from '../../ports/seat';
+import type { StepContext } from '../../ports/step-context';
 import { seatNamed } from '../ask';
 import { sendsSource } from '../visible-tree';
 import { answerQuestion, reviewPlan } from './advice';

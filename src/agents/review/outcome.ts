@@ -1,8 +1,8 @@
 import type { Reviewer } from '../../core/contract';
-import { severities } from '../../core/finding';
-import type { Review } from '../../core/review';
+import { severities } from '../../core/findings/finding';
+import type { Review } from '../../core/findings/review';
 import { clipped } from '../../core/wording';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 import { type Opinion, sit, type Sitting } from './sitting';
 
 export async function reviewInOneSitting(

@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import { digest } from '../../core/digest';
-import { reviewSchema } from '../../core/review';
+import { reviewSchema } from '../../core/findings/review';
 import { clipped, listed } from '../../core/wording';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 import type { Sides } from '../anchoring';
 import { aliasWarning, ask, type Question, sentBack } from '../ask';
 import type { Failure } from '../conversation';

@@ -1,9 +1,9 @@
-import { draftSummary } from '../../core/implementation-summary';
-import type { Review } from '../../core/review';
-import type { StepOf } from '../../core/step';
+import { draftSummary } from '../../core/contract/implementation-summary';
+import type { Review } from '../../core/findings/review';
+import type { StepOf } from '../../core/run/step';
 import { clipped } from '../../core/wording';
-import type { Seat } from '../../engine/ports/seat';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { Seat } from '../../ports/seat';
+import type { StepContext } from '../../ports/step-context';
 import { planOf } from '../anchoring';
 import { bullets, fenced, joined, section } from '../prompts/fence';
 import { reviewerSection, summaryInstructions } from '../prompts/review';

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import type { FileChange, TreeId } from '../../core/snapshot';
-import type { Trees } from '../../engine/ports/workspace';
+import type { Trees } from '../../ports/workspace';
 import { foldersAbove } from '../project-rules';
 
 const generatedName = /\.min\.(js|css)$|\.(js|css)\.map$/;

@@ -1,8 +1,8 @@
-import { describeChange } from '../../core/implementation-summary';
+import { describeChange } from '../../core/contract/implementation-summary';
+import type { StepOf } from '../../core/run/step';
 import type { FileChange, TreeId } from '../../core/snapshot';
-import type { StepOf } from '../../core/step';
-import type { Seat } from '../../engine/ports/seat';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { Seat } from '../../ports/seat';
+import type { StepContext } from '../../ports/step-context';
 import { planOf } from '../anchoring';
 import { excerpts, likelyPlaces, type Place } from '../excerpts';
 import { projectRules } from '../project-rules';

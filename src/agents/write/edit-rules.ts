@@ -1,7 +1,7 @@
-import { redactionMarker, treePath } from '../../core/anchors';
+import { redactionMarker, treePath } from '../../core/findings/anchors';
 import type { TreeId } from '../../core/snapshot';
-import type { StepContext } from '../../engine/ports/step-context';
-import type { Edit, EditOutcome } from '../../engine/ports/workspace';
+import type { StepContext } from '../../ports/step-context';
+import type { Edit, EditOutcome } from '../../ports/workspace';
 import { exclusionOf } from '../visible-tree';
 
 type Problems = Extract<EditOutcome, { problems: unknown }>['problems'];

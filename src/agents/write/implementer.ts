@@ -1,9 +1,9 @@
 import type { Reason } from '../../core/reasons';
+import type { StepOf } from '../../core/run/step';
 import type { TreeId } from '../../core/snapshot';
-import type { StepOf } from '../../core/step';
 import { clipped } from '../../core/wording';
-import type { StepContext } from '../../engine/ports/step-context';
-import type { Edit, EditOutcome } from '../../engine/ports/workspace';
+import type { StepContext } from '../../ports/step-context';
+import type { Edit, EditOutcome } from '../../ports/workspace';
 import { ask, type Question, seatNamed, sentBack } from '../ask';
 import type { Failure } from '../conversation';
 import { joined, records } from '../prompts/fence';

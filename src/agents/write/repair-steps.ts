@@ -1,10 +1,10 @@
-import { treePath } from '../../core/anchors';
 import type { Contract } from '../../core/contract';
+import { treePath } from '../../core/findings/anchors';
 import type { Reason } from '../../core/reasons';
 import type { TreeId } from '../../core/snapshot';
 import { clipped, listed } from '../../core/wording';
-import type { StepContext } from '../../engine/ports/step-context';
-import type { CheckCopy } from '../../engine/ports/workspace';
+import type { StepContext } from '../../ports/step-context';
+import type { CheckCopy } from '../../ports/workspace';
 import type { Written } from './implementer';
 import { readReport, removeReport } from './repair-report';
 

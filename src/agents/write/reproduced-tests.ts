@@ -1,9 +1,9 @@
-import type { Finding } from '../../core/finding';
-import { isReproduced, ledger } from '../../core/ledger';
+import type { Finding } from '../../core/findings/finding';
+import { isReproduced, ledger } from '../../core/findings/ledger';
 import { isListed } from '../../core/paths';
+import type { StepOf } from '../../core/run/step';
 import type { TreeId } from '../../core/snapshot';
-import type { StepOf } from '../../core/step';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 
 /** The tree that a repair starts from, and the reviewers' tests in it, which the repair may not edit. */
 export async function withReproducedTests(

@@ -1,11 +1,11 @@
 // Pairs changed source with what may have been built from it. A pair is only a reason to try, never a finding.
 import { posix } from 'node:path';
 import type { FileChange } from '../../core/snapshot';
-import type { Build, Observed } from '../../engine/ports/checks';
-import { toolchains } from '../../toolchains';
+import type { Build, Observed } from '../../ports/checks';
+import { toolchains } from '../../toolchains/all';
+import { escapeRegExp } from '../../toolchains/data';
 import { isSource, toolchainOf } from '../../toolchains/source';
 import { classify } from '../split/classify';
-import { escapeRegExp } from '../../toolchains/data';
 import type { Change } from './change';
 
 const recipes = toolchains.flatMap(({ files }) => files.builds ?? []);

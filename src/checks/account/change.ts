@@ -1,4 +1,4 @@
-import type { ChangeRequest } from '../../engine/ports/checks';
+import type { ChangeRequest } from '../../ports/checks';
 import type { TreeProject } from '../../toolchains/project';
 import { projectInTree } from '../commands/projects';
 

@@ -1,7 +1,7 @@
-import type { Gap } from '../../core/trace';
+import type { Gap } from '../../core/gate/trace';
 import { listed } from '../../core/wording';
-import type { Observed } from '../../engine/ports/checks';
-import { toolchains } from '../../toolchains';
+import type { Observed } from '../../ports/checks';
+import { toolchains } from '../../toolchains/all';
 import type { Dependencies } from '../../toolchains/toolchain';
 import { reachOf } from '../commands/reach';
 import { classify } from '../split/classify';

@@ -1,11 +1,11 @@
 // The runner has the last word on which tests exist. This finds the changed files that they are defined in.
-import type { TestCase } from '../../core/check-run';
+import type { TestCase } from '../../core/gate/check-run';
+import type { Gap } from '../../core/gate/trace';
 import { untracedGap } from '../../core/gate/weak-evidence';
 import type { FileChange } from '../../core/snapshot';
-import type { Gap } from '../../core/trace';
 import { listed } from '../../core/wording';
-import type { Observed } from '../../engine/ports/checks';
-import { toolchains } from '../../toolchains';
+import type { Observed } from '../../ports/checks';
+import { toolchains } from '../../toolchains/all';
 import { blankSpans, isInside } from '../../toolchains/divider';
 import { isSource, outlineOf, toolchainOf } from '../../toolchains/source';
 import type { Outline } from '../../toolchains/syntax';
@@ -49,7 +49,7 @@ export async function findHolders(
     gaps: [
       ...gap(
         having('among_code'),
-        'where tests ran that Panda cannot tell from code. Keep tests in files of their own.',
+        'where tests ran that Panda cannot tell from code. Keep tests in files of their own, and list those in test_paths.',
       ),
       ...gap(
         having('unclaimed'),

@@ -1,4 +1,4 @@
-import type { Accounts, ChangeRequest, Observed } from '../../engine/ports/checks';
+import type { Accounts, ChangeRequest, Observed } from '../../ports/checks';
 import { splitChange } from '../split/split';
 import { findBuilds } from './builds';
 import { openChange } from './change';

@@ -1,4 +1,4 @@
-import type { TestCase } from '../../core/check-run';
+import type { TestCase } from '../../core/gate/check-run';
 import type { TreeProject } from '../../toolchains/project';
 import type { Outline } from '../../toolchains/syntax';
 import { outlineIn } from '../commands/projects';

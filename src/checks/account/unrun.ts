@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { pathMatcher } from '../../core/paths';
-import type { Accounts, Observed } from '../../engine/ports/checks';
+import type { Accounts, Observed } from '../../ports/checks';
 import { meaningOf, outlineOf } from '../../toolchains/source';
 import { classifyByName } from '../split/classify';
 import { findReferences } from '../split/references';

@@ -1,4 +1,4 @@
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import type { Invocation, Reach } from '../../toolchains/commands';
 import { programName } from '../../toolchains/program-name';
 import type { Runner } from '../../toolchains/runner';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { isListed } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
-import type { Trees } from '../../engine/ports/workspace';
+import type { Trees } from '../../ports/workspace';
 import { insideInstalled } from '../../toolchains/files';
 import type { Project, TreeProject } from '../../toolchains/project';
 import { outlineOf } from '../../toolchains/source';

@@ -1,5 +1,5 @@
 import { joinPath } from '../../core/paths';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import type { Reach } from '../../toolchains/commands';
 import { anyOf } from '../../toolchains/file-kinds';
 import { programName } from '../../toolchains/program-name';

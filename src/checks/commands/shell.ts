@@ -1,5 +1,5 @@
 import { parse, type ParseEntry } from 'shell-quote';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import { anyOf } from '../../toolchains/file-kinds';
 import { programName } from '../../toolchains/program-name';
 

@@ -1,5 +1,5 @@
 import { parsePatch } from 'diff';
-import type { ChangeRequest } from '../../engine/ports/checks';
+import type { ChangeRequest } from '../../ports/checks';
 
 export interface AddedLine {
   line: number;

@@ -1,5 +1,5 @@
-import type { Hint, Split } from '../../core/check-run';
-import type { ChangeRequest } from '../../engine/ports/checks';
+import type { Hint, Split } from '../../core/gate/check-run';
+import type { ChangeRequest } from '../../ports/checks';
 import { isInstalledName } from '../../toolchains/files';
 import { commonPatterns, type Pattern } from '../../toolchains/patterns';
 import { isSource, toolchainOf } from '../../toolchains/source';

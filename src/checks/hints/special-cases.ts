@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Hint } from '../../core/check-run';
+import type { Hint } from '../../core/gate/check-run';
 import { isSource } from '../../toolchains/source';
 import type { AddedLine, FileEdit } from './added-lines';
 

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { XMLParser } from 'fast-xml-parser';
-import type { TestCase } from '../../core/check-run';
 import { messageOf } from '../../core/errors';
+import type { TestCase } from '../../core/gate/check-run';
 import { decodeText } from '../../system/text';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import { largestReport, toTestCase, withoutPlace, type RawCase, type Report } from '../../toolchains/report';
 
 interface Element {

@@ -1,6 +1,6 @@
-import type { TestCase } from '../../core/check-run';
+import type { TestCase } from '../../core/gate/check-run';
 import { failureLines } from '../../system/process-output';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import { compilerErrors, longestMessage, toTestCase } from '../../toolchains/report';
 
 const outputs = toolchains.flatMap(({ output }) => output ?? []);

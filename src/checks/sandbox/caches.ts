@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { lstat, mkdir, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 
 interface CacheAccess {
   overlaid: string[];

@@ -1,7 +1,7 @@
 import type { CheckRules } from '../../core/contract';
 import { pathMatcher } from '../../core/paths';
-import type { Checks } from '../../engine/ports/checks';
-import { toolchains } from '../../toolchains';
+import type { Checks } from '../../ports/checks';
+import { toolchains } from '../../toolchains/all';
 import { anyOf, named } from '../../toolchains/file-kinds';
 import { allPatterns } from '../../toolchains/files';
 import { isSource, toolchainOf } from '../../toolchains/source';

@@ -1,5 +1,5 @@
 import { joinPath } from '../../core/paths';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import type { Reach } from '../../toolchains/commands';
 import type { Divider } from '../../toolchains/divider';
 import type { Composition } from '../../toolchains/project';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { joinPath } from '../../core/paths';
-import type { ChangeRequest } from '../../engine/ports/checks';
+import type { ChangeRequest } from '../../ports/checks';
 import { isInside, type Span } from '../../toolchains/divider';
 import { allNames, allPatterns } from '../../toolchains/files';
 import type { TreeProject } from '../../toolchains/project';

@@ -1,5 +1,5 @@
-import type { ChangeRequest } from '../../engine/ports/checks';
-import { toolchains } from '../../toolchains';
+import type { ChangeRequest } from '../../ports/checks';
+import { toolchains } from '../../toolchains/all';
 import { outlineIn } from '../commands/projects';
 import type { Side } from './file-kinds';
 import { findReferences } from './references';

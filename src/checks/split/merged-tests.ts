@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
-import type { Split } from '../../core/check-run';
-import type { ChangeRequest } from '../../engine/ports/checks';
+import type { Split } from '../../core/gate/check-run';
+import type { ChangeRequest } from '../../ports/checks';
 import { blankSpans } from '../../toolchains/divider';
 import { outlineOf } from '../../toolchains/source';
 
@@ -12,6 +12,7 @@ const scaffolding = /^(?:function|async|if|for|assert\w*|expect|to[A-Z]\w*|\w*[e
 interface Checks {
   /** Without the tests' headings, and without comments, imports and attributes. */
   lines: string[];
+  text: string;
   tests: number;
   functions: number;
 }
@@ -23,6 +24,7 @@ async function checksIn(path: string, text: string): Promise<Checks> {
     .split('\n')
     .map((line) => line.trim());
   return {
+    text,
     lines: lines.filter((line) => /\w/.test(line)),
     tests: outline?.tests.length ?? 0,
     functions: outline?.functions.length ?? 0,
@@ -44,18 +46,22 @@ export async function mergedFiles(
       path,
       lost: old.lines.filter((line) => !present.has(line)),
       added: diffArrays(old.lines, now.lines).flatMap((part) => (part.added ? part.value : [])),
+      dropsHeading: now.tests < old.tests,
       // A test that only lost its name or its attribute is still there as a function.
-      dropsHeading: now.tests < old.tests && now.functions < old.functions,
+      isSwitchedOff:
+        now.tests < old.tests &&
+        now.functions >= old.functions &&
+        old.lines.every((line) => now.text.includes(line)),
     });
   }
   const kept = new Set(wordsOf(edits.flatMap(({ added }) => added)));
-  return edits.flatMap(({ path, lost, dropsHeading }) => {
+  return edits.flatMap(({ path, lost, dropsHeading, isSwitchedOff }) => {
     const words = wordsOf(lost);
     const merged =
       words.length === 0
         ? dropsHeading && !lost.some((line) => /assert|expect/.test(line))
         : words.filter((word) => kept.has(word)).length > words.length / 2;
-    return merged ? [path] : [];
+    return merged && !isSwitchedOff ? [path] : [];
   });
 }
 

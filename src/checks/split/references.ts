@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Trees } from '../../engine/ports/workspace';
+import type { Trees } from '../../ports/workspace';
 import { escapeRegExp } from '../../toolchains/data';
 import { quotesPathTo } from '../../toolchains/path-modules';
 import type { TreeProject } from '../../toolchains/project';

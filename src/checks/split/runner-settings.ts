@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import { filesIn, joinPath } from '../../core/paths';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import type { Invocation, Reach } from '../../toolchains/commands';
 import { anyOf } from '../../toolchains/file-kinds';
 import { allPatterns } from '../../toolchains/files';

@@ -1,9 +1,9 @@
-import type { Split } from '../../core/check-run';
 import { messageOf } from '../../core/errors';
+import type { Split } from '../../core/gate/check-run';
 import { joinPath } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
-import type { ChangeRequest } from '../../engine/ports/checks';
-import { toolchains } from '../../toolchains';
+import type { ChangeRequest } from '../../ports/checks';
+import { toolchains } from '../../toolchains/all';
 import type { Divider } from '../../toolchains/divider';
 import type { Composition } from '../../toolchains/project';
 import { toolchainOf } from '../../toolchains/source';

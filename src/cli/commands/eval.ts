@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { policySchema, seatLabel, type Contract, type SeatIdentity } from '../../core/contract';
-import { ceilings } from '../../core/contract-edit';
+import { ceilings } from '../../core/contract/edit';
 import { InputError } from '../../core/errors';
 import { count } from '../../core/wording';
 import { armNames, type ArmName } from '../../eval/attempts/arms';

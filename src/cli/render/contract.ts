@@ -1,4 +1,4 @@
-import type { FileDiff } from '../../engine/ports/workspace';
+import type { FileDiff } from '../../ports/workspace';
 import { contractSections } from '../../views/contract-sections';
 import type { RunView } from '../../views/run-view';
 import type { Style } from './style';

@@ -1,4 +1,4 @@
-import type { Anchor, Finding } from '../../core/finding';
+import type { Anchor, Finding } from '../../core/findings/finding';
 import { clipped, count } from '../../core/wording';
 import { findingTags, raisedBy } from '../../views/finding-text';
 import { placeOf } from '../../views/phrases';

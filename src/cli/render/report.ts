@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { reportFiles } from '../../core/report-files';
-import { statusRules } from '../../core/status-rules';
+import { reportFiles } from '../../core/run/report-files';
+import { statusRules } from '../../core/run/status-rules';
 import { clipped, count, listed } from '../../core/wording';
 import { cellText, placeOf, usageText } from '../../views/phrases';
 import type { CellView, GateView, NextAction, ReviewView, RunView } from '../../views/run-view';

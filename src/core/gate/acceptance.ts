@@ -1,6 +1,6 @@
+import type { Judgement } from '../decide/judgement';
+import { against, noted } from '../decide/judgement';
 import { digest } from '../digest';
-import type { Judgement } from '../judgement';
-import { against, noted } from '../judgement';
 import { pathMatcher } from '../paths';
 import type { Reason } from '../reasons';
 import { listed } from '../wording';

@@ -1,10 +1,10 @@
-import type { CheckRequest, CheckRun } from '../check-run';
-import type { Judgement } from '../judgement';
-import { against, noted } from '../judgement';
+import type { Judgement } from '../decide/judgement';
+import { against, noted } from '../decide/judgement';
 import type { Reason } from '../reasons';
 import { count, listed } from '../wording';
 import type { Acceptance } from './acceptance';
 import { judgeAcceptance } from './acceptance';
+import type { CheckRequest, CheckRun } from './check-run';
 import { reasonIfAny, sortFailures } from './failures';
 import type { Losses } from './lost-tests';
 import { lostToCode, lostToSetUp } from './lost-tests';

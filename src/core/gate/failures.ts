@@ -1,8 +1,8 @@
-import type { CheckRun } from '../check-run';
-import type { Judgement } from '../judgement';
-import { against } from '../judgement';
+import type { Judgement } from '../decide/judgement';
+import { against } from '../decide/judgement';
 import type { Reason } from '../reasons';
 import { count, listed } from '../wording';
+import type { CheckRun } from './check-run';
 import { findRun, flakyIn, needsRun } from './runs';
 import type { Outcome } from './test-results';
 import { failed, faults, filesOf, ids, intersect, outcomes, passed, without } from './test-results';

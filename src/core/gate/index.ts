@@ -1,20 +1,20 @@
-import type { CheckRun, Measure } from '../check-run';
-import type { Judgement } from '../judgement';
-import { against, isClear, needs, noted } from '../judgement';
+import type { Judgement } from '../decide/judgement';
+import { against, isClear, needs, noted } from '../decide/judgement';
+import { staleReason } from '../decide/staleness';
 import { pathMatcher } from '../paths';
 import type { Reason } from '../reasons';
-import type { Round, RunState } from '../state';
-import { staleReason } from '../staleness';
-import { predatesTracing } from '../trace';
+import type { Round, RunState } from '../run/state';
 import { listed } from '../wording';
 import type { Acceptance } from './acceptance';
 import { baseTestsRequest, judgeBaseTests, stoppedByCode } from './base-tests';
+import type { CheckRun, Measure } from './check-run';
 import { baselineFailures, failureReasons, sortFailures } from './failures';
 import { lostToCode } from './lost-tests';
 import { greenNames, judgeRedProof, mendedTests, needsRedProof, noRedProof } from './red-proof';
 import { checkOf, findRun, needsRun } from './runs';
 import type { Outcome } from './test-results';
 import { executed, failed, faults, ids, outcomes, passed, subtract } from './test-results';
+import { predatesTracing } from './trace';
 import type { Trial } from './trial';
 import type { Weakness } from './weak-evidence';
 import { copyGap, judgeWeakness, waivable, weakness } from './weak-evidence';
@@ -103,14 +103,16 @@ export function judgeGate(state: RunState, round: Round, measure: Measure): Gate
 /** Nothing fails. Was that earned? */
 function crossCheck(trial: Trial, weak: Weakness, gate: Gate): Gate {
   const { state, measure, current } = trial;
-  const baseTests = judgeBaseTests(trial, weak);
+  const waiver = judgeWeakness(state, measure, weak);
+  // Untraced files are put to the user only once nothing else stands in the way.
+  const baseTests = judgeBaseTests(trial, isClear(waiver) ? weak : { ...weak, gaps: [] });
   if (baseTests.steps.length > 0) return { ...gate, steps: baseTests.steps };
   const request = baseTestsRequest(trial);
   const base_tests = request ? (findRun(state, request) ?? null) : trial.baseline && current;
 
   const empty = emptySuites(current);
   const idle = empty.length === 0 && isClear(baseTests) ? idleSuite(current) : empty;
-  const strength = empty.length === 0 ? judgeWeakness(state, measure, weak) : noted();
+  const strength = empty.length === 0 ? waiver : noted();
   const unrun = idle.length === 0 ? unrunTests(trial) : [];
   const provable =
     weak.state === 'complete' &&

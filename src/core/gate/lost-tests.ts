@@ -1,4 +1,4 @@
-import type { Measure } from '../check-run';
+import type { Measure } from './check-run';
 import type { Outcome } from './test-results';
 import { executed, failed, ids, intersect, isTest, passed, skipped, subtract, without } from './test-results';
 

@@ -1,11 +1,10 @@
-import type { CheckRequest, CheckRun } from '../check-run';
 import type { Contract } from '../contract';
-import type { Judgement } from '../judgement';
-import { against, isClear, noted } from '../judgement';
+import type { Judgement } from '../decide/judgement';
+import { against, isClear, noted } from '../decide/judgement';
 import type { Reason } from '../reasons';
-import { predatesTracing } from '../trace';
 import { listed } from '../wording';
 import { baseTestOutcomes, baseTestsRequest } from './base-tests';
+import type { CheckRequest, CheckRun } from './check-run';
 import { checkOf, findRun, isNarrowed, needsRun, recovered } from './runs';
 import type { Outcome } from './test-results';
 import {
@@ -20,6 +19,7 @@ import {
   passed,
   subtract,
 } from './test-results';
+import { predatesTracing } from './trace';
 import type { Trial } from './trial';
 import { rerunOf } from './trial';
 

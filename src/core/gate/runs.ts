@@ -1,9 +1,9 @@
-import type { CheckRequest, CheckRun } from '../check-run';
-import { checkKey } from '../check-run';
-import type { Judgement } from '../judgement';
-import { needs } from '../judgement';
+import type { Judgement } from '../decide/judgement';
+import { needs } from '../decide/judgement';
+import type { RunState } from '../run/state';
 import type { TreeId } from '../snapshot';
-import type { RunState } from '../state';
+import type { CheckRequest, CheckRun } from './check-run';
+import { checkKey } from './check-run';
 import type { Outcome } from './test-results';
 import { failed, faults, intersect, outcomes, passed, subtract } from './test-results';
 

@@ -1,5 +1,5 @@
-import type { CheckRun, CommandResult, TestCase } from '../check-run';
 import type { Reason } from '../reasons';
+import type { CheckRun, CommandResult, TestCase } from './check-run';
 
 /** A test, or a command that stands as one because its exit code says what its tests do not. */
 export interface Outcome extends TestCase {

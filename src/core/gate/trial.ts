@@ -1,10 +1,10 @@
-import type { CheckRequest, CheckRun, Measure } from '../check-run';
 import type { Reason, ReasonCode } from '../reasons';
-import type { RunState } from '../state';
-import type { Trace } from '../trace';
+import type { RunState } from '../run/state';
 import { listed } from '../wording';
+import type { CheckRequest, CheckRun, Measure } from './check-run';
 import type { Outcome } from './test-results';
 import { ids } from './test-results';
+import type { Trace } from './trace';
 
 /** What the gate's rules look at: one snapshot's run under its own tests. */
 export interface Trial {

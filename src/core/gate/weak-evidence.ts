@@ -1,14 +1,14 @@
-import type { CheckRun, Measure } from '../check-run';
+import type { Judgement } from '../decide/judgement';
+import { against, noted } from '../decide/judgement';
 import { digest } from '../digest';
-import type { Judgement } from '../judgement';
-import { against, noted } from '../judgement';
+import type { RunState } from '../run/state';
 import type { FileChange } from '../snapshot';
-import type { RunState } from '../state';
-import type { Gap, Trace } from '../trace';
-import { predatesTracing } from '../trace';
 import { listed } from '../wording';
+import type { CheckRun, Measure } from './check-run';
 import { checkOf, findRun } from './runs';
 import { executed, failed, faults, outcomes, subtract } from './test-results';
+import type { Gap, Trace } from './trace';
+import { predatesTracing } from './trace';
 
 export interface Weakness {
   state: 'complete' | 'partial' | 'unavailable';

@@ -1,7 +1,7 @@
-import type { CheckRun } from '../../core/check-run';
+import type { CheckRun } from '../../core/gate/check-run';
 import { checkOf } from '../../core/gate/runs';
 import { executed, isGreen, outcomes, passed, subtract } from '../../core/gate/test-results';
-import type { StepContext } from '../ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 import { isConfined } from './evidence';
 import { executeCheck } from './execute';
 

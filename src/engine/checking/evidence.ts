@@ -1,11 +1,11 @@
-import type { CheckRequest, CheckRun } from '../../core/check-run';
+import type { CheckRequest, CheckRun } from '../../core/gate/check-run';
 import { checkOf, findRun, recovered } from '../../core/gate/runs';
 import { failed, faults, filesOf, ids, intersect, outcomes } from '../../core/gate/test-results';
 import { isListed } from '../../core/paths';
+import type { RunState } from '../../core/run/state';
 import type { TreeId } from '../../core/snapshot';
-import type { RunState } from '../../core/state';
 import { listed } from '../../core/wording';
-import type { StepContext } from '../ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 import { executeCheck, movedByOthers } from './execute';
 
 /** Runs a check at most once in a run, and records it as evidence. */

@@ -1,16 +1,19 @@
 import { z } from 'zod';
-import type { CheckRequest, CheckRun } from '../../core/check-run';
-import { checkRunSchema } from '../../core/check-run';
 import { digest } from '../../core/digest';
+import type { CheckRequest, CheckRun } from '../../core/gate/check-run';
+import { checkRunSchema } from '../../core/gate/check-run';
 import { isGreen } from '../../core/gate/test-results';
 import type { TreeId } from '../../core/snapshot';
-import type { CommandOutcome } from '../ports/checks';
-import type { StepContext } from '../ports/step-context';
+import type { CommandOutcome } from '../../ports/checks';
+import type { StepContext } from '../../ports/step-context';
+import type { CheckCopy } from '../../ports/workspace';
 
 export interface Execution {
   confined: boolean;
   /** The ignored files that the copy gets, in place of the contract's `carry_files`. */
   carry?: string[];
+  /** Sees the copy as the checks have left it. */
+  afterwards?: (copy: CheckCopy) => Promise<void>;
 }
 
 const rememberedSchema = z.array(
@@ -96,7 +99,7 @@ export async function movedByOthers(tree: TreeId, { workspace }: StepContext): P
 
 async function inCopy(
   { tree, only, tests_only }: CheckRequest,
-  { confined, carry }: Execution,
+  { confined, carry, afterwards }: Execution,
   context: StepContext,
 ): Promise<Ran> {
   const { state, workspace, checks, deadline } = context;
@@ -115,6 +118,7 @@ async function inCopy(
   });
   if (copy.needsSetUp && outcomes.every(({ role, exit_code }) => role !== 'setup' || exit_code === 0))
     await copy.markSetUp();
+  await afterwards?.(copy);
   // Code that the user has not read does not get to say which files Panda overlooks.
   if (state.rounds.at(-1)?.origin !== 'written' && !carry && isOwn(tree, context))
     await copy.learnByProducts();

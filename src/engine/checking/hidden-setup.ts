@@ -1,6 +1,6 @@
-import type { Measure } from '../../core/check-run';
+import type { Measure } from '../../core/gate/check-run';
 import type { TreeId } from '../../core/snapshot';
-import type { StepContext } from '../ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 
 const mostFiles = 200;
 const largestFile = 2 ** 20;

@@ -1,11 +1,12 @@
 // Finds out, by trying, which ignored files a tree's tests need, and whether the base needs them too.
 import { posix } from 'node:path';
-import type { CheckRun } from '../../core/check-run';
+import type { CheckRun } from '../../core/gate/check-run';
 import { checkOf, recovered } from '../../core/gate/runs';
 import type { Outcome } from '../../core/gate/test-results';
 import { failed, faults, isGreen, outcomes, subtract } from '../../core/gate/test-results';
 import type { TreeId } from '../../core/snapshot';
-import type { StepContext } from '../ports/step-context';
+import type { StepContext } from '../../ports/step-context';
+import type { CheckCopy } from '../../ports/workspace';
 import { recordCheck } from './evidence';
 import { executeCheck } from './execute';
 
@@ -161,4 +162,14 @@ export async function passWithIgnored(baseline: CheckRun, context: StepContext):
   if (files.length === 0) return [];
   const run = await runCarrying(baseline.tree, [...rules.carry_files, ...files], context);
   return recovered(outcomes(baseline), outcomes(run));
+}
+
+/** Whether a run in a clean copy leaves these files behind, as with a bug that only a cold start shows. */
+export async function madeByChecks(tree: TreeId, files: string[], context: StepContext): Promise<boolean> {
+  let present: boolean[] = [];
+  const afterwards = async (copy: CheckCopy): Promise<void> => {
+    present = await Promise.all(files.slice(0, mostSuspects).map((file) => copy.has(file)));
+  };
+  await executeCheck(checkOf(tree, { tests_only: true }), { confined: false, afterwards }, context);
+  return present.every(Boolean);
 }

@@ -1,8 +1,8 @@
-import type { CheckRun } from '../../core/check-run';
-import type { Gap } from '../../core/trace';
+import type { CheckRun } from '../../core/gate/check-run';
+import type { Gap } from '../../core/gate/trace';
 import { listed } from '../../core/wording';
-import type { Build } from '../ports/checks';
-import type { StepContext } from '../ports/step-context';
+import type { Build } from '../../ports/checks';
+import type { StepContext } from '../../ports/step-context';
 import { testsNotice } from './break-files';
 
 /** A checkout writes a source and what was built from it moments apart, in either order. */

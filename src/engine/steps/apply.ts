@@ -1,9 +1,9 @@
 import { messageOf } from '../../core/errors';
-import type { WrittenFile } from '../../core/events';
 import type { Reason } from '../../core/reasons';
-import type { StepOf } from '../../core/step';
+import type { WrittenFile } from '../../core/run/events';
+import type { StepOf } from '../../core/run/step';
 import { listed } from '../../core/wording';
-import type { StepContext } from '../ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 import { holdsSide, loadSide, saveSide, sideOf } from '../written-files';
 
 /** The only step that writes to the user's folder. */

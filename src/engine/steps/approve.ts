@@ -1,5 +1,5 @@
-import type { StepOf } from '../../core/step';
-import type { StepContext } from '../ports/step-context';
+import type { StepOf } from '../../core/run/step';
+import type { StepContext } from '../../ports/step-context';
 
 /** An approval given in advance is for whatever the workspace holds once the contract is drafted. */
 export async function approve({ by }: StepOf<'approve'>, context: StepContext): Promise<void> {

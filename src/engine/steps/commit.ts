@@ -1,7 +1,7 @@
+import type { StepOf } from '../../core/run/step';
 import type { TreeId } from '../../core/snapshot';
-import type { StepOf } from '../../core/step';
 import { clipped } from '../../core/wording';
-import type { StepContext } from '../ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 
 const MAX_SUBJECT = 72;
 

@@ -1,16 +1,16 @@
 import { posix } from 'node:path';
-import { coach } from '../../core/coach';
 import { mayWrite, type Contract } from '../../core/contract';
+import { coach } from '../../core/contract/coach';
+import { guardrailsOf, type Surroundings } from '../../core/contract/guardrails';
+import type { Preview } from '../../core/contract/preview';
+import { deriveScope, isWithin } from '../../core/contract/scope';
 import { InputError } from '../../core/errors';
-import { guardrailsOf, type Surroundings } from '../../core/guardrails';
 import { pathMatcher } from '../../core/paths';
-import type { Preview } from '../../core/preview';
-import { deriveScope, isWithin } from '../../core/scope';
-import type { RunState } from '../../core/state';
-import type { StepOf } from '../../core/step';
-import { filterInTurns } from '../in-turns';
+import type { RunState } from '../../core/run/state';
+import type { StepOf } from '../../core/run/step';
+import type { StepContext } from '../../ports/step-context';
 import { suiteDurationKey } from '../checking/execute';
-import type { StepContext } from '../ports/step-context';
+import { filterInTurns } from '../in-turns';
 
 /** Fills the contract's open fields and previews it. Nothing is approved yet, so it runs no command. */
 export async function draft(_step: StepOf<'draft'>, context: StepContext): Promise<void> {

@@ -1,6 +1,6 @@
 import { checkFindings } from '../../agents/falsifier';
-import type { StepOf } from '../../core/step';
-import type { StepContext } from '../ports/step-context';
+import type { StepOf } from '../../core/run/step';
+import type { StepContext } from '../../ports/step-context';
 
 export async function falsify(
   { snapshot, findings }: StepOf<'falsify'>,

@@ -1,9 +1,9 @@
-import { landed } from '../../core/candidate';
+import { landed } from '../../core/decide/candidate';
 import { isListed } from '../../core/paths';
+import type { StepOf } from '../../core/run/step';
 import type { FileChange, TreeId } from '../../core/snapshot';
-import type { StepOf } from '../../core/step';
+import type { StepContext } from '../../ports/step-context';
 import { revealSetUp } from '../checking/hidden-setup';
-import type { StepContext } from '../ports/step-context';
 
 export async function measure({ snapshot }: StepOf<'measure'>, context: StepContext): Promise<void> {
   const { state, workspace, checks } = context;

@@ -1,11 +1,11 @@
-import type { CheckRun, Probe } from '../../core/check-run';
+import type { CheckRun, Probe } from '../../core/gate/check-run';
+import { hunksToProbe } from '../../core/gate/hunks-to-probe';
 import { checkOf, findRun } from '../../core/gate/runs';
 import { failed, faults, ids, isTest, outcomes, subtract } from '../../core/gate/test-results';
-import { hunksToProbe } from '../../core/hunks-to-probe';
-import type { StepOf } from '../../core/step';
+import type { StepOf } from '../../core/run/step';
 import { listed } from '../../core/wording';
+import type { StepContext } from '../../ports/step-context';
 import { executeCheck } from '../checking/execute';
-import type { StepContext } from '../ports/step-context';
 
 const budgetMs = 10 * 60_000;
 const notRunByTests = /(\.(md|mdx|rst|txt|adoc|lock|svg)|(^|\/)(LICENSE|CHANGELOG|\.[\w.-]+))$/i;

@@ -1,5 +1,5 @@
-import type { CheckRun } from '../../core/check-run';
 import { digest } from '../../core/digest';
+import type { CheckRun } from '../../core/gate/check-run';
 import { checkOf, findRun, recovered } from '../../core/gate/runs';
 import type { Outcome } from '../../core/gate/test-results';
 import {
@@ -13,16 +13,16 @@ import {
   passed,
   subtract,
 } from '../../core/gate/test-results';
+import type { CopyProof } from '../../core/gate/trace';
+import type { StepOf } from '../../core/run/step';
 import type { TreeId } from '../../core/snapshot';
-import type { StepOf } from '../../core/step';
-import type { CopyProof } from '../../core/trace';
 import { clipped, listed } from '../../core/wording';
+import type { StepContext } from '../../ports/step-context';
 import { testsNotice } from '../checking/break-files';
 import { failedInCopy, recordCheck } from '../checking/evidence';
 import { revealSetUp } from '../checking/hidden-setup';
-import { carriedForChange, findNeeds, newlyNamedCarried } from '../checking/ignored-needs';
+import { carriedForChange, findNeeds, madeByChecks, newlyNamedCarried } from '../checking/ignored-needs';
 import { staleAmong } from '../checking/stale-builds';
-import type { StepContext } from '../ports/step-context';
 
 const mend =
   'If the tests need build output or installed packages, set build_commands or setup_commands (in .panda/config.json or the task file).';
@@ -88,7 +88,12 @@ async function explained(
     return {
       fault: worse ? `${difference} ${mend}` : `${difference} Look for an ignored file or leftover state.`,
     };
-  if (needs.ofChange.length > 0) return ignoredProof(real.tree, needs.ofChange, context);
+  if (needs.ofChange.length > 0) {
+    if (!(await madeByChecks(copied.tree, needs.ofChange, context)))
+      return ignoredProof(real.tree, needs.ofChange, context);
+    const fault = `The tests pass only once an earlier run has left ${listed(needs.ofChange)} behind. Mend what fails on a first run. ${difference}`;
+    return { fault, untested: true };
+  }
 
   // Carried output would stay as it was built, whatever became of its source.
   const built = needs.ofBase.some((file) => checks.isBuilt(file));

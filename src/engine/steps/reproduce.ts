@@ -1,13 +1,13 @@
-import type { CheckRun } from '../../core/check-run';
-import type { Finding, ReproductionResult } from '../../core/finding';
+import type { Finding, ReproductionResult } from '../../core/findings/finding';
+import type { CheckRun } from '../../core/gate/check-run';
 import { checkOf, findRun } from '../../core/gate/runs';
 import type { Outcome } from '../../core/gate/test-results';
 import { failed, faults, intersect, outcomes, passed, subtract } from '../../core/gate/test-results';
+import type { StepOf } from '../../core/run/step';
 import type { TreeId } from '../../core/snapshot';
-import type { StepOf } from '../../core/step';
 import { clipped } from '../../core/wording';
+import type { StepContext } from '../../ports/step-context';
 import { executeCheck } from '../checking/execute';
-import type { StepContext } from '../ports/step-context';
 
 type Test = NonNullable<Finding['reproduction']>;
 

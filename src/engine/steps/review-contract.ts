@@ -1,6 +1,6 @@
 import { reviewTerms } from '../../agents/review';
-import type { StepOf } from '../../core/step';
-import type { StepContext } from '../ports/step-context';
+import type { StepOf } from '../../core/run/step';
+import type { StepContext } from '../../ports/step-context';
 
 export async function reviewContract(step: StepOf<'review_contract'>, context: StepContext): Promise<void> {
   const subject = context.state.contract_hash;

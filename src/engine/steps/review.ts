@@ -1,6 +1,6 @@
 import { presentLines, reviewSubject, rewrittenFindings } from '../../agents/review';
-import type { StepOf } from '../../core/step';
-import type { StepContext } from '../ports/step-context';
+import type { StepOf } from '../../core/run/step';
+import type { StepContext } from '../../ports/step-context';
 
 export async function review(step: StepOf<'review'>, context: StepContext): Promise<void> {
   const result = await reviewSubject(context, step);

@@ -1,13 +1,13 @@
-import type { CheckRun } from '../../core/check-run';
+import type { CheckRun } from '../../core/gate/check-run';
 import { checkOf, findRun } from '../../core/gate/runs';
 import { executed, failed, intersect, isGreen, isTest, outcomes } from '../../core/gate/test-results';
 import { copyGap } from '../../core/gate/weak-evidence';
-import type { StepOf } from '../../core/step';
+import type { StepOf } from '../../core/run/step';
+import type { Accounts } from '../../ports/checks';
+import type { StepContext } from '../../ports/step-context';
 import { testsNotice } from '../checking/break-files';
 import { passWithIgnored } from '../checking/ignored-needs';
 import { untestedBuilds } from '../checking/stale-builds';
-import type { Accounts } from '../ports/checks';
-import type { StepContext } from '../ports/step-context';
 
 /** Each costs a run. Any further ones are broken together. */
 const mostTriedAlone = 3;

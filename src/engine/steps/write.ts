@@ -1,7 +1,7 @@
 import { implement, type Written } from '../../agents/write/implementer';
 import { runRepairSteps } from '../../agents/write/repair-steps';
-import type { StepOf } from '../../core/step';
-import type { StepContext } from '../ports/step-context';
+import type { StepOf } from '../../core/run/step';
+import type { StepContext } from '../../ports/step-context';
 
 export async function write(step: StepOf<'write'>, context: StepContext): Promise<void> {
   const { cycle, from } = step;

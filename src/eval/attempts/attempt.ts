@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
-import type { CheckRun } from '../../core/check-run';
 import { sha256 } from '../../core/digest';
 import { InputError, messageOf } from '../../core/errors';
+import type { CheckRun } from '../../core/gate/check-run';
 import type { TreeId } from '../../core/snapshot';
 import type { Context } from '../context';
 import { grade, type Grade } from '../tasks/grade';
@@ -11,8 +11,8 @@ import { arms } from './arms';
 import { startClean, type Assignment, type Trail, type Written } from './clean-start';
 import { endingOf, hasStalled, reasonsOf, reviewOf, statusOf, usageOf } from './reading';
 import type { Attempt, Candidate, Result } from './record';
-import type { Setup } from './setup';
 import { shortDigest, type Trial } from './schedule';
+import type { Setup } from './setup';
 
 interface Circumstances {
   setup: Setup;

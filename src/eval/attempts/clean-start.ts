@@ -1,7 +1,7 @@
 import { cp, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { RunState } from '../../core/run/state';
 import type { TreeId } from '../../core/snapshot';
-import type { RunState } from '../../core/state';
 import type { Panda } from '../../runtime/api';
 import { changeOf, withTemporaryFolder, type WrittenChange } from '../../runtime/evaluation';
 import type { Host } from '../../runtime/host';

@@ -1,9 +1,9 @@
 import { access, constants, mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { version } from '../../../package.json';
-import type { CheckRun } from '../../core/check-run';
 import type { SeatIdentity } from '../../core/contract';
 import { InputError, messageOf } from '../../core/errors';
+import type { CheckRun } from '../../core/gate/check-run';
 import { count, listed } from '../../core/wording';
 import { readySeats, type SeatInJob } from '../../runtime/evaluation';
 import type { Context } from '../context';
@@ -14,8 +14,8 @@ import type { Task } from '../tasks/task';
 import { arms, type ArmName } from './arms';
 import { attempt } from './attempt';
 import { attemptsFile, readLedger, type Attempt } from './record';
-import type { Setup } from './setup';
 import { schedule, shortDigest, type Shard, type Trial } from './schedule';
+import type { Setup } from './setup';
 
 interface EvaluationRequest extends Pick<Setup, 'max_writes' | 'policy' | 'threshold'> {
   tasks: Task[];

@@ -1,16 +1,16 @@
 // What a run's recorded state means for an evaluation.
-import { bestCandidate } from '../../core/candidate';
+import { bestCandidate } from '../../core/decide/candidate';
+import { judge } from '../../core/decide/judge';
+import { findingsAfter } from '../../core/decide/panel';
+import { reviewsOf } from '../../core/findings/ledger';
+import type { SeatCall } from '../../core/findings/review';
 import { checkOf, findRun } from '../../core/gate/runs';
 import { isGreen } from '../../core/gate/test-results';
-import { judge } from '../../core/judge';
-import { reviewsOf } from '../../core/ledger';
-import { findingsAfter } from '../../core/panel';
 import type { Reason } from '../../core/reasons';
 import { anyReason, reasonRules } from '../../core/reasons';
-import type { SeatCall } from '../../core/review';
+import type { Round, RunState } from '../../core/run/state';
+import { statusOf as runStatus } from '../../core/run/status';
 import type { TreeId } from '../../core/snapshot';
-import type { Round, RunState } from '../../core/state';
-import { statusOf as runStatus } from '../../core/status';
 import { clipped } from '../../core/wording';
 import type { Arm } from './arms';
 import type { Candidate, Usage } from './record';

@@ -1,7 +1,7 @@
 // Stored in attempts.jsonl: a field keeps its meaning, and a new one needs a default.
 import { z } from 'zod';
 import { InputError } from '../../core/errors';
-import { severitySchema } from '../../core/finding';
+import { severitySchema } from '../../core/findings/finding';
 import { parseLine, readLines } from '../json-lines';
 import { auditSchema } from '../tasks/audit';
 import { armNames } from './arms';

@@ -1,8 +1,8 @@
 // Hidden tests run only here, in a folder that no seat is given and that is gone before any seat is asked.
 import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { CheckRun } from '../../core/check-run';
 import { messageOf } from '../../core/errors';
+import type { CheckRun } from '../../core/gate/check-run';
 import { failed, faults, ids, isGreen, outcomes, passed, subtract } from '../../core/gate/test-results';
 import { clipped, listed } from '../../core/wording';
 import { classify, runChecks, withTemporaryFolder, type WrittenChange } from '../../runtime/evaluation';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Override } from '../../engine/ports/workspace';
+import type { Override } from '../../ports/workspace';
 import { hunksBetween, withHunks, type Hunk } from '../../views/hunks';
 import type { CandidateView } from '../../views/run-view';
 import type { ProposedFile } from '../../views/sidebar-rows';

@@ -2,7 +2,7 @@ import { chmod, lstat, mkdir, readFile, readlink, rm, symlink } from 'node:fs/pr
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { listed } from '../../core/wording';
-import type { FileState, FileWrite, Writer } from '../../engine/ports/workspace';
+import type { FileState, FileWrite, Writer } from '../../ports/workspace';
 import { decodeText } from '../../system/text';
 import { encodingOf } from '../../system/text-encoding';
 import { hunksBetween, merged } from '../../views/hunks';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Target } from '../../engine/ports/workspace';
+import type { Target } from '../../ports/workspace';
 import type { Project } from '../runs/projects';
 
 /** The part of the built-in Git extension's API that the picker uses. */

@@ -1,7 +1,7 @@
 // What only the user can say to a run. A click on the run's page names what it showed; a command asks first.
 import * as vscode from 'vscode';
+import type { ContractEdit } from '../../core/contract/preview';
 import { InputError } from '../../core/errors';
-import type { ContractEdit } from '../../core/preview';
 import { listed } from '../../core/wording';
 import type { UserAction } from '../../runtime/api';
 import { contractSections } from '../../views/contract-sections';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { InputError } from '../../core/errors';
-import type { Finding } from '../../core/finding';
+import type { Finding } from '../../core/findings/finding';
 import { findingAbilities, labelOfSeat, type FindingAbility } from '../../views/finding-text';
 import { notify, withoutLinks } from '../notices';
 import { planOf } from '../runs/documents';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { askRoleSchema, type Plan, type Subject } from '../../core/contract';
 import { InputError } from '../../core/errors';
-import type { Target } from '../../engine/ports/workspace';
+import type { Target } from '../../ports/workspace';
 import type { RunOptions, RunRequest, TaskSource } from '../../runtime/request';
 import { planOf } from '../runs/documents';
 import type { Project } from '../runs/projects';

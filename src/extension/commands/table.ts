@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { ContractEdit } from '../../core/preview';
+import type { ContractEdit } from '../../core/contract/preview';
 import type { FindingCommand, PageCommand } from '../../views/messages';
 import { notifyFailure } from '../notices';
 import type { Workbench } from '../workbench';

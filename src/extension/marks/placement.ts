@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Lines } from '../../core/anchors';
+import type { Lines } from '../../core/findings/anchors';
 import { markFollower, marksOf, type Mark } from '../../views/marks';
 import { coalesce } from '../coalesce';
 import type { Log } from '../log';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { severities, type Finding } from '../../core/finding';
+import { severities, type Finding } from '../../core/findings/finding';
 import {
   findingAbilities,
   findingMarkdown,

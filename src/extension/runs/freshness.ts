@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { ContractEdit } from '../../core/preview';
-import { isPass } from '../../core/status-rules';
+import type { ContractEdit } from '../../core/contract/preview';
+import { isPass } from '../../core/run/status-rules';
 import { listed } from '../../core/wording';
 import type { RunView } from '../../views/run-view';
 import { coalesce } from '../coalesce';

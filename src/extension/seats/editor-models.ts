@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { SeatIdentity } from '../../core/contract';
 import { messageOf } from '../../core/errors';
-import type { EditorModels } from '../../engine/ports/editor-models';
-import type { Conversation, SeatFailure, SeatRequest, Turn, TurnUsage } from '../../engine/ports/seat';
+import type { EditorModels } from '../../ports/editor-models';
+import type { Conversation, SeatFailure, SeatRequest, Turn, TurnUsage } from '../../ports/seat';
 
 type Model = vscode.LanguageModelChat;
 

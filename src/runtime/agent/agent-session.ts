@@ -1,8 +1,8 @@
 import type { Pointer } from '../../agents/reply-formats';
-import { treePath } from '../../core/anchors';
 import { InputError } from '../../core/errors';
+import { treePath } from '../../core/findings/anchors';
+import { isPass } from '../../core/run/status-rules';
 import type { Base, TreeId } from '../../core/snapshot';
-import { isPass } from '../../core/status-rules';
 import type { RunView } from '../../views/run-view';
 import type { Panda } from '../api';
 import type { Host } from '../host';

@@ -1,13 +1,13 @@
 import { checkPointer, type Sides } from '../../agents/anchoring';
 import type { Pointer, RawFinding } from '../../agents/reply-formats';
 import { checkClaims } from '../../agents/review/claims';
+import { findingsAfter } from '../../core/decide/panel';
 import { InputError } from '../../core/errors';
-import type { Anchor } from '../../core/finding';
-import { findingsAfter } from '../../core/panel';
-import type { Review } from '../../core/review';
-import type { RunState } from '../../core/state';
+import type { Anchor } from '../../core/findings/finding';
+import type { Review } from '../../core/findings/review';
+import type { RunState } from '../../core/run/state';
 import { clipped, listed } from '../../core/wording';
-import type { StepContext } from '../../engine/ports/step-context';
+import type { StepContext } from '../../ports/step-context';
 import type { RunRef } from '../api';
 import { holdRun, type HeldRun } from '../hold-run';
 import type { Site } from '../site';

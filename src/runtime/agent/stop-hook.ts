@@ -1,4 +1,4 @@
-import { isPass } from '../../core/status-rules';
+import { isPass } from '../../core/run/status-rules';
 import { objectionText } from '../../views/agent-brief';
 import type { Host } from '../host';
 import { pandaAt } from '../panda';

@@ -1,5 +1,5 @@
 import type { Contract, SeatIdentity } from '../../core/contract';
-import { cycleCeiling } from '../../core/contract-edit';
+import { cycleCeiling } from '../../core/contract/edit';
 import { InputError } from '../../core/errors';
 import type { RunRequest } from '../request';
 import { noSeat, writerFor, type Bench } from './seating';

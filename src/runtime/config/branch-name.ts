@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors';
-import type { Workspace } from '../../engine/ports/workspace';
+import type { Workspace } from '../../ports/workspace';
 
 /** The rules of git-check-ref-format. */
 const invalidName = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|^[-/.]|[/.]$|\/\.|\.lock(\/|$)|^(@|HEAD)?$/u;

@@ -1,10 +1,10 @@
 import { contractSchema, type CheckRules, type Contract } from '../../core/contract';
-import { ceilings } from '../../core/contract-edit';
+import { ceilings } from '../../core/contract/edit';
+import { pathGuardrails } from '../../core/contract/guardrails';
 import { InputError } from '../../core/errors';
-import { pathGuardrails } from '../../core/guardrails';
-import type { Brief } from '../../core/review';
+import type { Brief } from '../../core/findings/review';
 import type { Base, Snapshot, TreeId } from '../../core/snapshot';
-import type { Workspace } from '../../engine/ports/workspace';
+import type { Workspace } from '../../ports/workspace';
 import type { Profile } from '../profile';
 import type { RunRequest } from '../request';
 import { authorityOf, cyclesOf } from './authority';

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Contract } from '../../core/contract';
+import { leavesRoot, literal } from '../../core/contract/scope';
 import { InputError } from '../../core/errors';
-import { gateFileOf, reportFiles } from '../../core/report-files';
-import { leavesRoot, literal } from '../../core/scope';
+import { gateFileOf, reportFiles } from '../../core/run/report-files';
 import type { Snapshot } from '../../core/snapshot';
-import type { Trees } from '../../engine/ports/workspace';
+import type { Trees } from '../../ports/workspace';
 import type { RunRequest } from '../request';
 import { insideRoot, type Location } from './location';
 import { optionSettings } from './options';

@@ -1,10 +1,10 @@
 // Tasks that start from an earlier run: a reviewed plan, or findings to repair.
-import { locateQuote } from '../../core/anchors';
 import type { Plan } from '../../core/contract';
 import { InputError } from '../../core/errors';
-import type { Anchor, Finding } from '../../core/finding';
-import type { Brief } from '../../core/review';
-import type { RunState } from '../../core/state';
+import { locateQuote } from '../../core/findings/anchors';
+import type { Anchor, Finding } from '../../core/findings/finding';
+import type { Brief } from '../../core/findings/review';
+import type { RunState } from '../../core/run/state';
 import { clipped, count } from '../../core/wording';
 import { outlineOf } from './plan-outline';
 import type { Settings } from './settings';

@@ -4,7 +4,7 @@ import { InputError } from '../../core/errors';
 import { pathMatcher } from '../../core/paths';
 import type { Snapshot } from '../../core/snapshot';
 import { listed } from '../../core/wording';
-import type { Workspace } from '../../engine/ports/workspace';
+import type { Workspace } from '../../ports/workspace';
 import type { Preflight } from './preflight-file';
 
 type Field = keyof Contract;

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { slashed } from '../../core/contract-edit';
+import { slashed } from '../../core/contract/edit';
+import { isAbsolute, leavesRoot, literal } from '../../core/contract/scope';
 import { errorCode, InputError, messageOf } from '../../core/errors';
-import { isAbsolute, leavesRoot, literal } from '../../core/scope';
 
 /** The repository's canonical root, and the workspace's folder inside it. */
 export interface Location {

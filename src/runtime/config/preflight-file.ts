@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { contractSchema, planSchema } from '../../core/contract';
+import { previewSchema } from '../../core/contract/preview';
 import { digest } from '../../core/digest';
 import { InputError } from '../../core/errors';
-import { previewSchema } from '../../core/preview';
-import { briefSchema } from '../../core/review';
+import { briefSchema } from '../../core/findings/review';
+import type { RunState } from '../../core/run/state';
 import { baseSchema, snapshotSchema } from '../../core/snapshot';
-import type { RunState } from '../../core/state';
 import type { RunRequest, TaskSource } from '../request';
 import { parseJsonFile } from './json-file';
 import { readInput } from './location';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { pathMatcher } from '../../core/paths';
 import type { Base, TreeId } from '../../core/snapshot';
-import type { Trees, Workspace } from '../../engine/ports/workspace';
+import type { Trees, Workspace } from '../../ports/workspace';
 import { decodeText } from '../../system/text';
 import { parseJsonFile } from './json-file';
 import type { Location } from './location';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { implementationSummarySchema, type Contract } from '../../core/contract';
-import { slashed } from '../../core/contract-edit';
+import { slashed } from '../../core/contract/edit';
 import { sha256 } from '../../core/digest';
 import { InputError } from '../../core/errors';
 import type { FileChange } from '../../core/snapshot';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { backendSchema, kindSchema, policySchema } from '../../core/contract';
-import { ceilings } from '../../core/contract-edit';
-import { severitySchema } from '../../core/finding';
+import { ceilings } from '../../core/contract/edit';
+import { severitySchema } from '../../core/findings/finding';
 
 // No field has a zod default: a file is one layer, and a field that it leaves out comes from the layer below.
 // Each message follows the name of its key.

@@ -2,7 +2,7 @@ import type { Subject } from '../../core/contract';
 import { digest } from '../../core/digest';
 import { InputError } from '../../core/errors';
 import type { TreeId } from '../../core/snapshot';
-import type { Workspace } from '../../engine/ports/workspace';
+import type { Workspace } from '../../ports/workspace';
 import type { RunRequest, TaskSource } from '../request';
 import { fromFindings, fromPlan, type CarriedOver, type EarlierRun } from './carry-over';
 import { parseJsonFile } from './json-file';

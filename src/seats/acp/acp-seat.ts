@@ -4,7 +4,7 @@ import { PassThrough, Readable, Writable } from 'node:stream';
 import { ndJsonStream, RequestError } from '@agentclientprotocol/sdk';
 import { messageOf } from '../../core/errors';
 import { clipped, listed } from '../../core/wording';
-import type { Seat, SeatFailure, SeatRequest, Turn } from '../../engine/ports/seat';
+import type { Seat, SeatFailure, SeatRequest, Turn } from '../../ports/seat';
 import { widenPath } from '../../system/executables';
 import { runProcess, type ProcessRequest, type ProcessResult } from '../../system/process';
 import { readErrorBody } from '../api/error-body';

@@ -6,7 +6,7 @@ import type {
   ToolCallUpdate,
   ToolKind,
 } from '@agentclientprotocol/sdk';
-import type { SeatRequest } from '../../engine/ports/seat';
+import type { SeatRequest } from '../../ports/seat';
 
 export interface Bounds {
   access: SeatRequest['access'];

@@ -1,5 +1,5 @@
-import type { Cache } from '../../engine/ports/journal';
-import type { Seat } from '../../engine/ports/seat';
+import type { Cache } from '../../ports/journal';
+import type { Seat } from '../../ports/seat';
 import { endpointOf, servesLocalModel } from '../endpoint';
 import { readKey, type KeySources } from '../environment';
 import { extraSecrets, promptLimitOf, type SeatSettings } from '../settings';
@@ -7,8 +7,8 @@ import { seatBasics, unavailableSeat } from '../turn';
 import { servedContext } from './context-size';
 import { converse } from './conversation';
 import { keyRemedy } from './failures';
-import { recallRefused, rememberRefused } from './refused-features';
 import { seatFetch } from './http';
+import { recallRefused, rememberRefused } from './refused-features';
 import type { Connection, Wire } from './wire';
 
 export interface ApiSources extends KeySources {

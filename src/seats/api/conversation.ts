@@ -1,4 +1,4 @@
-import type { Conversation, SeatRequest } from '../../engine/ports/seat';
+import type { Conversation, SeatRequest } from '../../ports/seat';
 import { addTokens, usageOf, type Cost } from '../cost';
 import { servesLocalModel } from '../endpoint';
 import { isTooLong } from '../refusal';

@@ -1,6 +1,6 @@
 import { ZodError } from 'zod';
 import { messageOf } from '../../core/errors';
-import type { SeatFailure } from '../../engine/ports/seat';
+import type { SeatFailure } from '../../ports/seat';
 import { refusalFailure, type Refusal } from '../refusal';
 import { extraSecrets } from '../settings';
 import { readErrorBody } from './error-body';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { digest } from '../../core/digest';
-import type { Cache } from '../../engine/ports/journal';
+import type { Cache } from '../../ports/journal';
 import { featureNames, type Feature } from './features';
 import type { Connection } from './wire';
 

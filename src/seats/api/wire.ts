@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { SeatRequest, TurnInput } from '../../engine/ports/seat';
+import type { SeatRequest, TurnInput } from '../../ports/seat';
 import type { Tokens } from '../cost';
 import type { Endpoint } from '../endpoint';
 import type { SeatSettings } from '../settings';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Seat, SeatFailure, Turn } from '../../engine/ports/seat';
+import type { Seat, SeatFailure, Turn } from '../../ports/seat';
 import { widenPath } from '../../system/executables';
 import { runProcess, type ProcessResult } from '../../system/process';
 import { usageOf } from '../cost';

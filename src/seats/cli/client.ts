@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { z } from 'zod';
-import type { SeatRequest } from '../../engine/ports/seat';
+import type { SeatRequest } from '../../ports/seat';
 import type { ProcessResult } from '../../system/process';
 import type { Cost, Tokens } from '../cost';
 import type { KeySources } from '../environment';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { TestCase } from '../../core/check-run';
+import type { TestCase } from '../../core/gate/check-run';
 import {
   divideBySpans,
   insertion,

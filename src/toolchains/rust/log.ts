@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { TestCase } from '../../core/check-run';
+import type { TestCase } from '../../core/gate/check-run';
 import { longestMessage, relativeFile, toTestCase, type LogReader, type RawCase } from '../report';
 
 /** One run of a test binary, from "running N tests" to "test result". */

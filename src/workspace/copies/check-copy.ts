@@ -4,9 +4,9 @@ import { z } from 'zod';
 import type { CheckRules } from '../../core/contract';
 import { digest } from '../../core/digest';
 import type { TreeId } from '../../core/snapshot';
-import type { CheckCopy } from '../../engine/ports/workspace';
+import type { CheckCopy } from '../../ports/workspace';
 import { mapInBatches, readRecord, removeAll, replaceFile, statOf } from '../../system/files';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import type { Relocation } from '../../toolchains/relocation';
 import type { Store } from '../git/store';
 import { diskPathFault } from '../safe-path';
@@ -107,6 +107,7 @@ export async function prepareCheckCopy(store: Store, request: CheckCopyRequest):
       copy.needsSetUp = false;
       await replaceFile(record, JSON.stringify(install));
     },
+    has: async (file) => (await statOf(path.join(root, file))) !== null,
     async leaks() {
       const installed = await mapInBatches(
         Object.keys(install.clones),

@@ -13,7 +13,7 @@ import {
 import path from 'node:path';
 import { ifPresent } from '../../system/disk';
 import { mapInBatches, pathInside } from '../../system/files';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import { anyOf } from '../../toolchains/file-kinds';
 import { allPatterns, isInstalledName } from '../../toolchains/files';
 import { relocateText, type Relocation } from '../../toolchains/relocation';

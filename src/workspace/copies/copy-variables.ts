@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { pathInside } from '../../system/files';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import type { Copy } from '../../toolchains/toolchain';
 
 /** These decide what is imported, so they never keep a place in the workspace, even one that the copy lacks. */

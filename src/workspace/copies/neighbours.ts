@@ -2,7 +2,7 @@ import { mkdir, realpath, symlink } from 'node:fs/promises';
 import path from 'node:path';
 import { ifPresent, textOf } from '../../system/disk';
 import { mapInBatches, pathInside, statOf } from '../../system/files';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import { anyOf } from '../../toolchains/file-kinds';
 import { relocateText, type Relocation } from '../../toolchains/relocation';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { ancestorsOf } from '../../system/files';
-import { toolchains } from '../../toolchains';
+import { toolchains } from '../../toolchains/all';
 import { anyOf } from '../../toolchains/file-kinds';
 import { allPatterns, isInstalledName } from '../../toolchains/files';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { glob } from 'tinyglobby';
-import type { DiskFile } from '../../engine/ports/workspace';
+import type { DiskFile } from '../../ports/workspace';
 import { mapInBatches, statOf } from '../../system/files';
 import { joinRecords, splitRecords } from '../git/command';
 import type { Store } from '../git/store';

@@ -1,5 +1,5 @@
 import type { FileChange, TreeId } from '../../core/snapshot';
-import type { FileDiff } from '../../engine/ports/workspace';
+import type { FileDiff } from '../../ports/workspace';
 import { mapInBatches } from '../../system/files';
 import type { Store } from '../git/store';
 import { readableContent, type TextContent } from './content';

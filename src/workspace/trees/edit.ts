@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { TreeId } from '../../core/snapshot';
-import type { Edit, EditOutcome, Override } from '../../engine/ports/workspace';
+import type { Edit, EditOutcome, Override } from '../../ports/workspace';
 import { ancestorsOf, mapInBatches } from '../../system/files';
 import { encodeLike } from '../../system/text-encoding';
 import type { Store } from '../git/store';

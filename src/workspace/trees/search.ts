@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { InputError } from '../../core/errors';
 import type { TreeId } from '../../core/snapshot';
 import { clipped } from '../../core/wording';
-import type { Trees } from '../../engine/ports/workspace';
+import type { Trees } from '../../ports/workspace';
 import { gitArguments, GitError } from '../git/command';
 import type { Store } from '../git/store';
 

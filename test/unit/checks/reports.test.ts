@@ -92,30 +92,31 @@ describe.each(logs)('the output of %s', (_runner, open, print) => {
     return reader.finish();
   }
 
-  it('gives each result, whatever the tests print', () => {
-    fc.assert(
-      fc.property(cases, (all) => {
-        const { tests, flaw } = read(print(all));
+  it('gives each result, whatever the tests print', async () => {
+    await fc.assert(
+      fc.asyncProperty(cases, async (all) => {
+        const { tests, flaw } = await read(print(all));
         expect([flaw, told(tests)]).toEqual([null, meant(all)]);
       }),
       seeded,
     );
   });
 
-  it('is flawed when it is cut off after any line', () => {
-    fc.assert(
-      fc.property(cases, fc.nat(), (all, cut) => {
+  it('is flawed when it is cut off after any line', async () => {
+    await fc.assert(
+      fc.asyncProperty(cases, fc.nat(), async (all, cut) => {
         const lines = print(all);
-        expect(read(lines.slice(0, 1 + (cut % (lines.length - 1)))).flaw).not.toBeNull();
+        const { flaw } = await read(lines.slice(0, 1 + (cut % (lines.length - 1))));
+        expect(flaw).toEqual(expect.any(String));
       }),
       seeded,
     );
   });
 
-  it('is read to its end with its lines in any order', () => {
+  it('is read to its end with its lines in any order', async () => {
     const jumbled = cases.chain((all) => fc.shuffledSubarray([...print(all), ...all.map((it) => it.output)]));
-    fc.assert(
-      fc.property(jumbled, (lines) => read(lines).tests.every(({ id }) => id !== '')),
+    await fc.assert(
+      fc.asyncProperty(jumbled, async (lines) => (await read(lines)).tests.every(({ id }) => id !== '')),
       seeded,
     );
   });
@@ -140,7 +141,7 @@ describe('a JUnit report', () => {
     return readJunitFile(file, 'junit', { root, cwd: root });
   }
 
-  it('gives each result, whatever the tests print', () =>
+  it('gives each result, whatever the tests print', async () =>
     fc.assert(
       fc.asyncProperty(
         reports,

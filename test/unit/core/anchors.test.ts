@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { locateQuote, quoteStands, treePath } from '../../../src/core/anchors';
+import { locateQuote, quoteStands, treePath } from '../../../src/core/findings/anchors';
 
 const file = [
   'function total(items) {',

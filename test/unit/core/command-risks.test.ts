@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { riskOf, whyCannotFail } from '../../../src/core/command-risks';
+import { riskOf, whyCannotFail } from '../../../src/core/contract/command-risks';
 import { realChecks } from '../../support/checks';
 
 // These commands are only read, never run.

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { findingsAfter } from '../../../src/core/panel';
+import { findingsAfter } from '../../../src/core/decide/panel';
 import {
   checked,
   claim,

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { hunksToProbe } from '../../../src/core/hunks-to-probe';
+import { hunksToProbe } from '../../../src/core/gate/hunks-to-probe';
 import { meaningOf } from '../../../src/toolchains/source';
 
 const hunksOf = (path, before, after) => hunksToProbe(before, after, (text) => meaningOf(path, text));

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { ledger } from '../../../src/core/ledger';
+import { ledger } from '../../../src/core/findings/ledger';
 import { claim, contract, reviewed, started, stateOf } from '../../support/evidence';
 
 const findingsOf = (...events) => ledger(stateOf([...started(contract()), ...events]), ['new', 'second']);

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { ownershipOf } from '../../../src/core/ownership';
+import { ownershipOf } from '../../../src/core/decide/ownership';
 
 const of = (...codes) =>
   ownershipOf(

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { deriveScope } from '../../../src/core/contract/scope';
 import { pathMatcher } from '../../../src/core/paths';
-import { deriveScope } from '../../../src/core/scope';
 import { realChecks } from '../../support/checks';
 
 const { conventionOf } = realChecks();

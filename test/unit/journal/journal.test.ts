@@ -3,7 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { sha256 } from '../../../src/core/digest';
-import { fold } from '../../../src/core/fold';
+import { fold } from '../../../src/core/run/fold';
 import { findRun, openJournal, readBlob, readJournal } from '../../../src/journal';
 import { temporaryFolder } from '../../support/repository';
 import { context, note, notesOf, otherProcess, record, recordedRun } from './support';

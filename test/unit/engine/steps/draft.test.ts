@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { editContract } from '../../../../src/core/contract-edit';
+import { editContract } from '../../../../src/core/contract/edit';
+import { guardrailsOf } from '../../../../src/core/contract/guardrails';
 import { digest } from '../../../../src/core/digest';
-import { guardrailsOf } from '../../../../src/core/guardrails';
 import { brief, calculator, project, run, taskFile, text } from '../../runtime/config/support';
 
 const researched = { type: 'research_finished', brief } as const;
@@ -68,6 +68,7 @@ test('a required sandbox blocks only where there is none', async () => {
     tests_in_scope: [],
     runner_files_in_scope: [],
     edits_in_scope: [],
+    risks: [],
   };
   const codes = (available: boolean) =>
     guardrailsOf(contract, { ...around, sandbox: { available, detail: '' } } as any).map(({ code }) => code);

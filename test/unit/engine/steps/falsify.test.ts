@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import type { Finding } from '../../../../src/core/finding';
+import type { Finding } from '../../../../src/core/findings/finding';
 import { falsify } from '../../../../src/engine/steps/falsify';
 import { openFinding, scriptedSeat, stepBench } from '../../../support/step-bench';
 

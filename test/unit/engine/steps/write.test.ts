@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { failedReview } from '../../../../src/agents/review/outcome';
-import { ledger } from '../../../../src/core/ledger';
-import type { StepOf } from '../../../../src/core/step';
+import { ledger } from '../../../../src/core/findings/ledger';
+import type { StepOf } from '../../../../src/core/run/step';
 import { write } from '../../../../src/engine/steps/write';
 import { writeFiles } from '../../../support/repository';
 import { madeUpToken, openFinding, scriptedSeat, stepBench } from '../../../support/step-bench';

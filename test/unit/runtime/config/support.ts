@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { createChecks, detectCommands } from '../../../../src/checks';
-import { eventSchema, type RunEvent } from '../../../../src/core/events';
-import { fold } from '../../../../src/core/fold';
+import { eventSchema, type RunEvent } from '../../../../src/core/run/events';
+import { fold } from '../../../../src/core/run/fold';
 import { draft } from '../../../../src/engine/steps/draft';
 import { createCache } from '../../../../src/journal';
 import { ignoredPaths, prepareRun } from '../../../../src/runtime/config/prepare-run';

@@ -1,0 +1,81 @@
+import type { Finding } from '../findings/finding';
+import { isReproduced, ledger } from '../findings/ledger';
+import type { CheckRun } from '../gate/check-run';
+import type { Round, RunState } from '../run/state';
+import type { TreeId } from '../snapshot';
+import type { Judgement } from './judgement';
+import { inTurn, needs } from './judgement';
+
+/** The findings as they stood after a round. */
+export function findingsAfter(state: RunState, round: Round | undefined): Finding[] {
+  return ledger(state, snapshotsUpTo(state, round));
+}
+
+/** Collects what the policy needs about a round: reviews, then reproductions, then claim checks. */
+export function gatherReviews(
+  state: RunState,
+  round: Round,
+  checks: CheckRun | null,
+  gate_notes: string[],
+): Judgement {
+  const { snapshot, cycle } = round;
+  const { review, proof, falsifier } = state.contract;
+  const open = (): Finding[] => findingsAfter(state, round).filter((finding) => finding.state === 'open');
+  // An untried candidate is code that the user does not want run before reading it.
+  const mayRun = checks !== null || round.place === 'workspace';
+
+  return inTurn(
+    () => {
+      const missing = review.reviewers.filter(({ id }) => !state.reviews[snapshot]?.[id]);
+      if (missing.length === 0) return needs();
+      const earlier = ledger(
+        state,
+        snapshotsUpTo(state, round).filter((subject) => subject !== snapshot),
+      );
+      const carried = earlier.filter(
+        (finding) => finding.state === 'open' && finding.seats.length > 0 && finding.severity !== 'nit',
+      );
+      return needs(
+        ...missing.map((reviewer) => ({
+          type: 'review' as const,
+          snapshot,
+          reviewer,
+          cycle,
+          open: carried,
+          checks,
+          gate_notes,
+        })),
+      );
+    },
+    () => {
+      const wanted = (finding: Finding): boolean =>
+        isReproduced(finding) ||
+        (finding.raised_on.includes(snapshot) &&
+          (proof.run_reproductions || state.requested.reproductions.includes(finding.id)));
+      const due = open().filter(
+        (finding) =>
+          mayRun && finding.reproduction && wanted(finding) && !state.reproductions[snapshot]?.[finding.id],
+      );
+      return needs(...due.slice(0, 1).map((finding) => ({ type: 'reproduce' as const, snapshot, finding })));
+    },
+    () => {
+      const on =
+        review.veto === 'checked' ||
+        falsifier.mode === 'on_blocking_findings' ||
+        (falsifier.mode === 'after_repair' && cycle > 1);
+      const findings = open().filter(
+        (finding) =>
+          on &&
+          finding.seats.length > 0 &&
+          review.blocking.includes(finding.severity) &&
+          !isReproduced(finding) &&
+          !finding.claim_check,
+      );
+      return findings.length > 0 ? needs({ type: 'falsify', snapshot, findings }) : needs();
+    },
+  );
+}
+
+function snapshotsUpTo({ rounds }: RunState, round: Round | undefined): TreeId[] {
+  return rounds.slice(0, round ? rounds.indexOf(round) + 1 : 0).map(({ snapshot }) => snapshot);
+}

@@ -1,0 +1,114 @@
+import type { CheckRules } from '../core/contract';
+import type { Risk } from '../core/contract/command-risks';
+import type { Convention } from '../core/contract/scope';
+import type { CommandResult, Hint, Split, TestCase } from '../core/gate/check-run';
+import type { Gap } from '../core/gate/trace';
+import type { FileChange, TreeId } from '../core/snapshot';
+import type { Outside, Trees } from './workspace';
+
+export interface CommandsRequest {
+  /** The repository's root, or a copy's. Test files are named relative to it. */
+  root: string;
+  /** Where the commands run, relative to the root. */
+  folder: string;
+  env: Record<string, string>;
+  rules: CheckRules;
+  /** Run the set-up commands first. */
+  setUp: boolean;
+  only: string[] | null;
+  testsOnly: boolean;
+  /** Milliseconds since the epoch. */
+  deadline: number;
+  /** Confine writes to the root and temporary files, and the network to its own loopback and these ports. */
+  confine: { ports: number[] } | null;
+}
+
+/** A result whose bounded output has yet to be redacted and stored. */
+export type CommandOutcome = Omit<CommandResult, 'log'> & { output: string };
+
+export interface ChangeRequest {
+  trees: Trees;
+  folder: string;
+  base: TreeId;
+  snapshot: TreeId;
+  changes: FileChange[];
+  rules: CheckRules;
+}
+
+/** What the runners said of a change, and what lay around it. */
+export interface Observed {
+  split: Split;
+  /** The tests that ran at the base, and all that were reported for the snapshot. */
+  baseline: TestCase[];
+  current: TestCase[];
+  /** Some command gives only an exit code. */
+  blind: boolean;
+  /** The workspace's root, and where the snapshot was run. */
+  root: string;
+  place: 'workspace' | 'scratch';
+  outside: Outside;
+}
+
+/** Changed source, and what seems to have been built from it. */
+export interface Build {
+  sources: string[];
+  outputs: string[];
+  /** Where the output is: in the tree (and changed along or not), among the ignored files, or among the dependencies. */
+  kept: 'changed' | 'unchanged' | 'ignored' | 'installed';
+}
+
+export interface Accounts {
+  /** The split made again, if the runners found tests in files that were taken for code. */
+  split?: Split;
+  gaps: Gap[];
+  /** Changed test files that did not run, and those of which only breaking them can tell. */
+  unrun: string[];
+  perhapsUnrun: string[];
+  builds: Build[];
+  /** Changed files whose new dependencies, or whose build, the base has to run with. */
+  borrowed: string[];
+}
+
+export interface ImportsRequest extends Pick<ChangeRequest, 'trees' | 'folder' | 'rules'> {
+  tree: TreeId;
+  /** The test files that ran, where the runner names them. */
+  ran: string[] | null;
+}
+
+export interface Checks {
+  /** Runs set-up, build and check commands in order. A failed set-up or build ends the list. */
+  run(request: CommandsRequest): Promise<CommandOutcome[]>;
+  /** Runs one command that is not a check, such as a repair step. */
+  runCommand(
+    command: string,
+    request: Pick<CommandsRequest, 'root' | 'folder' | 'env' | 'deadline' | 'confine'>,
+  ): Promise<CommandOutcome>;
+  split(request: ChangeRequest): Promise<Split>;
+  /** Traces each test to a file, and each changed test file to a run. */
+  account(request: ChangeRequest, observed: Observed): Promise<Accounts>;
+  /** The files to which the change adds conflict markers. */
+  conflictMarkers(request: ChangeRequest): Promise<string[]>;
+  /** By its path alone, whether a file is the output of a build. */
+  isBuilt(path: string): boolean;
+  /** Which of these ignored files seem to have been built from the changed ones. */
+  builtFrom(changes: FileChange[], ignored: string[]): Build[];
+  /** Test files from which the change removed tests whose checks live on in others. */
+  mergedTests(request: ChangeRequest, split: Split): Promise<string[]>;
+  /** Source files that the tests' imports seem to name, the likeliest first. */
+  importedSource(request: ImportsRequest): Promise<string[]>;
+  /** Equal for two texts of a file that differ only in comments and layout. */
+  meaningOf(path: string, text: string): Promise<string>;
+  /** A manifest, a lock file or a build file. */
+  describesProject(path: string): boolean;
+  /** Undefined for a file that is not source. */
+  conventionOf(path: string): Convention | undefined;
+  /** What the toolchains know of commands that deserve a warning. */
+  readonly risks: Risk[];
+  hints(request: ChangeRequest, split: Split): Promise<Hint[]>;
+  /** By its path alone. `mixed` files, such as manifests, hold runner settings among others. */
+  classify(path: string, rules: CheckRules): 'code' | 'test' | 'support' | 'configuration' | 'mixed';
+  /** Whether `classify` says `test`, quick enough for every file of a repository. */
+  isTest(path: string, rules: CheckRules): boolean;
+  /** Whether commands can be confined here, and by what or why not. */
+  sandbox(): Promise<{ available: boolean; detail: string }>;
+}
