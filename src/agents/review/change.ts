@@ -28,7 +28,8 @@ import { exclusionOf } from '../visible-tree';
 import { type ChangeText, changeText } from './change-text';
 import { dismissedSection, openSection } from './history';
 import { failedReview, mergedReview } from './outcome';
-import { fits, partShowing, type Piece, splitIntoParts } from './parts';
+import { fits, partShowing, type Piece, sizeOf, splitIntoParts } from './parts';
+import { relatedCode } from './related-code';
 import { type Opinion, sit, type Sitting } from './sitting';
 
 /** What one prompt shows beside the background that all share. */
@@ -36,6 +37,7 @@ interface Part {
   pieces: Piece[];
   open: Finding[];
   hints: (Hint & { id: string })[];
+  related: Material;
   /** "2 of 3"; null when the change is whole. */
   position: string | null;
 }
@@ -43,6 +45,7 @@ interface Part {
 /** The rest of a seat's limit is for tool results, redaction markers and a reply that is sent back. */
 const promptShare = 0.85;
 const smallestPart = 1000;
+const mostRelated = 24_000;
 
 export async function reviewChange(
   context: StepContext,
@@ -67,6 +70,7 @@ export async function reviewChange(
   const hints = hintsOf(context, step);
   const bare = sittingFor(context, step, seat, background, {
     pieces: [],
+    related: { text: '', paths: [] },
     open: step.open,
     hints,
     position: '1 of 1',
@@ -88,8 +92,10 @@ export async function reviewChange(
   const parts = splitIntoParts(patches, room);
   const opinions: Opinion[] = [];
   for (const [index, pieces] of parts.entries()) {
+    const spare = Math.min(room - sizeOf(pieces), mostRelated);
     const part: Part = {
       pieces,
+      related: await relatedCode(context, snapshot, pieces, spare),
       open: step.open.filter(
         ({ anchor: { path, line_start, side } }) =>
           partShowing(parts, path, line_start, side === 'base' ? 'old' : 'new') === index,
@@ -181,7 +187,7 @@ function sittingFor(
   step: StepOf<'review'>,
   seat: Seat,
   background: Material,
-  { pieces, open, hints, position }: Part,
+  { pieces, related, open, hints, position }: Part,
 ): Sitting {
   const { contract, base } = context.state;
   const plan = planOf(context);
@@ -199,6 +205,7 @@ function sittingFor(
         'The other parts are reviewed separately. Judge this one, read the repository before you call anything missing, and leave out the criteria that this part does not bear on.',
       ...pieces.map(({ label, text }) => fenced(label, text)),
     ),
+    related.text,
     hints.length > 0 &&
       section(
         'Hints',
@@ -211,7 +218,7 @@ function sittingFor(
   return {
     seat,
     role: 'review',
-    prompt: { shared, own, paths: [...background.paths, ...paths] },
+    prompt: { shared, own, paths: [...background.paths, ...paths, ...related.paths] },
     evidence,
     tree: step.snapshot,
     format: reviewFormat,
