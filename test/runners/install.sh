@@ -1,10 +1,10 @@
 #!/bin/sh
 # Installs what `npm run test:runners` needs into a cache folder outside the checkout.
-# Node, Python, Go, Rust, Java, Maven, make and bubblewrap themselves must be on the PATH already.
+# Node, Python, Go, Rust, Java, Maven, make, CMake and bubblewrap themselves must be on the PATH already.
 set -eu
 tools="${PANDA_TEST_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/panda-test-tools}"
 
-for program in node npm python3 go cargo java mvn make bwrap; do
+for program in node npm python3 go cargo java mvn make cmake bwrap; do
   command -v "$program" >/dev/null || { echo "test:runners needs $program on the PATH." >&2; exit 1; }
 done
 

@@ -19,7 +19,7 @@ export function setup() {
   process.env.PANDA_TEST_TOOLS = tools;
   process.env.PANDA_TEST_PROGRAMS = JSON.stringify({
     ...Object.fromEntries(
-      ['java', 'javac', 'mvn', 'cc', 'ld', 'as', 'npx'].map((name) => [name, real(name)]),
+      ['java', 'javac', 'mvn', 'cc', 'ld', 'as', 'npx', 'cmake', 'ctest'].map((name) => [name, real(name)]),
     ),
     ...Object.fromEntries(['cargo', 'rustc', 'rustdoc'].map((name) => [name, path.join(rust, name)])),
     go: path.join(ask('go', 'env', 'GOROOT'), 'bin/go'),

@@ -1,0 +1,56 @@
+// C and C++ projects that CMake builds, and whose tests ctest runs.
+import { posix } from 'node:path';
+import { named } from '../file-kinds';
+import type { Site } from '../site';
+import type { Detected, Toolchain } from '../toolchain';
+import { attach } from './ctest';
+import { listsDivider } from './divider';
+import { commandsIn } from './lists';
+import { syntax } from './syntax';
+
+const lists = 'CMakeLists.txt';
+/** A folder of Panda's own, so that the options and the generator of the user's build stay as they are. */
+const build = '.panda-cmake';
+
+function enablesTests(text: string): boolean {
+  try {
+    return commandsIn(text).some(
+      ({ name, args }) => name === 'enable_testing' || (name === 'include' && args[0] === 'CTest'),
+    );
+  } catch {
+    return false;
+  }
+}
+
+async function detect(site: Site): Promise<Detected> {
+  // Beside another manifest, CMake builds that package's extension.
+  if (site.hasOtherManifest || !enablesTests(await site.read(lists))) return {};
+  return {
+    build_commands: [
+      `cmake -E make_directory ${build} && cmake -E echo "*" > ${build}/.gitignore && cmake -S . -B ${build}`,
+      `cmake --build ${build} --config Debug --parallel 4`,
+    ],
+    commands: [`ctest --test-dir ${build} -C Debug --output-on-failure`],
+  };
+}
+
+export const cmake: Toolchain = {
+  files: {
+    source: ['c', 'cc', 'cpp', 'cxx', 'h', 'hpp'],
+    manifests: [lists],
+    settings: named(String.raw`CTest(Config|Custom)\.cmake(\.in)?`),
+    mixed: named(String.raw`CMakeLists\.txt`),
+    likelyTests: named(String.raw`(tests?|test_[^/]*|[^/]*_(unit)?tests?|[^/]*[a-z]Tests?)\.(c|cc|cpp|cxx)`),
+    holdsTests: (path) => !/\.h(pp)?$/.test(path),
+    newTests: (extension) => ({ beside: [`*_test${extension}`], folders: ['test', 'tests'] }),
+    caches: /^\.panda-cmake$/,
+    generated: (folder, has) => (has(folder, 'CMakeCache.txt') && !has(folder, lists) ? 'cache' : null),
+  },
+  detect,
+  commands: { plain: [/^cmake( |$)(?!.*\btest\b)/] },
+  runners: [{ name: 'ctest', command: /^ctest( |$)(?!.*(-N|--show-only))/ }],
+  attach,
+  output: { foundNothing: /No tests were found/ },
+  syntax,
+  setUp: { dividerFor: (path) => (posix.basename(path) === lists ? listsDivider : null) },
+};

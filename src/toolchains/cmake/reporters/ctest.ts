@@ -1,0 +1,38 @@
+// Stands in for `ctest`. Beside its records it leaves ctest's JUnit report, and the command of each test.
+import { spawnSync } from 'node:child_process';
+import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { claimReport, isActive } from '../../reporting/report';
+
+delete process.env.ELECTRON_RUN_AS_NODE;
+const [program = '', ...given] = process.argv.slice(2);
+const runsNoTest =
+  /^(-N|-h|--help.*|--version|--show-only.*|--list-presets|--print-labels|--build-and-test|-S)$/;
+
+function run(args: string[]): void {
+  const { status, error } = spawnSync(program, args, { stdio: 'inherit' });
+  if (error) console.error(`${program}: command not found`);
+  process.exitCode = error ? 127 : (status ?? 1);
+}
+
+const valueOf = (flag: string): string | undefined => given.find((_, at) => given[at - 1] === flag);
+
+if (isActive() && !given.some((arg) => runsNoTest.test(arg))) {
+  const report = claimReport('ctest');
+  // Stopping at the first failure would make the remaining tests look as if they had vanished.
+  const args = given.filter((arg) => arg !== '--stop-on-failure');
+  const listing = spawnSync(program, [...args, '--show-only=json-v1'], {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
+  writeFileSync(`${report.log}.ctest.json`, listing.stdout || '');
+
+  const results = `${report.log}.ctest.xml`;
+  const own = valueOf('--output-junit');
+  run(own === undefined ? [...args, '--output-junit', results] : args);
+  const written = own === undefined ? results : path.resolve(valueOf('--test-dir') ?? '', own);
+  if (written !== results && existsSync(written)) copyFileSync(written, results);
+  report.end();
+} else {
+  run(given);
+}
