@@ -64,6 +64,9 @@ describe.each(['gemini', 'qwen', 'opencode'] as const)('%s through ACP', (agent)
     expect(repo.git('status', '--porcelain', '--ignored')).toBe('M a.js');
   });
 
+  // OpenCode is slow to start, and has a backend of its own for this.
+  if (agent === 'opencode') return;
+
   test('implements inside its copy, and nowhere else', async () => {
     const above = temporaryFolder('above');
     writeFiles(above, { 'copy/.git/HEAD': '' });
