@@ -90,7 +90,7 @@ export function withPanelFlags(command: Command): Command {
     .option('--instructions <text>', 'your own instructions for the reviewers')
     .addOption(new Option('--tier <tier>', 'how hard the seats think').choices(['fast', 'balanced', 'deep']))
     .option('--offline', 'use labelled stand-in seats, to test the wiring')
-    .option('--fresh', 'ignore cached checks and reviews')
+    .option('--fresh', 'ignore cached baselines and reviews')
     .option('--report <file>', 'also write the result there: Markdown for .md, SARIF for .sarif, else JSON');
 }
 

@@ -32,8 +32,10 @@ export interface FileKinds {
   /** Where a new test goes: beside its source, and in a folder when the project has none yet. */
   newTests?(extension: string): { beside: string[]; folders: string[] };
 
-  /** Globs of the names of installed dependencies, and names that are such only when git ignores them. */
+  /** Globs of the names of installed dependencies, and what an installer leaves inside such a folder. */
   installed?: string[];
+  installMarks?: string[];
+  /** Folders that are such only when git ignores them, each with any path from there that must exist too. */
   installedIfIgnored?: string[];
   /** Names that tools write as they run: anywhere, and among the dependencies. */
   caches?: RegExp;

@@ -6,7 +6,7 @@ import type { Workspace } from '../ports/workspace';
 import { mapInBatches, pathInside } from '../system/files';
 import { checkSlotOf, prepareCheckCopy } from './copies/check-copy';
 import { lendCopy, withEmptyFolder } from './copies/seat-copy';
-import { digestSurroundings, readSurroundings, type Surroundings } from './copies/surroundings';
+import { digestSurroundings, readSurroundings, sortOutside, type Surroundings } from './copies/surroundings';
 import { commitToBranch } from './delivery';
 import { readDiskFile } from './disk-writer';
 import { openStore, type Store } from './git/store';
@@ -16,7 +16,7 @@ import { waitForLock } from './lock';
 import { matchesEntry, planWrites } from './planned-writes';
 import { adoptByProducts, byProductMatcher } from './snapshots/by-products';
 import { hiddenFiles } from './snapshots/hidden';
-import { filesOnDisk, ignoreRules, looseAmong } from './snapshots/ignored';
+import { filesOnDisk, ignoreRules } from './snapshots/ignored';
 import { expandTree } from './snapshots/nested';
 import { surveyWorkspace, type Survey } from './snapshots/snapshot';
 import { readText } from './trees/content';
@@ -112,15 +112,7 @@ export async function openWorkspace(
     hidden: async (base) => hiddenFiles(store, await opened(base), await outsideFiles()),
     unmerged: async () => (recent() ?? (await survey())).unmerged,
     adoptByProducts: (files) => adoptByProducts(home, root, files),
-    async outside(tree, rules) {
-      const { dependencies, carried } = await surroundingsOf(tree, rules);
-      const installed = Object.keys(dependencies);
-      const isCopied = pathMatcher([...installed, ...rules.carry_files]);
-      const loose = looseAmong(root, await outsideFiles()).filter(
-        (entry) => !carried.includes(entry) && !isCopied(entry.replace(/\/$/, '')),
-      );
-      return { installed, carried, loose };
-    },
+    outside: async (tree, rules) => sortOutside(store, { tree, rules, outside: await outsideFiles() }),
     filesOnDisk: (entries) => filesOnDisk(root, entries),
     ignoreRules: (files) => ignoreRules(store, files),
     environment: async (tree, rules) => digestSurroundings(root, await surroundingsOf(tree, rules)),

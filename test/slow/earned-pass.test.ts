@@ -80,6 +80,17 @@ describe('an ignored file', () => {
     expect(await repo.check()).toMatchObject(complete);
   });
 
+  it.each(['test/sample.log', 'test/fixtures/app/node_modules/dep/index.js', 'vendor/tool.sh'])(
+    'that only the change needs is found although it is named like one that nobody commits: %s',
+    async (file) => {
+      const repo = shellScenario({ '.gitignore': '*.log\nnode_modules\nvendor\n' });
+      repo.write(better);
+      expect(await repo.check()).toMatchObject(complete);
+      repo.write({ [file]: 'x', 'test/new.t': `[ -e ${file} ]\n` });
+      expect((await repo.check()).reasons).toMatchObject([{ code: 'ignored_dependency', paths: [file] }]);
+    },
+  );
+
   it('that only the change needs is told from one that the base needs too', async () => {
     const repo = shellScenario({ ...ignored, ...needsEnv });
     repo.write({ ...needsLib, '.env': 'MODE=test\n' });

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import type { FileChange } from '../../core/snapshot';
 import type { Build, Observed } from '../../ports/checks';
+import { mapInBatches } from '../../system/files';
 import { toolchains } from '../../toolchains/all';
 import { escapeRegExp } from '../../toolchains/data';
 import { isSource, toolchainOf } from '../../toolchains/source';
@@ -76,9 +77,11 @@ export async function findBuilds(change: Change, { split, outside, root }: Obser
 
 async function committedBuilds(sources: string[], change: Change): Promise<Build[]> {
   const stems = new Set(sources.map(stemOf));
-  const outputs = change.after.files.filter(
-    (path) => (isBuilt(path) || stems.has(stemOf(path))) && classify(path, change.rules) === 'code',
-  );
+  const mayBeOutput = (path: string): boolean =>
+    (isBuilt(path) || stems.has(stemOf(path))) && classify(path, change.rules) === 'code';
+  const outputs = (
+    await mapInBatches(change.after.files, (path) => (mayBeOutput(path) ? [path] : []), 5000)
+  ).flat();
   const changed = new Set(sources);
   const builds: Build[] = [];
   for (const build of pair(sources, outputs, 'unchanged')) {

@@ -26,7 +26,7 @@ export const go: Toolchain = {
     tests: /_test\.go$/,
     holdsTests: () => false,
     newTests: () => ({ beside: ['*_test.go', 'testdata/'], folders: [] }),
-    installedIfIgnored: ['vendor'],
+    installedIfIgnored: ['vendor/modules.txt'],
     builds: [{ from: /\.proto$/, to: /\.pb\.go$/ }],
   },
   detect({ files, upwards, project }) {

@@ -6,7 +6,7 @@ const compiled = /\.([ch]|[ch]pp|cc|cxx|m|pyx|rs|go|zig|cs|swift)$/;
 
 export const others: Toolchain = {
   files: {
-    source: 'c cc cpp cxx h hpp cs swift rb php ex exs dart lua pl sh bash bats t ps1 sql html'.split(' '),
+    source: 'cs swift rb php ex exs dart lua pl sh bash bats t ps1 sql html'.split(' '),
     locks: [
       'Gemfile.lock',
       'composer.lock',
@@ -20,15 +20,15 @@ export const others: Toolchain = {
     settings: named(String.raw`phpunit\.xml(\.dist)?|\.rspec`),
     tests: /\.bats$/,
     likelyTests: named(
-      String.raw`[^/]*_(test|spec)\.(rb|exs|dart|cc|cpp|c|sh)|[^/]*[a-z]Tests?\.(php|cs|swift)|[^/]*\.t`,
+      String.raw`[^/]*_(test|spec)\.(rb|exs|dart|sh)|[^/]*[a-z]Tests?\.(php|cs|swift)|[^/]*\.t`,
     ),
     testWords: /\.(bats|t)$/,
-    holdsTests: (path) => !/\.(h|hpp|sql|html)$/.test(path),
+    holdsTests: (path) => !/\.(sql|html)$/.test(path),
     newTests: (extension) =>
       extension === '.rb'
         ? { beside: [], folders: ['test', 'spec'] }
         : { beside: [`*{_test,Test,Tests}${extension}`], folders: ['test', 'tests'] },
-    installedIfIgnored: ['.bundle', 'Pods'],
+    installedIfIgnored: ['.bundle', 'Pods', 'vendor/autoload.php', 'vendor/bundle'],
     builds: [
       { from: compiled, to: /\.(so(\.\d+)*|dylib|dll|pyd|node|wasm|a|o|exe)$|(^|\/)(bin|build|out)\/[^.]+$/ },
       {
@@ -43,7 +43,7 @@ export const others: Toolchain = {
     ],
     wrappers: /^bundle exec$/,
     interpreters: /^(ruby|perl|php)$/,
-    testWords: ['ctests?', 'rspecs?', 'bats', 'prove', 'phpunit'],
+    testWords: ['rspecs?', 'bats', 'prove', 'phpunit'],
   },
   variables: { searchPaths: ['RUBYLIB', 'PERL5LIB'] },
   dependencies: {

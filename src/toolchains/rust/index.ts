@@ -19,7 +19,7 @@ export const rust: Toolchain = {
     mixed: named(String.raw`Cargo\.toml`),
     holdsTests: (file) => !file.endsWith('/mod.rs'),
     newTests: () => ({ beside: [], folders: ['tests'] }),
-    installedIfIgnored: ['.cargo'],
+    installedIfIgnored: ['.cargo', 'vendor/../Cargo.toml'],
     generated: (folder, has) =>
       posix.basename(folder) === 'target' && has(folder, '../Cargo.toml') ? 'cache' : null,
   },

@@ -1,4 +1,4 @@
-import { lstatSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import path, { posix } from 'node:path';
 import picomatch from 'picomatch';
@@ -7,12 +7,14 @@ import type { CheckRules } from '../../core/contract';
 import { digest, sha256 } from '../../core/digest';
 import { pathMatcher } from '../../core/paths';
 import type { TreeId } from '../../core/snapshot';
+import type { Outside } from '../../ports/workspace';
 import { ifPresent } from '../../system/disk';
 import { ancestorsOf, mapInBatches } from '../../system/files';
 import { allNames, allPatterns, insideInstalled, isInstalledName } from '../../toolchains/files';
 import type { Store } from '../git/store';
 import { pathFault } from '../safe-path';
 import { generatedFinder } from '../snapshots/generated';
+import { looseAmong } from '../snapshots/ignored';
 import { entryAt } from '../trees/entries';
 
 /** What checks use that a snapshot does not hold. Paths are relative to the root. */
@@ -29,21 +31,25 @@ export interface Surroundings {
 const ALWAYS_CARRIED = new Set([...allNames('locks'), ...allNames('carried')]);
 const DECLARATIONS = [...ALWAYS_CARRIED, ...allNames('manifests')];
 /** Where package managers install or keep their settings, when the project ignores the folder. */
-const INSTALLED_FOLDERS = new Set(allNames('installedIfIgnored'));
+const INSTALLED_FOLDERS = allNames('installedIfIgnored');
 /** What tools write among the dependencies while they run. */
 export const TOOL_CACHE = allPatterns('toolCaches');
 
 const STAMPED_FILES = 5000;
 const MAX_HASHED_BYTES = 4 * 2 ** 20;
 
+interface Request {
+  tree: TreeId;
+  rules: CheckRules;
+  outside: string[];
+}
+
 export async function readSurroundings(
   store: Store,
-  { tree, rules, outside, folder }: { tree: TreeId; rules: CheckRules; outside: string[]; folder: string },
+  request: Request & { folder: string },
 ): Promise<Surroundings> {
-  const findGenerated = generatedFinder(store.root);
-  const installed = installedAmong(store.root, outside);
-  const loose = outside.filter((file) => !file.endsWith('/') && !findGenerated(file));
-  const dependencies = await stampsOf(store.root, installed);
+  const { tree, outside, folder } = request;
+  const dependencies = await stampsOf(store.root, installedAmong(store.root, outside));
   const folders = new Set([
     '.',
     ...ancestorsOf(`${folder}/`),
@@ -51,19 +57,37 @@ export async function readSurroundings(
   ]);
   const lockPaths = [...folders].sort().flatMap((each) => DECLARATIONS.map((name) => posix.join(each, name)));
   const locks = await mapInBatches(lockPaths, async (file) => [file, (await entryAt(store, tree, file))?.id]);
+  return {
+    dependencies,
+    carried: await carriedFiles(store, request),
+    locks: digest(locks.filter(([, id]) => id !== undefined)),
+  };
+}
+
+/** Sorts what lies outside the tree by how it reaches the copy. */
+export async function sortOutside(store: Store, request: Request): Promise<Outside> {
+  const installed = installedAmong(store.root, request.outside);
+  const carried = await carriedFiles(store, request);
+  const isCopied = pathMatcher([...installed, ...request.rules.carry_files]);
+  const loose = looseAmong(store.root, request.outside).filter(
+    (entry) => !carried.includes(entry) && !isCopied(entry.replace(/\/$/, '')),
+  );
+  return { installed, carried, loose };
+}
+
+async function carriedFiles(store: Store, { tree, rules, outside }: Request): Promise<string[]> {
+  const findGenerated = generatedFinder(store.root);
   const carried = [
-    ...loose.filter((file) => ALWAYS_CARRIED.has(posix.basename(file))),
+    ...outside.filter(
+      (file) => ALWAYS_CARRIED.has(posix.basename(file)) && !file.endsWith('/') && !findGenerated(file),
+    ),
     ...(await filesNamedBy(store.root, rules.carry_files)),
   ];
   // The tree's own version of a file is the one under judgement.
   const absent = await mapInBatches([...new Set(carried)].sort(), async (file) =>
     (await entryAt(store, tree, file))?.mode.match(/^1[02]0/) ? [] : [file],
   );
-  return {
-    dependencies,
-    carried: absent.flat(),
-    locks: digest(locks.filter(([, id]) => id !== undefined)),
-  };
+  return absent.flat();
 }
 
 export function installedAmong(root: string, outside: string[]): string[] {
@@ -73,7 +97,11 @@ export function installedAmong(root: string, outside: string[]): string[] {
     if (generated) return generated.kind === 'dependency' ? [generated.path] : [];
     // An environment may also be a link to one that lies elsewhere.
     if (!file.endsWith('/')) return findGenerated(`${file}/`)?.kind === 'dependency' ? [file] : [];
-    return INSTALLED_FOLDERS.has(posix.basename(file)) ? [file.slice(0, -1)] : [];
+    const isInstalled = INSTALLED_FOLDERS.some(
+      (evidence) =>
+        evidence.split('/')[0] === posix.basename(file) && existsSync(path.join(root, file, '..', evidence)),
+    );
+    return isInstalled ? [file.slice(0, -1)] : [];
   });
   return [...new Set(installed)].sort();
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { ancestorsOf } from '../../system/files';
 import { toolchains } from '../../toolchains/all';
 import { anyOf } from '../../toolchains/file-kinds';
-import { allPatterns, isInstalledName } from '../../toolchains/files';
+import { allNames, allPatterns, isInstalledName } from '../../toolchains/files';
 
 /** Installed dependencies are cloned into check copies. Caches are left behind. */
 interface Generated {
@@ -11,6 +11,8 @@ interface Generated {
   kind: 'dependency' | 'cache';
 }
 
+const SAMPLES = /(^|\/)_*(fixtures?|testdata|tests?)_*\//;
+const INSTALL_MARKS = allNames('installMarks');
 const CACHE = anyOf(/^(\.panda-write-[\w.]+|\.DS_Store)$/, allPatterns('caches'));
 
 /**
@@ -23,7 +25,9 @@ export function generatedFinder(root: string): (file: string) => Generated | nul
 
   const byName = (file: string): Generated | null => {
     const name = path.posix.basename(file);
-    if (isInstalledName(name)) return { path: file, kind: 'dependency' };
+    // Among a test's samples, such a folder is written by hand unless an installer has left its mark.
+    const isSample = (): boolean => SAMPLES.test(file) && !INSTALL_MARKS.some((mark) => has(file, mark));
+    if (isInstalledName(name) && !isSample()) return { path: file, kind: 'dependency' };
     return CACHE.test(name) ? { path: file, kind: 'cache' } : null;
   };
   const byEvidence = (folder: string): Generated | null => {

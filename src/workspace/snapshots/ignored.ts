@@ -6,9 +6,8 @@ import { joinRecords, splitRecords } from '../git/command';
 import type { Store } from '../git/store';
 import { generatedFinder } from './generated';
 
-/** What editors, agents and people leave about, and no program reads. */
-const INERT =
-  /(^|\/)(\.(idea|vscode|vs|claude|cursor|history)\/|Thumbs\.db$|[^/]*(\.(log|sw[op]|orig|iml)|~)$)/;
+/** What editors and agents leave about. A log is not among these, since a test's sample can be one. */
+const INERT = /^\.(idea|vscode|vs|claude|cursor|history)\/|(^|\/)Thumbs\.db$|\.(sw[op]|iml)$|~$/;
 
 /** Of the paths outside the snapshot, those that are no dependency and no cache. Folders end in a slash. */
 export function looseAmong(root: string, outside: string[]): string[] {
