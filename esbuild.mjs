@@ -4,6 +4,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
 import { noticesOf } from './scripts/notices.mjs';
+import { packedWasmForEsbuild } from './scripts/packed-wasm.mjs';
 import { programTextForEsbuild } from './scripts/program-text.mjs';
 
 const { values } = parseArgs({
@@ -24,7 +25,7 @@ const shared = {
   sourcemap: readable,
   outdir,
   logLevel: 'warning',
-  plugins: [programTextForEsbuild],
+  plugins: [programTextForEsbuild, packedWasmForEsbuild],
 };
 
 // Splitting keeps the SDKs and the engine in chunks that load on first use.
@@ -44,7 +45,7 @@ const node = {
   external: ['vscode'],
   // The parser's files lie beside the chunks, and so go wherever those are copied.
   assetNames: 'chunks/[name]-[hash]',
-  loader: { '.md': 'text', '.wasm': 'file' },
+  loader: { '.md': 'text' },
   // Bundled CommonJS packages expect these.
   define: { __filename: 'import.meta.url' },
   banner: {

@@ -2,7 +2,6 @@
 // TypeScript is bundled into one CommonJS script (an ES module for .mts). Any other file is taken as it is.
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 
 const root = path.join(import.meta.dirname, '..');
@@ -41,10 +40,7 @@ export const programTextForEsbuild = {
 export const programTextForVitest = {
   name: 'program-text',
   enforce: 'pre',
-  config: () => ({ test: { server: { deps: { inline: [/\.wasm$/] } } } }),
   async load(id) {
-    // As with esbuild's file loader, a grammar stands for where it is.
-    if (id.endsWith('.wasm')) return `export default ${JSON.stringify(pathToFileURL(id))};`;
     if (!id.endsWith(suffix)) return null;
     const { text, sources } = await load(id.slice(0, -suffix.length));
     for (const source of sources) this.addWatchFile(source);

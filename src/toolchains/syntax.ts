@@ -1,5 +1,7 @@
 // Reads source with tree-sitter. The runtime and each grammar load on first use.
-import { fileURLToPath } from 'node:url';
+import { readFile } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import { brotliDecompress } from 'node:zlib';
 import type * as TreeSitter from '@vscode/tree-sitter-wasm';
 import runtime from '@vscode/tree-sitter-wasm/wasm/tree-sitter.wasm';
 import type { Span } from './divider';
@@ -54,16 +56,21 @@ export interface Outline {
 let library: Promise<typeof TreeSitter> | undefined;
 const parsers = new Map<string, Promise<TreeSitter.Parser>>();
 
+const unpack = async (file: URL): Promise<Buffer> => promisify(brotliDecompress)(await readFile(file));
+
 async function loadLibrary(): Promise<typeof TreeSitter> {
   const loaded = (await import('@vscode/tree-sitter-wasm')).default;
-  const file = fileURLToPath(new URL(runtime, import.meta.url));
-  await loaded.Parser.init({ locateFile: () => file });
+  const options = {
+    locateFile: (name: string) => name,
+    wasmBinary: await unpack(new URL(runtime, import.meta.url)),
+  };
+  await loaded.Parser.init(options);
   return loaded;
 }
 
 async function loadParser(grammar: URL): Promise<TreeSitter.Parser> {
   const { Parser, Language } = await (library ??= loadLibrary());
-  return new Parser().setLanguage(await Language.load(fileURLToPath(grammar)));
+  return new Parser().setLanguage(await Language.load(await unpack(grammar)));
 }
 
 /** The tree lives outside the garbage collector's reach, so no node may outlive `read`. */

@@ -1,5 +1,5 @@
 declare module '*.wasm' {
-  /** Where the file is, as a URL from the module that imports it. */
+  /** Where a Brotli-packed copy of the file is, as a URL from the module that imports it. */
   const location: string;
   export default location;
 }

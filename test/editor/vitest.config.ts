@@ -1,8 +1,9 @@
 import { defineConfig } from 'vitest/config';
+import { packedWasmForVitest } from '../../scripts/packed-wasm.mjs';
 import { programTextForVitest } from '../../scripts/program-text.mjs';
 
 export default defineConfig(({ mode }) => ({
-  plugins: [programTextForVitest],
+  plugins: [programTextForVitest, packedWasmForVitest],
   test: {
     include: [mode === 'screenshots' ? 'test/editor/screenshots.ts' : 'test/editor/*.test.ts'],
     globalSetup: ['test/editor/support/install-editor.ts'],

@@ -1,9 +1,10 @@
 import { defineConfig } from 'vitest/config';
 import which from 'which';
+import { packedWasmForVitest } from '../../scripts/packed-wasm.mjs';
 import { programTextForVitest } from '../../scripts/program-text.mjs';
 
 export default defineConfig({
-  plugins: [programTextForVitest],
+  plugins: [programTextForVitest, packedWasmForVitest],
   test: {
     include: ['test/live/*.test.ts'],
     setupFiles: ['test/support/clean-environment.ts'],

@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { packedWasmForVitest } from '../../scripts/packed-wasm.mjs';
 import { programTextForVitest } from '../../scripts/program-text.mjs';
 
 const here = (file: string) => path.resolve(import.meta.dirname, file);
 
 export default defineConfig({
-  plugins: [programTextForVitest],
+  plugins: [programTextForVitest, packedWasmForVitest],
   test: {
     root: here('../..'),
     include: ['test/runners/**/*.test.ts'],

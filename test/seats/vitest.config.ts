@@ -1,8 +1,9 @@
 import { defineConfig } from 'vitest/config';
+import { packedWasmForVitest } from '../../scripts/packed-wasm.mjs';
 import { programTextForVitest } from '../../scripts/program-text.mjs';
 
 export default defineConfig({
-  plugins: [programTextForVitest],
+  plugins: [programTextForVitest, packedWasmForVitest],
   test: {
     include: ['test/seats/*.test.ts'],
     globalSetup: ['test/support/build-cli.ts'],
