@@ -65,6 +65,8 @@ export interface Accounts {
   unrun: string[];
   perhapsUnrun: string[];
   builds: Build[];
+  /** Packages that the change begins to import, and that no manifest asks for. */
+  undeclared: { name: string; path: string }[];
   /** Changed files whose new dependencies, or whose build, the base has to run with. */
   borrowed: string[];
 }

@@ -44,4 +44,6 @@ export interface Reach {
   /** Target lists by build file; an empty list is the default target. */
   targets: Map<string, string[][]>;
   shellScripts: Set<string>;
+  /** Those of them that another reads in for their functions. They may be the program as well as a harness. */
+  libraries: Set<string>;
 }

@@ -163,6 +163,12 @@ export interface Dependencies {
     asked: { name: string; wanted: string; manifest: string },
     where: Installation,
   ): Promise<string | null>;
+  /** The installed package behind an import, unless another installed package requires it. */
+  strayPackage?(
+    specifier: string,
+    importer: string,
+    where: Installation,
+  ): Promise<{ name: string; path: string } | null>;
   /** A copy of the project's own file among the dependencies. */
   installedCopy?(path: string, project: TreeProject, where: Installation): Promise<string | null>;
 }

@@ -87,3 +87,21 @@ it('takes a lock file that cargo test creates for a by-product', async () => {
   repo.write({ 'README.md': 'Demo.\n' });
   expect(await repo.panda('check', '--no-review')).toMatchObject({ reasons: [], status: 'checks_passed' });
 });
+
+it('finds a Python package that is installed and not declared, and a pin that is not installed', async () => {
+  const repo = installed('-e');
+  const lib = path.join('.venv/lib', readdirSync(path.join(repo.root, '.venv/lib'))[0], 'site-packages');
+  const declare = (pin: string) => `[project]\nname = "demo"\nversion = "1"\ndependencies = ["${pin}"]\n`;
+  repo.write({
+    [`${lib}/rounding.py`]: '',
+    [`${lib}/py_round-1.2.dist-info/RECORD`]: 'rounding.py,,\n',
+    'src/demo/__init__.py': `import rounding\n\n\n${repo.read('src/demo/__init__.py')}`,
+  });
+  expect((await repo.panda('check', '--no-review')).codes).toEqual(['ignored_dependency']);
+  repo.write({ 'pyproject.toml': declare('py-round>=1.10') });
+  expect((await repo.panda('check', '--no-review')).reasons).toMatchObject([
+    { message: expect.stringContaining('py_round 1.2') },
+  ]);
+  repo.write({ 'pyproject.toml': declare('py-round==1.2.0') });
+  expect((await repo.panda('check', '--no-review')).codes).toEqual([]);
+});

@@ -193,6 +193,21 @@ describe('a change of dependencies', () => {
     );
   });
 
+  it('that no manifest asks for would be missing from the commit', async () => {
+    const repo = project();
+    repo.write({
+      'node_modules/round/index.js': '',
+      'src/math.js': `import 'round';\nimport 'unit';\n${source('a - b')}`,
+    });
+    expect((await check(repo)).reasons).toMatchObject([
+      { code: 'ignored_dependency', paths: ['node_modules/round'] },
+    ]);
+    repo.write({
+      'node_modules/unit/package.json': '{ "version": "1.0.0", "dependencies": { "round": "1" } }',
+    });
+    expect(await check(repo)).toMatchObject(complete);
+  });
+
   it("is not seen in the project's own version", async () => {
     const repo = project();
     repo.write({ ...manifest('^1.0.0', '1.1.0'), ...installed(2) });
@@ -288,6 +303,33 @@ describe('every test is traced', () => {
     expect((await check(repo, '--allow-weak-evidence')).exit).toBe(1);
   });
 
+  it('to an assertion that a module makes on its behalf', async () => {
+    const rule = (sum: number) =>
+      `import assert from 'node:assert';\nexport const obeys = (add) => assert.equal(add(3, 2), ${sum});\n`;
+    const repo = scenario({
+      ...calculator,
+      'src/rule.js': rule(1),
+      'test/laws.test.js': `import { obeys } from '../src/rule.js';\n${testFile(['obeys', 'obeys(add) ?? 0', 0])}`,
+    });
+    repo.write({ 'src/math.js': source('a + b'), 'src/rule.js': rule(5) });
+    expect(await check(repo)).toMatchObject({ exit: 1, cross_check: { state: 'partial' } });
+  });
+
+  it('past a script that the harness reads in, which may be the program', async () => {
+    const harness =
+      '. ./fee.sh\nrow() { [ "$(fee)" = "$2" ] && echo "ok 1 - $1"; }\necho 1..1\n. ./rows.sh\n';
+    const repo = scenario({
+      'fee.sh': 'fee() { echo 5; }\n',
+      'rows.sh': 'row capped 5\n',
+      'verify.sh': harness,
+    });
+    repo.write({ 'fee.sh': 'fee() { echo 6; }\n', 'rows.sh': 'row capped 6\n' });
+    expect(await repo.panda('check', '--no-review', '--test-command', 'sh verify.sh')).toMatchObject({
+      exit: 1,
+      cross_check: { state: 'partial' },
+    });
+  });
+
   it('or else a changed file that is not plain source makes the evidence partial', async () => {
     const harness =
       'echo "1..1"; [ "$(sh bin/fee.sh)" = "$(cat table)" ] && echo "ok 1 - the fee is right"\n';
@@ -305,6 +347,17 @@ describe('every test is traced', () => {
     expect(await run()).toMatchObject({ exit: 1, cross_check: { state: 'partial' } });
     expect((await run('--allow-weak-evidence')).codes).toEqual(['test_changes_unaccepted']);
   });
+});
+
+it('does not tolerate an old failure that now fails in another way', async () => {
+  const repo = scenario({
+    ...calculator,
+    'test/both.test.js': testFile(['holds', '[half(6), add(2, 3)].join()', '3,5']),
+  });
+  repo.write(comment);
+  expect((await check(repo, '--allow-baseline-failures')).status).toBe('checks_passed');
+  repo.write({ 'src/math.js': source('a - b').replace('n / 2', 'Math.min(n / 2, 2)') });
+  expect(said(await check(repo, '--allow-baseline-failures'))).toContain('in another way than at the base');
 });
 
 it('keeps a waiver for the cause that was shown, and for no other', async () => {

@@ -10,6 +10,7 @@ import { blankSpans, isInside } from '../../toolchains/divider';
 import { isSource, outlineOf, toolchainOf } from '../../toolchains/source';
 import type { Outline } from '../../toolchains/syntax';
 import { classify } from '../split/classify';
+import { isSubject } from '../split/file-kinds';
 import { findReferences } from '../split/references';
 import type { FoundTests } from '../split/split';
 import type { Change } from './change';
@@ -74,6 +75,7 @@ async function examine({ path, status }: FileChange, change: Change, observed: O
   const outline = await outlineOf(path, file.before);
   const own = [...new Set([...placed, ...(await reportedElsewhere(outline, ran, change.before))])];
   const placeless = ran.filter((test) => test.file === null);
+  if (own.length === 0 && (await editsAssertionOfTests(file, outline, change))) return 'among_code';
   if (own.length + placeless.length === 0) return null;
 
   const inline = toolchainOf(path)?.inlineTests;
@@ -87,6 +89,21 @@ async function examine({ path, status }: FileChange, change: Change, observed: O
   const definesTests = own.length > 0 || (outline !== null && outline.tests.length > 0);
   if (definesTests && (await holdsOnlyTests(file, change))) return 'whole';
   return own.length > 0 ? 'among_code' : 'unclaimed';
+}
+
+/** A module that only tests import, and that has no test of its own, makes its assertions on their behalf. */
+async function editsAssertionOfTests(
+  { path, before, after }: Edited,
+  outline: Outline | null,
+  change: Change,
+): Promise<boolean> {
+  if (!outline?.asserts || change.changes.length === 1 || isSubject(path, change.before)) return false;
+  const assertions = blankSpans(before, outline.inert)
+    .split('\n')
+    .filter((line) => /\b(assert|expect)/.test(line));
+  if (after === '' || assertions.every((line) => after.includes(line.trim()))) return false;
+  const users = (await findReferences(change.trees, change.before, [path]))?.get(path) ?? [];
+  return users.length > 0 && users.every((user) => /^(test|support)$/.test(classify(user, change.rules)));
 }
 
 /** A runner files the examples of an included document under the source that includes it. */
@@ -112,7 +129,10 @@ function isPlain(
   if (classify(path, rules) === 'mixed' || declaresDependencies(path)) return true;
   if (outline)
     return outline.sound && outline.tests.length === 0 && !(outline.asserts && quotesOne(before, tests));
-  return (isSource(path) || prose.test(path)) && !quotesOne(before, tests);
+  // With no parser to say otherwise, a source that has a test's title in it may be where that test is.
+  if (isSource(path))
+    return !tests.map(namesOf).some(([title = '']) => title.length > 2 && before.includes(title));
+  return prose.test(path) && !quotesOne(before, tests);
 }
 
 function quotesOne(text: string, tests: TestCase[]): boolean {

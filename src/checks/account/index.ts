@@ -4,6 +4,7 @@ import { findBuilds } from './builds';
 import { openChange } from './change';
 import { compareDependencies } from './dependencies';
 import { findHolders } from './holders';
+import { findUndeclared } from './undeclared';
 import { findUnrun } from './unrun';
 
 export async function account(request: ChangeRequest, given: Observed): Promise<Accounts> {
@@ -17,6 +18,7 @@ export async function account(request: ChangeRequest, given: Observed): Promise<
     gaps: [...holders.gaps, ...dependencies.gaps],
     ...(await findUnrun(change, observed)),
     builds: await findBuilds(change, observed),
+    undeclared: await findUndeclared(change, observed),
     borrowed: dependencies.borrowed,
   };
 }

@@ -10,7 +10,13 @@ import { simpleCommands, unwrap } from './shell';
 const launchers = anyOf(...toolchains.map(({ commands }) => commands?.launchers));
 
 export async function reachOf(commands: string[], folder: string, project: Project): Promise<Reach> {
-  const reach: Reach = { invocations: [], scripts: new Map(), targets: new Map(), shellScripts: new Set() };
+  const reach: Reach = {
+    invocations: [],
+    scripts: new Map(),
+    targets: new Map(),
+    shellScripts: new Set(),
+    libraries: new Set(),
+  };
   const visited = new Set<string>();
 
   async function follow(script: string, start: string): Promise<void> {
@@ -47,6 +53,8 @@ export async function reachOf(commands: string[], folder: string, project: Proje
     if (text === null || !(isShell || file.endsWith('.sh') || /^#!.*\b(ba|z|da)?sh\b/.test(text)))
       return false;
     reach.shellScripts.add(file);
+    if (/^(source|\.)$/.test(first) && /^\s*(function \w|[\w:-]+ *\(\))/m.test(text))
+      reach.libraries.add(file);
     await follow(text, cwd);
     return true;
   }

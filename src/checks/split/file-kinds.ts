@@ -88,6 +88,8 @@ async function firstGuess(
   if (isDeclaredTestPath(path, rules)) return { kind: classify(path, rules), certain: true };
   const { kind, certain } = classifyByName(path);
   if (settings.reach.targets.has(path) && kind === 'code') return { kind: 'mixed', certain: true };
+  if (settings.reach.libraries.has(path) && kind === 'code' && /(^|\/)(src|lib)\//.test(path))
+    return { kind, certain: true };
   if (settings.loaded.has(path) && kind !== 'mixed') {
     // A module of the program can be preloaded too, such as a polyfill.
     return { kind: 'configuration', certain: certain || !/(^|\/)(src|lib)\//.test(path) };
@@ -175,7 +177,7 @@ function isPublished(path: string, project: TreeProject): boolean {
 const subjects = new WeakMap<TreeProject, Set<string>>();
 
 /** A file with a test of its own, such as `test_testing` for `testing`, is what is under test. */
-function isSubject(path: string, project: TreeProject): boolean {
+export function isSubject(path: string, project: TreeProject): boolean {
   const testOf = /(?:^|\/)(?:test_([^/]+)|([^/]+?)(?:_test|\.(?:test|spec)))\.\w+$/;
   const names =
     subjects.get(project) ??

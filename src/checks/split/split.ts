@@ -56,6 +56,13 @@ export async function splitChange(request: ChangeRequest, found: FoundTests = ne
       );
     }
   }
+  // Swapped along with a test, a script that is really the program would meet only its own old expectations.
+  for (const path of setUp.size > 1 ? base.settings.reach.libraries : []) {
+    if (!setUp.has(path) || classify(path, request.rules) !== 'code') continue;
+    partial.push(
+      `The test command reads in ${path}, which may be code or a part of the tests. Keep code under src or lib, and list a part of the tests in test_paths.`,
+    );
+  }
   const sides = {
     trees: request.trees,
     base: base.project,

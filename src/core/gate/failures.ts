@@ -60,7 +60,8 @@ export function failureReasons(trial: Trial, real: Outcome[]): Reason[] {
   const broken = new Set(intersect(fresh, passedBefore));
   const isWholeFile = ({ id, file, failure }: Outcome): boolean => failure === 'load' || id === file;
   const regressions = fresh.filter((test) => broken.has(test) || (isWholeFile(test) && files.has(test.file)));
-  const added = without(fresh, regressions);
+  const altered = intersect(without(fresh, regressions), failed(before));
+  const added = without(fresh, [...regressions, ...altered]);
   const tolerate = old.every(isTolerable)
     ? 'Fix that, or tolerate it with --allow-baseline-failures.'
     : 'A suite that fails as a whole cannot be tolerated. Fix that first, or name a command that runs only the tests with --test-command.';
@@ -78,6 +79,12 @@ export function failureReasons(trial: Trial, real: Outcome[]): Reason[] {
       `fail after the change to ${listed(borrowed)}`,
       'What is installed or built comes from that change, so nothing shows that the failure is older.',
     ),
+    ...reasonIfAny(
+      'tests_failed',
+      altered,
+      'fails in another way than at the base',
+      'fail in another way than at the base',
+    ),
     ...reasonIfAny('tests_failed', added, 'fails', 'fail'),
     ...reasonIfAny(
       'tests_failed',
@@ -94,16 +101,29 @@ export function baselineFailures(trial: Trial, failures: Outcome[]): Outcome[] {
   return oldFailures(trial, failures.filter(isTolerable));
 }
 
-/** A failure is known to be old only if the base has the same kind of failure, on what is its own. */
-function oldFailures({ baseline, trace }: Trial, failures: Outcome[]): Outcome[] {
+/** A failure is known to be old only if the base fails in the same way, on what is its own. */
+function oldFailures({ state, current, baseline, trace }: Trial, failures: Outcome[]): Outcome[] {
   if (!baseline || (trace && trace.borrowed.length > 0)) return [];
   const atBase = failed(outcomes(baseline));
   const shared = intersect(failures, atBase);
   if (!trace) return shared;
+
   const kindOf = ({ id, failure = 'error' }: Outcome): string => `${failure} ${id}`;
-  const kinds = new Set(atBase.map(kindOf));
+  // The frames of a stack and the numbers of lines move with any edit.
+  const wordsOf = (test: Outcome): string =>
+    `${kindOf(test)} ${(test.message ?? '').replace(/^\s*at .*|:\d+(:\d+)?|\bline \d+|"(line|column)": \d+/gm, '').replace(/\s+/g, ' ')}`;
+  const others = Object.values(state.checks).flatMap((run) =>
+    run?.tree === current.tree && run !== current ? failed(outcomes(run)) : [],
+  );
+  const [kinds, words, repeated] = [
+    new Set(atBase.map(kindOf)),
+    new Set(atBase.map(wordsOf)),
+    new Set(others.map(wordsOf)),
+  ];
   const spurious = new Set(trace.pass_with_ignored);
-  return shared.filter((test) => kinds.has(kindOf(test)) && !spurious.has(test.id));
+  // A message that holds a time or a random value differs between any two runs, and then says nothing.
+  const readsAnew = (test: Outcome): boolean => repeated.has(wordsOf(test)) && !words.has(wordsOf(test));
+  return shared.filter((test) => kinds.has(kindOf(test)) && !readsAnew(test) && !spurious.has(test.id));
 }
 
 /** A suite that fails as a whole could hide any new failure behind the old one. */

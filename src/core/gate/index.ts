@@ -4,11 +4,11 @@ import { staleReason } from '../decide/staleness';
 import { pathMatcher } from '../paths';
 import type { Reason } from '../reasons';
 import type { Round, RunState } from '../run/state';
-import { listed } from '../wording';
 import type { Acceptance } from './acceptance';
 import { baseTestsRequest, judgeBaseTests, stoppedByCode } from './base-tests';
 import type { CheckRun, Measure } from './check-run';
 import { baselineFailures, failureReasons, sortFailures } from './failures';
+import { ignoredReasons, undeclaredPackages, unrunTests } from './left-out';
 import { lostToCode } from './lost-tests';
 import { greenNames, judgeRedProof, mendedTests, needsRedProof, noRedProof } from './red-proof';
 import { checkOf, findRun, needsRun } from './runs';
@@ -113,17 +113,17 @@ function crossCheck(trial: Trial, weak: Weakness, gate: Gate): Gate {
   const empty = emptySuites(current);
   const idle = empty.length === 0 && isClear(baseTests) ? idleSuite(current) : empty;
   const strength = empty.length === 0 ? waiver : noted();
-  const unrun = idle.length === 0 ? unrunTests(trial) : [];
+  const leftOut = [...undeclaredPackages(trial), ...(idle.length === 0 ? unrunTests(trial) : [])];
   const provable =
     weak.state === 'complete' &&
     isClear(baseTests) &&
-    idle.length + unrun.length === 0 &&
+    idle.length + leftOut.length === 0 &&
     measure.changes.length > 0;
   const red = provable && needsRedProof(state.contract) ? judgeRedProof(trial) : null;
   return {
     ...gate,
     steps: red?.steps ?? [],
-    reasons: [...idle, ...unrun, ...baseTests.reasons, ...(red?.reasons ?? []), ...strength.reasons],
+    reasons: [...idle, ...leftOut, ...baseTests.reasons, ...(red?.reasons ?? []), ...strength.reasons],
     notes: [...new Set([...gate.notes, ...baseTests.notes, ...(red?.notes ?? []), ...strength.notes])],
     red_to_green: red?.red_to_green ?? greenNames(trial, mendedTests(trial)),
     runs: { ...gate.runs, base_tests, red_proof: red?.run ?? null },
@@ -144,22 +144,6 @@ function bringsFirstTests({ split, changes }: Measure, current: CheckRun, baseRu
   const isNew = ({ file }: Outcome): boolean => file !== null && added.has(file);
   const ranNothing = faults(baseRun).length > 0 && executed(outcomes(baseRun)).length === 0;
   return ranNothing && !split.base_has_tests && executed(outcomes(current)).every(isNew);
-}
-
-function ignoredReasons({ copy_proof }: RunState, { snapshot }: Round): Reason[] {
-  if (copy_proof?.ignored?.snapshot !== snapshot) return [];
-  const { files } = copy_proof.ignored;
-  const paths = files.map(({ path }) => path);
-  const message = `The change needs ${listed(paths)}, which git ignores, so its commit would be broken. The rule is ${listed(files.map(({ rule }) => rule))}. Mend the rule, or use "git add -f". If a command makes the file, put that command in build_commands.`;
-  return [{ code: 'ignored_dependency', message, paths: paths.slice(0, 200) }];
-}
-
-function unrunTests({ trace, current }: Trial): Reason[] {
-  const paths = trace?.not_run ?? [];
-  if (paths.length === 0) return [];
-  const commands = current.results.filter(({ role }) => role === 'test').map(({ command }) => `"${command}"`);
-  const message = `No test in ${listed(paths)} was run by ${listed(commands)}. Have the command run it, or add one that does with --test-command.`;
-  return [{ code: 'test_not_run', message, paths }];
 }
 
 /** A base at which the checks could not run, or found no test, has nothing to compare with. */

@@ -21,6 +21,8 @@ export const traceSchema = z.object({
   not_run: z.array(z.string()),
   /** Changed files whose new dependencies, or whose build, the base had to run with. */
   borrowed: z.array(z.string()),
+  /** Installed packages that the change begins to import, and that no manifest asks for. */
+  undeclared: z.array(z.object({ name: z.string(), path: z.string() })),
   /** Tests that fail at the base only for want of an ignored file. */
   pass_with_ignored: z.array(z.string()),
 });

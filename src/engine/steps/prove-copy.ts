@@ -91,7 +91,7 @@ async function explained(
   if (needs.ofChange.length > 0) {
     if (!(await madeByChecks(copied.tree, needs.ofChange, context)))
       return ignoredProof(real.tree, needs.ofChange, context);
-    const fault = `The tests pass only once an earlier run has left ${listed(needs.ofChange)} behind. Mend what fails on a first run. ${difference}`;
+    const fault = `The tests pass only once an earlier run has left ${listed(needs.ofChange)} behind, which may be an old build. Remove it, and mend what then fails. ${difference}`;
     return { fault, untested: true };
   }
 
@@ -138,10 +138,13 @@ async function differenceBetween(
   const onlyInCopy = await steadyFailures(copied, real, context);
   const [first] = onlyInCopy;
   if (first) {
-    const why = clipped(
-      (first.message ?? first.command.excerpt).trim().split('\n').slice(0, 3).join(' '),
-      300,
+    const lines = (first.message ?? first.command.excerpt).trim().split('\n');
+    // Where a trace comes first, the error that names the cause is further down.
+    const start = Math.max(
+      0,
+      lines.findIndex((line) => /\w(Error|Exception)\b.*:/.test(line)),
     );
+    const why = clipped(lines.slice(start, start + 3).join(' '), 300);
     return `These fail in a scratch copy but not in the workspace: ${listed(ids(onlyInCopy))}${why && ` (${why})`}.`;
   }
   const onlyInWorkspace = await steadyFailures(real, copied, context);

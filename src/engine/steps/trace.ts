@@ -55,6 +55,7 @@ export async function trace({ request }: StepOf<'trace'>, context: StepContext):
       gaps: [...accounts.gaps, ...built.map(({ keys, message, untested }) => ({ keys, message, untested }))],
       not_run: [...accounts.unrun, ...(mayPass ? await unnoticed(accounts, current, context) : [])].sort(),
       borrowed: [...accounts.borrowed, ...built.flatMap(({ sources }) => sources)],
+      undeclared: accounts.undeclared,
       pass_with_ignored: spurious
         .filter((test) => isTest(test) || test.failure === 'load')
         .map(({ id }) => id),

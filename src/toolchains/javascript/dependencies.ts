@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { realpath } from 'node:fs/promises';
 import path, { posix } from 'node:path';
 import satisfies from 'semver/functions/satisfies';
 import validRange from 'semver/ranges/valid';
+import { glob } from 'tinyglobby';
 import { foldersUpFrom } from '../../core/paths';
 import { ifPresent, textOf } from '../../system/disk';
 import { asRecord } from '../data';
@@ -54,6 +57,29 @@ export const dependencies: Dependencies = {
         return satisfies(version, wanted, { includePrerelease: true }) ? null : version;
     }
     return null;
+  },
+
+  async strayPackage(specifier, importer, { root, installed }) {
+    const name = /^(@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/.exec(specifier)?.[0];
+    if (name === undefined || isBuiltin(specifier)) return null;
+    const homes = foldersUpFrom(importer).map((folder) => posix.join(folder, 'node_modules'));
+    const home = homes.find(
+      (folder) => installed.includes(folder) && existsSync(path.join(root, folder, name)),
+    );
+    if (home === undefined) return null;
+    for (const manifest of await glob(['*/package.json', '@*/*/package.json'], {
+      cwd: path.join(root, home),
+      absolute: true,
+    })) {
+      const {
+        dependencies: needed,
+        peerDependencies,
+        optionalDependencies,
+      } = parseManifest(await textOf(manifest));
+      if ([needed, peerDependencies, optionalDependencies].some((names) => name in asRecord(names)))
+        return null;
+    }
+    return { name, path: posix.join(home, name) };
   },
 
   async installedCopy(file, project, { root, installed }) {

@@ -2,6 +2,7 @@ import path, { posix } from 'node:path';
 import { parse } from 'smol-toml';
 import { convertPathToPattern, glob } from 'tinyglobby';
 import { foldersUpFrom } from '../../core/paths';
+import { textOf } from '../../system/disk';
 import { asRecord, valueAt } from '../data';
 import type { Dependencies } from '../toolchain';
 
@@ -96,6 +97,34 @@ export const dependencies: Dependencies = {
     const fits = (at: string): boolean =>
       operator === '==' ? compare(at, version) === 0 : compare(at, version) >= 0;
     return found.some(fits) ? null : (found[0] ?? null);
+  },
+
+  async strayPackage(specifier, _, { root, installed }) {
+    const [top = ''] = specifier.split('.');
+    const places = sitePackages(installed);
+    const options = { cwd: root, dot: true, expandDirectories: false };
+    const [module] = /^\w+$/.test(top)
+      ? await glob(
+          places.map((folder) => `${folder}/${top}{.py,/__init__.py}`),
+          options,
+        )
+      : [];
+    if (module === undefined) return null;
+
+    let name: string | undefined;
+    const required = new Set(['pip', 'setuptools']);
+    for (const record of await glob(
+      places.map((folder) => `${folder}/*.dist-info/RECORD`),
+      options,
+    )) {
+      const read = async (file: string): Promise<string> =>
+        (await textOf(path.join(root, record, '..', file))) ?? '';
+      const provides = new RegExp(`^${top}(\\.py|/__init__\\.py),`, 'm').test(await read('RECORD'));
+      if (provides) name = normal(path.basename(path.dirname(record)).split('-')[0] ?? '');
+      for (const [, needed = ''] of (await read('METADATA')).matchAll(/^Requires-Dist: ([\w.-]+)/gm))
+        required.add(normal(needed));
+    }
+    return name === undefined || required.has(name) ? null : { name, path: module };
   },
 
   async installedCopy(file, project, { root, installed }) {
