@@ -9,6 +9,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
+import { packedWasmForEsbuild } from '../../scripts/packed-wasm.mjs';
 import { programTextForEsbuild } from '../../scripts/program-text.mjs';
 
 const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|c|cc|cpp|h)$/;
@@ -73,7 +74,7 @@ try {
   await build({
     entryPoints: [entry],
     outfile,
-    plugins: [programTextForEsbuild],
+    plugins: [programTextForEsbuild, packedWasmForEsbuild],
     banner,
     bundle: true,
     platform: 'node',

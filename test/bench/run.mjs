@@ -7,6 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
 import { execa } from 'execa';
+import { packedWasmForEsbuild } from '../../scripts/packed-wasm.mjs';
 import { programTextForEsbuild } from '../../scripts/program-text.mjs';
 import { makeRepository, source } from './speed/repository.mjs';
 import { program, startSeats } from './speed/seats.mjs';
@@ -143,7 +144,7 @@ try {
     bundle: true,
     platform: 'node',
     format: 'esm',
-    plugins: [programTextForEsbuild],
+    plugins: [programTextForEsbuild, packedWasmForEsbuild],
     banner,
   });
   const adapter = await import(pathToFileURL(at('workspace.js')).href);
