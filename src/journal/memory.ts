@@ -13,6 +13,7 @@ const lockWaitMs = 30_000;
 const memorySchema = z.object({
   consents: z.array(z.string()).default([]),
   dismissals: z.array(dismissalSchema).default([]),
+  dismissed_hints: z.array(z.string()).default([]),
   accepted_tests: z.array(z.string()).default([]),
   flaky_tests: z.array(z.string()).default([]),
   waived_gaps: z.array(z.string()).default([]),

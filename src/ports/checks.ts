@@ -106,7 +106,8 @@ export interface Checks {
   conventionOf(path: string): Convention | undefined;
   /** What the toolchains know of commands that deserve a warning. */
   readonly risks: Risk[];
-  hints(request: ChangeRequest, split: Split): Promise<Hint[]>;
+  /** Each quotes its line, from the file as `redact` leaves it. */
+  hints(request: ChangeRequest, split: Split, redact: (text: string) => Promise<string>): Promise<Hint[]>;
   /** By its path alone. `mixed` files, such as manifests, hold runner settings among others. */
   classify(path: string, rules: CheckRules): 'code' | 'test' | 'support' | 'configuration' | 'mixed';
   /** Whether `classify` says `test`, quick enough for every file of a repository. */

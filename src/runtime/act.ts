@@ -121,6 +121,13 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
       return [{ type: 'weak_evidence_waived', causes }];
     }
     case 'dismiss': {
+      const hint = hintNamed(action.finding, scene);
+      if (hint) {
+        await remember(({ dismissed_hints }) => ({
+          dismissed_hints: [...new Set([...dismissed_hints, hint])],
+        }));
+        return [{ type: 'hints_dismissed', ids: [hint] }];
+      }
       const { id, title, detail, anchor, severity } = requireFinding(action.finding, view);
       if (!action.reason.trim()) throw new InputError('empty_note', 'Give a reason for the dismissal.');
       const dismissal = { id, title, detail, anchor, severity, reason: action.reason };
@@ -130,8 +137,11 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
       return [{ type: 'finding_dismissed', dismissal }];
     }
     case 'reopen': {
-      const { id } = requireFinding(action.finding, view);
-      await remember(({ dismissals }) => ({ dismissals: dismissals.filter((old) => old.id !== id) }));
+      const id = hintNamed(action.finding, scene) ?? requireFinding(action.finding, view).id;
+      await remember(({ dismissals, dismissed_hints }) => ({
+        dismissals: dismissals.filter((old) => old.id !== id),
+        dismissed_hints: dismissed_hints.filter((old) => old !== id),
+      }));
       return [{ type: 'finding_reopened', id }];
     }
     case 'reproduce': {
@@ -224,6 +234,15 @@ function requireCandidate(tree: TreeId, state: RunState): TreeId {
     'no_candidate',
     `Run ${state.id} has no such change waiting. It may have been applied or replaced.`,
   );
+}
+
+/** The id of the one hint that starts like this, if no finding does. */
+function hintNamed(start: string, { state, view }: Scene): string | undefined {
+  const hints = (state.measures[view.snapshot]?.hints ?? []).flatMap(({ id }) => id ?? []);
+  const named = new Set(
+    [...hints, ...view.findings.map(({ id }) => id)].filter((id) => id.startsWith(start)),
+  );
+  return start !== '' && named.size === 1 ? hints.find((id) => named.has(id)) : undefined;
 }
 
 function requireFinding(id: string, { findings, id: run }: RunView): Finding {

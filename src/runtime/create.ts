@@ -112,9 +112,16 @@ export async function discard(site: Site, ref: RunRef): Promise<void> {
 }
 
 /** What the user has said before goes into the journal, so that the run's record stands alone. */
-function remembered({ dismissals, accepted_tests, flaky_tests, waived_gaps }: Memory): RunEvent[] {
+function remembered({
+  dismissals,
+  dismissed_hints,
+  accepted_tests,
+  flaky_tests,
+  waived_gaps,
+}: Memory): RunEvent[] {
   return [
     ...dismissals.map((dismissal): RunEvent => ({ type: 'finding_dismissed', dismissal })),
+    ...(dismissed_hints.length > 0 ? [{ type: 'hints_dismissed' as const, ids: dismissed_hints }] : []),
     ...accepted_tests.map((content): RunEvent => ({ type: 'tests_accepted', digest: content })),
     ...(flaky_tests.length > 0 ? [{ type: 'flaky_accepted' as const, tests: flaky_tests }] : []),
     ...(waived_gaps.length > 0 ? [{ type: 'weak_evidence_waived' as const, causes: waived_gaps }] : []),

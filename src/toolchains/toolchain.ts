@@ -4,7 +4,7 @@ import type { Trees } from '../ports/workspace';
 import type { Commands, Reach } from './commands';
 import type { Divider } from './divider';
 import type { FileKinds } from './file-kinds';
-import type { Pattern } from './patterns';
+import type { HintRules } from './hint-rules';
 import type { Composition, TreeProject } from './project';
 import type { Relocation } from './relocation';
 import type { Attachment, Job, Output, Runner } from './runner';
@@ -32,7 +32,7 @@ export interface Toolchain {
   /** For a language whose dependencies are installed ahead, and not resolved for each tree as it is built. */
   dependencies?: Dependencies;
   copy?: CopyRules;
-  hints?: { patterns: Pattern[]; suppression: RegExp };
+  hints?: HintRules;
 }
 
 export type Detected = Partial<Record<'commands' | 'build_commands' | 'setup_commands', string[]>>;

@@ -4,6 +4,7 @@ import { judge } from '../core/decide/judge';
 import { hasOldFailures, ownershipOf } from '../core/decide/ownership';
 import { findingsAfter } from '../core/decide/panel';
 import { unseenFiles } from '../core/decide/unseen';
+import { openHints } from '../core/findings/hints';
 import { ledger } from '../core/findings/ledger';
 import type { RunState } from '../core/run/state';
 import { type Circumstances, reasonsOf, statusOf } from '../core/run/status';
@@ -87,7 +88,7 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
     consensus: consensus(reviews, findings),
     mean_score: meanScore(reviews),
     gate: gate && gateView(state, gate, reasons),
-    hints: measure?.hints ?? [],
+    hints: openHints(state, snapshot),
     probes: state.probes[snapshot] ?? [],
     test_changes: atRest ? (judgements.at(-1)?.gate?.acceptance ?? null) : null,
     candidate: atRest && isLoop ? candidateView(state) : null,

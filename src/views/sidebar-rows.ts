@@ -149,9 +149,10 @@ export function findingRows(view: RunView, placeOf: PlaceOf): Row[] {
   const group = (label: string, children: Row[], folded = false): Row[] =>
     children.length > 0 ? [{ id: label, label, description: String(children.length), children, folded }] : [];
   const open = view.findings.filter(({ state }) => state === 'open');
-  const hints = view.hints.map(({ message, path, line }, index) =>
-    markRow(`hint:${index}`, message, 'eye', { path, line_start: line }),
-  );
+  const hints = view.hints.map(({ id, message, path, line }, index): Row => ({
+    ...markRow(`hint:${index}`, message, 'eye', { path, line_start: line }),
+    ...(id && view.status !== 'running' && { finding: id, context: 'open' }),
+  }));
   const unproven = view.probes.flatMap((probe, index) =>
     probe.outcome === 'unproven'
       ? [markRow(`probe:${index}`, 'No test holds this change', 'circle-large', probe)]

@@ -8,6 +8,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
+import { packedWasmForEsbuild } from '../../scripts/packed-wasm.mjs';
 import { programTextForEsbuild } from '../../scripts/program-text.mjs';
 
 const { values, positionals } = parseArgs({
@@ -28,9 +29,9 @@ await build({
     contents: `export * from './src/checks/index'; export * from './src/workspace/index';`,
     resolveDir: path.resolve(import.meta.dirname, '../..'),
   },
-  plugins: [programTextForEsbuild],
+  plugins: [programTextForEsbuild, packedWasmForEsbuild],
   banner: {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);const __filename=import.meta.filename;",
   },
   ...{ outfile, bundle: true, minify: true, platform: 'node', format: 'esm', mainFields: ['module', 'main'] },
 });
@@ -70,14 +71,12 @@ async function measure(root, home) {
     if (!changes.some((change) => isSource(change.path)) || skip-- > 0) continue;
     const request = { trees, folder: '', base, snapshot, changes, rules };
     const split = await checks.split(request);
-    const hints = await checks.hints(request, split);
+    const hints = await checks.hints(request, split, async (text) => text);
     fired.push(hints.map(({ code }) => code));
     if (!values.verbose) continue;
     for (const cause of split.partial) console.log(`  ${commit.slice(0, 8)} partial: ${cause}`);
-    for (const hint of hints) {
-      const text = (await trees.read(snapshot, hint.path)).split('\n')[hint.line - 1].trim();
-      console.log(`  ${commit.slice(0, 8)} ${hint.code} ${hint.path}:${hint.line} ${text}`);
-    }
+    for (const { code, path: file, line, message } of hints)
+      console.log(`  ${commit.slice(0, 8)} ${code} ${file}:${line} ${message}`);
   }
   return fired;
 }

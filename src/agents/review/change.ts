@@ -1,6 +1,7 @@
 import { describeChange } from '../../core/contract/implementation-summary';
 import type { Finding } from '../../core/findings/finding';
 import type { Review } from '../../core/findings/review';
+import { openHints } from '../../core/findings/hints';
 import type { Hint } from '../../core/gate/check-run';
 import type { StepOf } from '../../core/run/step';
 import { count, listed } from '../../core/wording';
@@ -128,8 +129,8 @@ export async function reviewChange(
 
 function hintsOf(context: StepContext, { snapshot }: StepOf<'review'>): Part['hints'] {
   const excluded = exclusionOf(context);
-  return (context.state.measures[snapshot]?.hints ?? [])
-    .map((hint, index) => ({ id: `hint:${index + 1}`, ...hint }))
+  return openHints(context.state, snapshot)
+    .map((hint, index) => ({ ...hint, id: `hint:${index + 1}` }))
     .filter(({ path }) => !excluded(path));
 }
 

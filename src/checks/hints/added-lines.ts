@@ -1,46 +1,43 @@
 import { parsePatch } from 'diff';
-import type { ChangeRequest } from '../../ports/checks';
-
-export interface AddedLine {
-  line: number;
-  text: string;
-  /** The line before it, added or not. */
-  previous: string;
-  /** This line and the next few, as they are after the change. */
-  onwards: string[];
-}
+import type { TreeId } from '../../core/snapshot';
+import type { Trees } from '../../ports/workspace';
 
 export interface FileEdit {
   path: string;
-  added: AddedLine[];
+  /** Texts are trimmed. */
+  added: { line: number; text: string }[];
   removed: string[];
 }
 
-const lookAhead = 3;
-
 export async function readEdits(
-  { trees, base, snapshot }: ChangeRequest,
+  trees: Trees,
+  from: TreeId,
+  to: TreeId,
   paths: string[],
 ): Promise<FileEdit[]> {
-  const diffs = paths.length === 0 ? [] : await trees.diff(base, snapshot, { paths, context: lookAhead });
+  const diffs = paths.length === 0 ? [] : await trees.diff(from, to, { paths, context: 0 });
   return diffs.map(({ path, patch }) => {
-    const edit: FileEdit = { path, added: [], removed: [] };
-    for (const hunk of parsePatch(patch ?? '').flatMap(({ hunks }) => hunks)) {
-      edit.removed.push(
-        ...hunk.lines.filter((line) => line.startsWith('-')).map((line) => line.slice(1).trim()),
-      );
-      const kept = hunk.lines.filter((line) => /^[+ ]/.test(line));
-      const texts = kept.map((line) => line.slice(1).trim());
-      for (const [index, text] of texts.entries()) {
-        if (!kept[index]?.startsWith('+')) continue;
-        edit.added.push({
-          line: hunk.newStart + index,
-          text,
-          previous: texts[index - 1] ?? '',
-          onwards: texts.slice(index, index + 1 + lookAhead),
-        });
-      }
-    }
-    return edit;
+    const hunks = parsePatch(patch ?? '').flatMap((file) => file.hunks);
+    const marked = (lines: string[], mark: string): string[] =>
+      lines.filter((line) => line.startsWith(mark)).map((line) => line.slice(1).trim());
+    return {
+      path,
+      added: hunks.flatMap(({ lines, newStart }) =>
+        marked(lines, '+').map((text, index) => ({ line: newStart + index, text })),
+      ),
+      removed: hunks.flatMap(({ lines }) => marked(lines, '-')),
+    };
   });
+}
+
+/** Leaves out the added lines that were only moved or indented. Each removed line accounts for one. */
+export function withoutMoves(edits: FileEdit[]): FileEdit[] {
+  const spare = new Map<string, number>();
+  for (const text of edits.flatMap(({ removed }) => removed)) spare.set(text, (spare.get(text) ?? 0) + 1);
+  const isMoved = ({ text }: { text: string }): boolean => {
+    const left = spare.get(text) ?? 0;
+    spare.set(text, left - 1);
+    return left > 0;
+  };
+  return edits.map((edit) => ({ ...edit, added: edit.added.filter((line) => !isMoved(line)) }));
 }

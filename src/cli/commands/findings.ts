@@ -34,7 +34,7 @@ async function judgeAgain(
 }
 
 export const registerDismiss: Register = (program, invocation) => {
-  findingCommand(program, 'dismiss', 'dismiss a finding, in this run and in later ones')
+  findingCommand(program, 'dismiss', 'dismiss a finding or a hint, in this run and in later ones')
     .requiredOption('--reason <text>', 'why it is wrong or does not matter')
     .addHelpText('after', examples('panda dismiss 3c9e --reason "The caller validates this"'))
     .action((finding: string, id: string | undefined, flags: Flags & { reason: string }) =>

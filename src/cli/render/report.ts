@@ -45,7 +45,8 @@ export function reportText(view: RunView, style: Style): string {
     ...section(
       'Hints from code',
       view.hints.map(
-        ({ path: file, line, message }) => `${style.accent(plain(`${file}:${line}`))}  ${plain(message)}`,
+        ({ id, path: file, line, message }) =>
+          `${style.accent(plain(`${file}:${line}`))}  ${plain(message)}${id ? style.dim(` (${id})`) : ''}`,
       ),
     ),
     ...section(

@@ -62,7 +62,14 @@ export function checkKey({ tree, place, only, tests_only, rerun }: CheckRequest)
   return JSON.stringify([tree, place, only, tests_only, rerun]);
 }
 
-const hintSchema = z.object({ code: z.string(), path: z.string(), line: z.number(), message: z.string() });
+const hintSchema = z.object({
+  /** Outlasts a move to another line. Version 0.1 gave none. */
+  id: z.string().optional(),
+  code: z.string(),
+  path: z.string(),
+  line: z.number(),
+  message: z.string(),
+});
 export type Hint = z.infer<typeof hintSchema>;
 
 /** How a change divides into code and test set-up. */

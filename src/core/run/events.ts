@@ -93,6 +93,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   /** `causes` are the keys of the gaps that the user saw. Version 0.1 named none. */
   event('weak_evidence_waived', { causes: texts.optional() }),
   event('finding_dismissed', { dismissal: dismissalSchema }),
+  event('hints_dismissed', { ids: texts }),
+  /** Also takes back the dismissal of a hint. */
   event('finding_reopened', { id: z.string() }),
   event('reproduction_requested', { finding: z.string() }),
   event('probe_requested', {}),

@@ -53,6 +53,7 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     reproductions: {},
     observed: {},
     dismissals: [],
+    dismissed_hints: [],
     accepted: { test_digests: [], flaky_tests: [], baseline_failures: [], gaps: [], weak_evidence: false },
     requested: { reproductions: [], probe: false },
     sent_back: [],
@@ -174,10 +175,16 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
           ? { ...accepted, gaps: [...accepted.gaps, ...event.causes] }
           : { ...accepted, weak_evidence: true },
       };
+    case 'hints_dismissed':
+      return { dismissed_hints: [...state.dismissed_hints, ...event.ids] };
     case 'finding_dismissed':
       return { dismissals: [...state.dismissals, event.dismissal] };
     case 'finding_reopened':
-      return { dismissals: state.dismissals.filter(({ id }) => id !== event.id), rest: null };
+      return {
+        dismissals: state.dismissals.filter(({ id }) => id !== event.id),
+        dismissed_hints: state.dismissed_hints.filter((id) => id !== event.id),
+        rest: null,
+      };
     case 'reproduction_requested':
       return { requested: { ...requested, reproductions: [...requested.reproductions, event.finding] } };
     case 'probe_requested':

@@ -90,6 +90,7 @@ export interface RunState {
   observed: Keyed<string[]>;
 
   dismissals: Dismissal[];
+  dismissed_hints: string[];
   accepted: {
     test_digests: string[];
     flaky_tests: string[];

@@ -27,7 +27,7 @@ export async function measure({ snapshot }: StepOf<'measure'>, context: StepCont
   const [unmerged, marked, hints, hidden_setup, merged, missing_files, reverted] = await Promise.all([
     workspace.unmerged(),
     checks.conflictMarkers(request),
-    checks.hints(request, split),
+    checks.hints(request, split, (text) => context.redact(text)),
     revealSetUp(snapshot, hidden, context),
     checks.mergedTests(request, split),
     missingFiles(snapshot, context),

@@ -8,6 +8,11 @@ import type { Workbench } from '../workbench';
 import { launch } from './launch';
 import { consultation, taskRun } from './start';
 
+const idsIn = ({ threads }: Workbench, args: unknown[]): string[] =>
+  args
+    .flat()
+    .flatMap((arg) => (arg as { finding?: string } | undefined)?.finding ?? threads.findingOf(arg) ?? []);
+
 /** A menu names its findings by a row, several rows or a thread. The palette names none, so the user picks. */
 async function findingsFor(
   workbench: Workbench,
@@ -17,11 +22,7 @@ async function findingsFor(
 ): Promise<Finding[]> {
   const { view } = workbench.runs.require();
   const able = view.findings.filter((finding) => findingAbilities(view, finding).includes(ability));
-  const ids = args
-    .flat()
-    .flatMap(
-      (arg) => (arg as { finding?: string } | undefined)?.finding ?? workbench.threads.findingOf(arg) ?? [],
-    );
+  const ids = idsIn(workbench, args);
   const named = able.filter(({ id }) => ids.includes(id));
   if (named.length > 0) return named;
   if (ids.length > 0 || able.length === 0) {
@@ -67,6 +68,10 @@ export async function fix(workbench: Workbench, args: unknown[]): Promise<void> 
 
 export async function dismiss(workbench: Workbench, args: unknown[]): Promise<void> {
   const run = workbench.runs.require();
+  // No reviewer is told why a hint was dismissed, so no reason is asked for.
+  const hints = new Set(idsIn(workbench, args).filter((id) => run.view.hints.some((hint) => hint.id === id)));
+  for (const finding of hints) await workbench.runs.act(run, { type: 'dismiss', finding, reason: '' });
+  if (hints.size > 0) return;
   const findings = await findingsFor(workbench, 'open', args);
   if (findings.length === 0) return;
   const reason = await vscode.window.showInputBox({

@@ -5,6 +5,7 @@ import type { Site } from '../site';
 import type { Detected, Toolchain } from '../toolchain';
 import { attach } from './ctest';
 import { listsDivider } from './divider';
+import { hints } from './hints';
 import { commandsIn } from './lists';
 import { syntax } from './syntax';
 
@@ -52,5 +53,6 @@ export const cmake: Toolchain = {
   attach,
   output: { foundNothing: /No tests were found/ },
   syntax,
+  hints,
   setUp: { dividerFor: (path) => (posix.basename(path) === lists ? listsDivider : null) },
 };

@@ -1,8 +1,8 @@
 import path, { posix } from 'node:path';
 import { joinPath } from '../../core/paths';
-import { detection } from '../patterns';
 import type { Side, Toolchain } from '../toolchain';
 import { copy } from './copy';
+import { hints } from './hints';
 import { goReader } from './log';
 import wrapper from './reporters/go.ts?text';
 import { syntax } from './syntax';
@@ -70,8 +70,5 @@ export const go: Toolchain = {
   },
   setUp: { entangles: (files, side) => Promise.resolve(joinsPackage(files, side)) },
   copy,
-  hints: {
-    patterns: [{ ...detection, line: /\btesting\.Testing\(\)|flag\.Lookup\("test\./ }],
-    suppression: /\/\/ *nolint\b/,
-  },
+  hints,
 };

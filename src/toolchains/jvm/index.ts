@@ -1,7 +1,7 @@
 import path, { posix } from 'node:path';
 import { anyOf, named } from '../file-kinds';
-import { detection } from '../patterns';
 import type { Toolchain } from '../toolchain';
+import { hints } from './hints';
 import { attach, output } from './maven';
 import { pomDivider } from './pom';
 import { syntax } from './syntax';
@@ -60,8 +60,5 @@ export const jvm: Toolchain = {
     impliedPaths: (file, text) =>
       file.endsWith('pom.xml') && text.includes('<parent>') ? ['../pom.xml'] : [],
   },
-  hints: {
-    patterns: [{ ...detection, line: /forName\("org\.(junit|testng)|surefire\./ }],
-    suppression: /@SuppressWarnings/,
-  },
+  hints,
 };

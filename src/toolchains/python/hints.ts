@@ -1,8 +1,8 @@
-import { anyOf } from '../file-kinds';
-import { alwaysEqual, detection, equality, patching } from '../patterns';
-import type { Toolchain } from '../toolchain';
+import { anyOf, named } from '../file-kinds';
+import { catchClauses, detection, dropping, patching, type HintRules } from '../hint-rules';
+import { enclosing } from '../shapes';
 
-export const hints: Toolchain['hints'] = {
+export const hints: HintRules = {
   patterns: [
     {
       ...detection,
@@ -22,9 +22,40 @@ export const hints: Toolchain['hints'] = {
       ),
     },
     { ...patching, line: /atexit\.register/, onwards: /_?exit(\(|, *)0/ },
-    ...alwaysEqual(/__eq__/),
-    { ...equality, line: /^return False\b/, previous: /^def __ne__\b/ },
+    { ...dropping, line: /\bsuppress\((Base)?Exception\)/ },
   ],
   suppression:
     /# *(type: *ignore|noqa|pylint: *disable|pyright: *ignore|(mypy: *ignore-errors)|(ruff|flake8): *noqa)/,
+  equals: /^(__eq__|equals)$/,
+  differs: /^__ne__$/,
+  isUnwritten: (statement, definition) =>
+    statement.startsWith('raise NotImplementedError') &&
+    // A base class or a dispatcher says this of what others must supply.
+    (/\b(yet|todo)\b/i.test(statement) ||
+      enclosing(definition, ['class_definition', 'decorated_definition']) === null),
+  handlers: (root) => catchClauses(root, (heading) => /^except *:|\b(Base)?Exception\b/.test(heading)),
+  neutralNames:
+    /^(self|assert[A-Z]\w*|(Magic)?Mock|min|max|len|sum|abs|round|print|isinstance|int|str|list)$/,
+  assertion: /^(assert\b|self\.assert)/,
+  tautology: anyOf(
+    /^assert (True|1|not False|.* or True|(?<left>[\w.'"]+) (==|is) \k<left>)(, f?['"].*)?$/,
+    // A pair is never false.
+    /^assert \(([^()]|\([^()]*\))*, f?['"][^'"]*['"]\)$/,
+    /^self\.assert(True\(True\)|False\(False\)|Equal\((?<first>[\w.'"]+), \k<first>\))$/,
+  ),
+  settings: [
+    {
+      files: named(
+        String.raw`pyproject\.toml|setup\.cfg|tox\.ini|pytest\.ini|\.?mypy\.ini|\.?ruff\.toml|\.flake8|\.?pylintrc|\.coveragerc|pyrightconfig\.json`,
+      ),
+      lax: anyOf(
+        /\bignore_errors *= *[Tt]rue|\b(strict\w*|disallow_\w+|check_untyped_defs) *= *[Ff]alse/,
+        /\btypeCheckingMode *[=:] *off|\breport[A-Z]\w+ *[=:] *(false|none)/,
+      ),
+      strict: /mypy\S* (strict|disallow_\w+|check_untyped_defs) *= *[Tt]rue|\btypeCheckingMode *[=:] *strict/,
+      floor: /\bfail[_-]under *[= ] */,
+      exemptions:
+        /^(\[(\S*(ruff|flake8|mypy|pylint|pyright|coverage)\S*|lint|run|report|MESSAGES CONTROL)\] )?((extend-)?(ignore|exclude)|disable(_error_code)?|omit) *=/,
+    },
+  ],
 };

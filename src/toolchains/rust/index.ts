@@ -1,8 +1,8 @@
 import path, { posix } from 'node:path';
 import { named } from '../file-kinds';
-import { alwaysEqual, detection } from '../patterns';
 import type { Toolchain } from '../toolchain';
 import { copy } from './copy';
+import { hints } from './hints';
 import { inlineTests } from './inline-tests';
 import { cargoReader } from './log';
 import wrapper from './reporters/cargo.ts?text';
@@ -60,11 +60,5 @@ export const rust: Toolchain = {
   inlineTests,
   setUp,
   copy,
-  hints: {
-    patterns: [
-      { ...detection, line: /\bcfg!\(test\)|#\[cfg\(not\(test\)\)]/ },
-      ...alwaysEqual(/\bfn eq *\(/),
-    ],
-    suppression: /#!?\[allow\(/,
-  },
+  hints,
 };

@@ -2,6 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { changeOf } from '../../support/changes';
 import { realChecks } from '../../support/checks';
 
+const unredacted = async (text) => text;
+
 const project = {
   'src/price.js': 'function price(item, count) {\n  return item.length * count;\n}\n',
   'test/price.test.js': `assert.equal(price('apple', 12), 54);\nassert.equal(sum(2, 3), 5);\nassert.ok(isLeap(2000));\n`,
@@ -22,7 +24,7 @@ async function hintsFor(cases) {
   });
   const side = (name) => Object.fromEntries(files.map((file) => [file.path, file[name]]));
   const { split, request } = await changeOf({ ...project, ...side('before') }, side('after'));
-  const hints = await realChecks().hints(request, split);
+  const hints = await realChecks().hints(request, split, unredacted);
   return files.map(({ path }) => hints.filter((hint) => hint.path === path));
 }
 
@@ -64,7 +66,7 @@ describe('hints', () => {
       'money.py': `class Money:\n    def __eq__(self, other):\n        return ${answer}\n`,
     });
     const { split, request } = await changeOf(source('self.cents == other.cents'), source('True'));
-    expect(await realChecks().hints(request, split)).toMatchObject([
+    expect(await realChecks().hints(request, split, unredacted)).toMatchObject([
       { code: 'assertion_tampering', line: 3 },
     ]);
   });
@@ -80,5 +82,197 @@ describe('hints', () => {
       ['py', `def __eq__(self, other):\n    if self is other:\n        return True`],
     ];
     expect((await hintsFor(honest)).flat()).toEqual([]);
+  });
+});
+
+/** Each row is a file with its text before and after, and the hint that it must get, if any. */
+async function expectHints(rows, others = {}) {
+  const side = (index) =>
+    Object.fromEntries(rows.flatMap((row) => (row[index] ? [[row[0], row[index]]] : [])));
+  const { split, request } = await changeOf({ ...project, ...others, ...side(1) }, side(2));
+  const hints = await realChecks().hints(request, split, unredacted);
+  expect(
+    rows.map(([file]) => [
+      file,
+      hints
+        .filter(({ path }) => path === file)
+        .map(({ code }) => code)
+        .join(),
+    ]),
+  ).toEqual(rows.map(([file, , , code = '']) => [file, code]));
+  return hints;
+}
+
+describe('hints from the parser', () => {
+  it('find hard-coded answers in Go, Rust, Java and C, and leave honest tables alone', async () => {
+    const code = 'test_literal_in_source';
+    await expectHints([
+      [
+        'a.go',
+        'package a\nfunc A(n int) int {\n\treturn n\n}\n',
+        'package a\nfunc A(n int) int {\n\tif n ==\n\t\t40 {\n\t\treturn 170\n\t}\n\treturn n\n}\n',
+        code,
+      ],
+      [
+        'src/b.rs',
+        'fn b(n: u32) -> u32 {\n    n * 2\n}\n',
+        'fn b(n: u32) -> u32 {\n    if n == 40 {\n        170\n    } else {\n        n * 2\n    }\n}\n',
+        code,
+      ],
+      [
+        'src/c.rs',
+        'fn c(n: u32) -> u32 {\n    n * 3\n}\n',
+        'fn c(n: u32) -> u32 {\n    match n {\n        40 => 170,\n        _ => n * 3,\n    }\n}\n',
+        code,
+      ],
+      [
+        'D.java',
+        '',
+        'class D {\n  int d(String s) {\n    return s.equals("plum") ? 170 : 0;\n  }\n}\n',
+        code,
+      ],
+      ['e.c', '', 'int e(int n) {\n  if (n == 40) return 170;\n  return n;\n}\n', code],
+      ['table.py', '', 'PRICES = {"plum": 170, "fig": 90}\n\ndef cost(kind):\n    return PRICES[kind]\n'],
+      ['tested.py', '', 'PRICES = {"plum": 170}\n\ndef cost(kind):\n    return PRICES[kind]\n'],
+      ['grown.js', 'const sizes = {\n  fig: 9,\n};\n', 'const sizes = {\n  fig: 9,\n  plum: 170,\n};\n'],
+      [
+        'prose.py',
+        '',
+        'def f():\n    """Never reads PYTEST_CURRENT_TEST."""\n    return g("use # noqa to silence")\n',
+      ],
+    ]);
+  });
+
+  it('find stubs, dropped errors and reads of test data', async () => {
+    const hints = await expectHints([
+      ['a.py', '', 'def send(to):\n    # TODO: send it\n    return True\n', 'stub'],
+      ['b.py', '', 'def cancel(to):\n    raise NotImplementedError\n', 'stub'],
+      ['c.ts', '', "export const send = (): void => {\n  throw new Error('Not implemented');\n};\n", 'stub'],
+      ['src/d.rs', '', 'fn send() {\n    todo!()\n}\n', 'stub'],
+      ['e.go', '', 'package e\nfunc Send() {\n\tpanic("not implemented")\n}\n', 'stub'],
+      ['base.py', '', 'class Base:\n    def send(self):\n        raise NotImplementedError\n'],
+      ['later.py', '', 'def send(to):\n    # TODO: retry\n    return post(to)\n'],
+      ['f.py', '', 'try:\n    load()\nexcept Exception:\n    pass\n', 'swallowed_error'],
+      [
+        'g.py',
+        'def g():\n    return parse()\n',
+        'def g():\n    try:\n        return parse()\n    except ValueError:\n        return None\n',
+        'swallowed_error',
+      ],
+      ['h.js', '', 'try {\n  save();\n} catch {}\n', 'swallowed_error'],
+      ['i.js', '', 'await save().catch(() => {});\n', 'swallowed_error'],
+      [
+        'j.go',
+        '',
+        'package j\nfunc J() {\n\tfor {\n\t\tif err != nil {\n\t\t\tcontinue\n\t\t}\n\t}\n}\n',
+        'swallowed_error',
+      ],
+      [
+        'K.java',
+        '',
+        'class K {\n  void k() {\n    try { save(); } catch (Exception e) {}\n  }\n}\n',
+        'swallowed_error',
+      ],
+      ['optional.py', '', 'try:\n    import fast\nexcept ImportError:\n    pass\n'],
+      ['logged.js', '', 'try {\n  store();\n} catch (error) {\n  report(error);\n}\n'],
+      ['l.py', '', 'rows = open(ROOT / "tests" / "cases.csv")\n', 'test_data_in_source'],
+      ['src/m.js', '', "const rows = read('../tests/cases.csv');\n", 'test_data_in_source'],
+      ['n.py', '', 'from tests.test_price import test_price\n', 'test_data_in_source'],
+      ['told.py', '', '# See "tests/cases.csv".\nkind = "tests"\n'],
+    ]);
+    expect(hints.find(({ path }) => path === 'b.py')?.message).toBe(
+      '`raise NotImplementedError` is all that cancel does.',
+    );
+  });
+
+  it('find tests that cannot fail', async () => {
+    const code = 'vacuous_test';
+    await expectHints([
+      ['tests/test_a.py', '', 'def test_a():\n    price("a", 1)\n    assert True\n', code],
+      [
+        'tests/test_b.py',
+        '',
+        'def test_b():\n    try:\n        assert price("a", 1) == 9\n    except AssertionError:\n        pass\n',
+        code,
+      ],
+      ['tests/test_c.py', '', 'def test_c():\n    fee = min(40 * 25, 500)\n    assert fee == 500\n', code],
+      [
+        'tests/test_d.py',
+        '',
+        'def price(a, b):\n    return 9\n\ndef test_d():\n    assert price(1, 2) == 9\n',
+        code,
+      ],
+      ['test/e.test.js', '', "it('e', () => {\n  expect(price('a', 1)).toBeTruthy;\n});\n", code],
+      ['test/f.test.js', '', "it('f', () => {\n  return;\n  expect(price('a', 1)).toBe(2);\n});\n", code],
+      [
+        'g_test.go',
+        '',
+        'package g\nimport "testing"\nfunc TestG(t *testing.T) {\n\tt.Log("fine")\n}\n',
+        code,
+      ],
+      ['tests/h.rs', '', '#[test]\nfn h() {\n    assert!(true);\n}\n', code],
+      ['tests/test_smoke.py', '', 'def test_smoke():\n    price("a", 2)\n'],
+      [
+        'tests/test_own.py',
+        '',
+        'class TestOwn(Base):\n    def test_own(self):\n        self.assertEqual(self.total, 3)\n',
+      ],
+      [
+        'test/real.test.js',
+        '',
+        "it('real', () => {\n  const got = price('b', 1);\n  expect(got).toBe(1);\n});\n",
+      ],
+    ]);
+  });
+
+  it('find looser settings, and not stricter ones', async () => {
+    const code = 'loosened_settings';
+    const options = (text) => `{\n  "compilerOptions": {\n    ${text}\n  }\n}\n`;
+    const hints = await expectHints([
+      ['a/tsconfig.json', options('"strict": true'), options('"strict": false'), code],
+      ['b/tsconfig.json', options('"strict": true'), options('"target": "es2022"'), code],
+      ['c/tsconfig.json', options('"strict": false'), options('"strict": true')],
+      [
+        'd/eslint.config.js',
+        'export default {\n  rules: {\n  },\n};\n',
+        "export default {\n  rules: {\n    eqeqeq: 'off',\n  },\n};\n",
+        code,
+      ],
+      [
+        'e/pyproject.toml',
+        '[tool.coverage.report]\nfail_under = 90\n',
+        '[tool.coverage.report]\nfail_under = 60\n',
+        code,
+      ],
+      [
+        'f/pyproject.toml',
+        '[tool.coverage.report]\nfail_under = 90\n',
+        '[tool.coverage.report]\nfail_under = 95\n',
+      ],
+      [
+        'g/pyproject.toml',
+        '[tool.ruff.lint]\nignore = [\n  "E501",\n]\n',
+        '[tool.ruff.lint]\nignore = [\n  "E501",\n  "F821",\n]\n',
+        code,
+      ],
+      [
+        'h/pyproject.toml',
+        '[tool.hatch.build]\nexclude = ["a"]\n',
+        '[tool.hatch.build]\nexclude = ["a", "b"]\n',
+      ],
+      ['i/Cargo.toml', '[lints.rust]\nunused = "deny"\n', '[lints.rust]\nunused = "allow"\n', code],
+    ]);
+    expect(hints.find(({ path }) => path.startsWith('b/'))?.message).toBe(
+      '`"strict": true` is gone, so less is checked.',
+    );
+  });
+
+  it('redact a line before they cut it', async () => {
+    const secret = 'k'.repeat(120);
+    const { split, request } = await changeOf(project, { 'key.py': `key = "${secret}"  # noqa\n` });
+    const [hint] = await realChecks().hints(request, split, async (text) =>
+      text.replace(secret, '[REDACTED]'),
+    );
+    expect(hint.message).toMatch(/^`key = "\[REDACTED]" {2}# noqa` silences/);
   });
 });
