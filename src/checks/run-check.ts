@@ -44,6 +44,10 @@ export function runCheck(
       only: request.only,
       calls: reach.invocations.map(({ words }) => words),
       runners: expected,
+      programs: reach.invocations.flatMap(({ written, folder }) => {
+        const program = written.find((word) => !/^\w+=/.test(word)) ?? '';
+        return /[\\/]/.test(program) ? [path.resolve(root, folder, program)] : [];
+      }),
       declaresReports: rules.junit_xml.length > 0,
       watch: (patterns) => watchFiles(patterns, [root]),
       async readJunit(files, runner) {

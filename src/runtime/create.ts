@@ -10,13 +10,15 @@ import type { RunEvent } from '../core/run/events';
 import { fold } from '../core/run/fold';
 import type { Memory } from '../journal';
 import { createRun, mindingSpace, openJournal, requireFreeWorkspace, updateMemory } from '../journal';
+import { withoutKeys } from '../seats/environment';
+import { widenPath } from '../system/executables';
 import { buildView } from '../views/build-view';
 import type { RunView } from '../views/run-view';
 import type { RunRef } from './api';
 import type { PreparedRun } from './config/prepare-run';
 import { ignoredPaths, prepareRun } from './config/prepare-run';
 import { memoryWithWaivers } from './kept-waivers';
-import { profileOf } from './profile';
+import { keyVariables, profileOf } from './profile';
 import { readRun } from './read-run';
 import type { RunRequest } from './request';
 import type { Site } from './site';
@@ -25,10 +27,12 @@ import { workspaceAt } from './site';
 export async function prepare(site: Site, request: RunRequest): Promise<PreparedRun> {
   const { root, folder } = site.location;
   const workspace = await workspaceAt(site, await ignoredPaths(request, site.location));
+  const profile = await profileOf(site.host);
+  const env = withoutKeys(widenPath(site.host.env), keyVariables(profile));
   return prepareRun(request, {
     workspace,
-    profile: await profileOf(site.host),
-    detect: (tree) => detectCommands({ trees: workspace, tree, folder, root }),
+    profile,
+    detect: (tree, changed) => detectCommands({ trees: workspace, tree, folder, root, env, changed }),
     async earlier(id) {
       const { state } = await readRun(site, id);
       return { state, findings: findingsAfter(state, state.rounds.at(-1)) };

@@ -138,7 +138,7 @@ function checkRules(location: WorkspaceLocation, env: NodeJS.ProcessEnv, visit: 
       {
         workspace,
         profile: visit.profile,
-        detect: (tree) => detectCommands({ ...location, trees: workspace, tree }),
+        detect: (tree) => detectCommands({ ...location, trees: workspace, tree, env }),
         earlier: () => Promise.reject(new Error('A check builds on no earlier run.')),
       },
     );

@@ -5,6 +5,8 @@ export interface FileKinds {
   /** Names that mark a package's folder, and those that pin its dependencies. */
   manifests?: string[];
   locks?: string[];
+  /** Further names that show a project's folder, although it is no package. */
+  marks?: string[];
   /** Lock files that running the tests may create. */
   madeLocks?: string[];
   /** Names that projects often ignore, although they decide which dependencies are used. Locks count too. */

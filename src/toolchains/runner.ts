@@ -29,6 +29,8 @@ export interface Job {
   /** The words of each program that the command stands for, and the runners among them. */
   calls: string[][];
   runners: string[];
+  /** The programs that it starts by a path, wrappers and interpreters included. Absolute. */
+  programs: string[];
   /** The project writes JUnit reports of its own, whose place must not be overridden. */
   declaresReports: boolean;
   /** Notes the files that match now. The function that it returns lists those written since. */

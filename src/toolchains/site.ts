@@ -7,11 +7,15 @@ export interface Site {
   trees: Trees;
   project: TreeProject;
   root: string;
+  /** The variables that checks get. */
+  env: NodeJS.ProcessEnv;
   folder: string;
   /** The folder and those above it, nearest first. */
   upwards: string[];
   /** The files under the folder, relative to it. */
   files: string[];
+  /** The folders under it that hold a project of the same toolchain, relative to it. */
+  inner(): string[];
   read: (name: string) => Promise<string>;
   /** Whether a manifest of some other toolchain lies in the folder. */
   hasOtherManifest: boolean;

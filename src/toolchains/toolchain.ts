@@ -14,10 +14,12 @@ import type { Outline, Syntax } from './syntax';
 /** All that Panda knows of a language and its runners. Only `files` is needed to begin with. */
 export interface Toolchain {
   files: FileKinds;
-  /** The commands that the project's manifests imply. They name nothing by absolute path, so they work in a copy. */
+  /** The commands that the project's manifests imply. They name by absolute path only what a copy does not get. */
   detect?(site: Site): Promise<Detected>;
   /** The same, asked only if no toolchain has found a command. */
   detectOtherwise?(site: Site): Promise<Detected>;
+  /** Whether the commands of its own that were found in a folder above pass this project over. */
+  standsApart?(site: Site): Promise<boolean>;
   commands?: Commands;
   risks?: Risk[];
   runners?: Runner[];
@@ -123,6 +125,8 @@ export interface CopyRules {
   installRecords?: RegExp;
   /** Makes such a file work once it names the copy. */
   mendRecord?(text: string, root: string): string;
+  /** For a dependency that is one file and names other folders by relative paths: its text in the copy. */
+  moved?: { files: RegExp; rewrite(text: string, file: string, relocation: Relocation): string };
   /** Manifests that may name folders beside the workspace, and the paths that one implies without naming them. */
   manifests?: RegExp;
   impliedPaths?(path: string, text: string): string[];

@@ -33,7 +33,7 @@ it('proves a fix across the packages of a pnpm workspace', async () => {
   });
   expect(await repo.panda('check', '--no-review', '--kind', 'fix')).toMatchObject({
     reasons: [],
-    checks: [{ command: 'pnpm -r test', passed: 2 }],
+    checks: [{ command: 'pnpm -r --no-bail test', passed: 2 }],
     cross_check: { state: 'complete', red_to_green: ['packages/app/test/sum.test.js > adds'] },
   });
 });

@@ -4,6 +4,7 @@ import { findBuilds } from './builds';
 import { openChange } from './change';
 import { compareDependencies } from './dependencies';
 import { findHolders } from './holders';
+import { findLeftOut } from './left-out';
 import { findUndeclared } from './undeclared';
 import { findUnrun } from './unrun';
 
@@ -15,7 +16,7 @@ export async function account(request: ChangeRequest, given: Observed): Promise<
   const dependencies = await compareDependencies(change, observed);
   return {
     split,
-    gaps: [...holders.gaps, ...dependencies.gaps],
+    gaps: [...holders.gaps, ...dependencies.gaps, ...(await findLeftOut(change))],
     ...(await findUnrun(change, observed)),
     builds: await findBuilds(change, observed),
     undeclared: await findUndeclared(change, observed),

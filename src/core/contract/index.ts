@@ -75,6 +75,8 @@ const checkRulesSchema = z.object({
   no_check_paths: texts,
   /** For one command. Null leaves it to the run's wall time. */
   timeout_seconds: z.number().nullable(),
+  /** Where the commands were detected in several folders: those whose tests they run, and the others. */
+  projects: z.object({ ran: texts, left_out: texts }).optional(),
 });
 export type CheckRules = z.infer<typeof checkRulesSchema>;
 

@@ -4,6 +4,7 @@ import { pathGuardrails } from '../../core/contract/guardrails';
 import { InputError } from '../../core/errors';
 import type { Brief } from '../../core/findings/review';
 import type { Base, Snapshot, TreeId } from '../../core/snapshot';
+import { listed } from '../../core/wording';
 import type { Workspace } from '../../ports/workspace';
 import type { Profile } from '../profile';
 import type { RunRequest } from '../request';
@@ -17,12 +18,12 @@ import { layered, type Settings } from './settings';
 import { readSummary } from './summary-file';
 import { pullRequestOf, subjectOf, taskOf, type Task } from './task';
 
-type Commands = Pick<CheckRules, 'commands' | 'build_commands' | 'setup_commands'>;
+type Commands = Pick<CheckRules, 'commands' | 'build_commands' | 'setup_commands' | 'projects'>;
 
 export interface RunSources {
   workspace: Workspace;
   profile: Profile;
-  detect: (tree: TreeId) => Promise<Commands>;
+  detect: (tree: TreeId, changed: string[] | null) => Promise<Commands>;
   earlier: (runId: string) => Promise<EarlierRun>;
 }
 
@@ -70,7 +71,7 @@ export async function buildContract(request: RunRequest, start: Start, sources: 
     kind: settings.kind ?? null,
     required_files: settings.required_files ?? [],
     checks: {
-      ...(await commandsOf(request, settings, [base.tree, tree], sources)),
+      ...(await commandsOf(request, settings, [base.tree, tree], write.first_draft, sources)),
       carry_files: settings.carry_files ?? [],
       junit_xml: settings.junit_xml ?? [],
       test_paths: settings.test_paths ?? [],
@@ -119,8 +120,22 @@ export async function buildContract(request: RunRequest, start: Start, sources: 
   // A check has no preview in which a guardrail could stop it.
   const [stray] = workflow === 'check' ? pathGuardrails(contract, '') : [];
   if (stray) throw new InputError('bad_file', stray.message);
-  const notes = [...project.notes, ...task.notes, ...seating.notes];
+  const notes = [...project.notes, ...task.notes, ...seating.notes, ...projectNotes(contract.checks)];
   return { contract, base, brief: task.brief, branch: settings.branch, notes };
+}
+
+function projectNotes({ projects }: CheckRules): string[] {
+  if (!projects || projects.ran.join() === '') return [];
+  const names = (folders: string[]): string =>
+    listed(
+      folders.map((folder) => folder || 'the root'),
+      12,
+    );
+  const rest =
+    projects.left_out.length > 0
+      ? ` Left out, since the change does not concern them: ${names(projects.left_out)}.`
+      : '';
+  return [`Projects tested: ${names(projects.ran)}.${rest}`];
 }
 
 /** The base, and the project's defaults there. Panda's own change is judged against the starting snapshot. */
@@ -204,8 +219,9 @@ function seat(
 async function commandsOf(
   { workflow }: RunRequest,
   settings: Settings,
-  trees: TreeId[],
-  { detect }: RunSources,
+  trees: [base: TreeId, snapshot: TreeId],
+  unwritten: boolean,
+  { detect, workspace }: RunSources,
 ): Promise<Commands> {
   let found: Commands = {
     commands: settings.verification_commands ?? [],
@@ -213,8 +229,9 @@ async function commandsOf(
     build_commands: [],
   };
   if (workflow === 'consult') return { ...found, commands: [] };
-  for (const tree of new Set(trees)) {
-    if (!settings.verification_commands && found.commands.length === 0) found = await detect(tree);
+  if (!settings.verification_commands) {
+    const changed = unwritten ? null : (await workspace.changes(...trees)).map(({ path }) => path);
+    for (const tree of new Set(trees)) if (found.commands.length === 0) found = await detect(tree, changed);
   }
   if (workflow === 'check' && found.commands.length === 0) {
     throw new InputError(
@@ -223,7 +240,7 @@ async function commandsOf(
     );
   }
   return {
-    commands: found.commands,
+    ...found,
     setup_commands: settings.setup_commands ?? found.setup_commands,
     build_commands: settings.build_commands ?? found.build_commands,
   };

@@ -22,7 +22,7 @@ export interface PreparedRun extends Start {
   seed: RunEvent[];
 }
 
-/** Turns a request into the contract that a run starts with. It runs no command, calls no seat and stores nothing. */
+/** Turns a request into the contract that a run starts with. It runs no check, calls no seat and stores nothing. */
 export async function prepareRun(request: RunRequest, sources: RunSources): Promise<PreparedRun> {
   const prepared = await (request.workflow === 'run' && request.preflightFile !== null
     ? prepareApproved(request, request.preflightFile, sources)

@@ -1,7 +1,7 @@
 import path, { posix } from 'node:path';
-import { joinPath } from '../../core/paths';
 import type { Side, Toolchain } from '../toolchain';
 import { copy } from './copy';
+import { detect, standsApart } from './detect';
 import { hints } from './hints';
 import { goReader } from './log';
 import wrapper from './reporters/go.ts?text';
@@ -29,12 +29,8 @@ export const go: Toolchain = {
     installedIfIgnored: ['vendor/modules.txt'],
     builds: [{ from: /\.proto$/, to: /\.pb\.go$/ }],
   },
-  detect({ files, upwards, project }) {
-    const inModule = upwards.some((folder) => project.has(joinPath(folder, 'go.mod')));
-    return Promise.resolve(
-      inModule && files.some((file) => file.endsWith('.go')) ? { commands: ['go test ./...'] } : {},
-    );
-  },
+  detect,
+  standsApart,
   commands: { plain: [/^(gofmt|goimports|golangci-lint|staticcheck|go (vet|build|fmt|mod))( |$)/] },
   runners: [
     {

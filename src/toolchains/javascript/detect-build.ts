@@ -2,6 +2,7 @@ import path from 'node:path';
 import { joinPath } from '../../core/paths';
 import type { Reach } from '../commands';
 import { asRecord } from '../data';
+import { inFolder } from '../quote';
 import type { Site } from '../site';
 import { workspaceOf, type Manifest, type Member } from './workspaces';
 
@@ -15,32 +16,34 @@ export async function buildCommands(
   manifest: Manifest,
 ): Promise<string[]> {
   const reach = await site.reach(command);
-  if (await buildsFirst(site, reach, manifest)) return [];
+  if (await buildsFirst(site, reach, `${command} ${String(asRecord(manifest.scripts).test)}`)) return [];
   const build = `${manager} run build`;
   const workspace = await workspaceOf(site);
   const atRoot = workspace?.folder === site.folder;
-  const tested = atRoot ? workspace.members.map((member) => member.manifest) : [manifest];
-  const siblings = workspace ? builtSiblings(site, workspace.members, tested) : [];
+  const members = workspace?.members ?? [];
+  const tested = atRoot ? members.filter((member) => hasTests(site, member)) : [];
+  const siblings = builtSiblings(site, members, [manifest, ...tested.map((member) => member.manifest)]);
   const needed =
     workspace && siblings.length > 0 && !(await runsFromSource(site, workspace.folder)) ? siblings : [];
-  if (atRoot && needed.length > 0 && hasBuild(manifest)) return [build];
-
-  const own = hasBuild(manifest) && (await loadsOwnOutput(site, reach, manifest));
-  return [
-    ...needed.map(
-      ({ folder }) => `cd ${path.posix.relative(`/${site.folder}`, `/${folder}`) || '.'} && ${build}`,
-    ),
-    ...(own ? [build] : []),
-  ];
+  for (const member of [...tested, { folder: site.folder, manifest }]) {
+    if (!needed.includes(member) && hasBuild(member.manifest) && (await loadsOwnOutput(site, reach, member)))
+      needed.push(member);
+  }
+  // The root's script knows the order best, but it also builds what no test needs, which may well fail.
+  const buildsNoMore = members.every((member) => needed.includes(member) || !hasBuild(member.manifest));
+  if (atRoot && needed.length > 0 && hasBuild(manifest) && buildsNoMore) return [build];
+  return needed.map(({ folder }) => inFolder(path.posix.relative(`/${site.folder}`, `/${folder}`), build));
 }
+
+const testFile = /(^|[/._-])(tests?|spec)[/._-].*[jt]sx?$/;
+
+const hasTests = ({ project }: Site, { folder, manifest }: Member): boolean =>
+  'test' in asRecord(manifest.scripts) ||
+  project.files.some((file) => file.startsWith(`${folder}/`) && testFile.test(file.slice(folder.length)));
 
 const hasBuild = ({ scripts }: Manifest): boolean => typeof asRecord(scripts).build === 'string';
 
-async function buildsFirst(
-  site: Site,
-  { invocations, scripts }: Reach,
-  manifest: Manifest,
-): Promise<boolean> {
+async function buildsFirst(site: Site, { invocations, scripts }: Reach, script: string): Promise<boolean> {
   const compiles = invocations.some(
     (call) =>
       call.plain &&
@@ -48,7 +51,6 @@ async function buildsFirst(
   );
   if (compiles || [...scripts.values()].some((names) => names.has('build'))) return true;
 
-  const script = String(asRecord(manifest.scripts).test);
   const taskRunner = /\b(turbo|nx)\b/.exec(script)?.[1];
   // With --parallel, Turborepo disregards what a task depends on.
   if (!taskRunner || (taskRunner === 'turbo' && script.includes('--parallel'))) return false;
@@ -67,21 +69,21 @@ function absentOutputs({ project: { files } }: Site, folder: string): string | n
 const within = (output: string): RegExp => new RegExp(`(^|")(\\./)?${output}(/|$)`);
 const entryPoints = ({ main, exports }: Manifest): string => JSON.stringify([main, exports]);
 
-async function loadsOwnOutput(site: Site, reach: Reach, manifest: Manifest): Promise<boolean> {
-  const output = absentOutputs(site, site.folder);
+async function loadsOwnOutput(site: Site, reach: Reach, { folder, manifest }: Member): Promise<boolean> {
+  const output = absentOutputs(site, folder);
   if (output === null) return false;
   const inOutput = within(output);
-  if (reach.invocations.some((call) => call.runner && call.words.some((word) => inOutput.test(word))))
-    return true;
+  const calls = reach.invocations.filter((call) => call.runner && call.folder === folder);
+  if (calls.some((call) => call.words.some((word) => inOutput.test(word)))) return true;
 
   const ownName = typeof manifest.name === 'string' ? `|${manifest.name.replaceAll('.', '\\.')}` : '';
   const viaManifest = inOutput.test(entryPoints(manifest))
     ? `|(from |require\\()['"](\\.\\./?${ownName})['"]`
     : '';
   const text = `\\./${output}[/'"]${viaManifest}`;
-  const under = site.folder === '' ? undefined : site.folder;
+  const under = folder === '' ? undefined : folder;
   const hits = await site.trees.search(site.project.tree, { text, regex: true, under, limit: 500 });
-  return hits.some((hit) => /(^|[/._-])(tests?|spec)[/._-].*[jt]sx?$/.test(hit.path));
+  return hits.some((hit) => testFile.test(hit.path));
 }
 
 /** The packages that these depend on and that cannot be imported until they are built, each after its own. */
@@ -101,8 +103,7 @@ function builtSiblings(site: Site, members: Member[], tested: Manifest[]): Membe
   }
   tested.forEach(visit);
   return ordered.filter(({ folder, manifest }) => {
-    // The folder's name goes into a shell command.
-    const output = hasBuild(manifest) && /^[\p{L}\p{N}_@./-]+$/u.test(folder) && absentOutputs(site, folder);
+    const output = hasBuild(manifest) && absentOutputs(site, folder);
     const entries = entryPoints(manifest);
     return output && within(output).test(entries) && !within('src').test(entries);
   });

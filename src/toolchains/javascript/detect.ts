@@ -30,14 +30,29 @@ export async function detect(site: Site): Promise<Detected> {
 }
 
 async function testEveryMember(site: Site, manager: string): Promise<string | null> {
+  // Nx has targets that no script shows, and both know what must be built first.
+  const exec = { npm: 'npx --no', pnpm: 'pnpm exec', bun: 'bun run' }[manager] ?? manager;
+  if (site.files.includes('nx.json')) return `${exec} nx run-many -t test`;
+  if (/"test"\s*:/.test(await site.read('turbo.json'))) return `${exec} turbo run test`;
+
   const workspace = await workspaceOf(site);
   if (workspace?.folder !== site.folder) return null;
   if (!workspace.members.some(({ manifest }) => isTestScript(asRecord(manifest.scripts).test))) return null;
-  const yarn = site.files.includes('.yarnrc.yml')
-    ? 'yarn workspaces foreach -A run test'
-    : 'yarn workspaces run test';
-  const everywhere: Record<string, string> = { pnpm: 'pnpm -r test', yarn };
+  const isModern = site.files.includes('.yarnrc.yml') || /^__metadata:/m.test(await site.read('yarn.lock'));
+  // Yarn 1 fails on the first package that has no such script, and npm can run them from Yarn's install.
+  const everywhere: Record<string, string | undefined> = {
+    pnpm: 'pnpm -r --no-bail test',
+    yarn: isModern ? 'yarn workspaces foreach -A run test' : undefined,
+    bun: 'bun run --filter "*" test',
+  };
   return everywhere[manager] ?? 'npm test --workspaces --if-present';
+}
+
+/** A workspace's commands reach its members. Elsewhere, a package with a lock file of its own is on its own. */
+export async function standsApart(site: Site): Promise<boolean> {
+  const workspace = await workspaceOf(site);
+  const isMember = workspace !== null && workspace.folder !== site.folder;
+  return !isMember && Object.keys(lockFiles).some((name) => site.files.includes(name));
 }
 
 async function packageManager({ project, upwards }: Site): Promise<string> {

@@ -50,7 +50,7 @@ export const files: FileKinds = {
   installed: ['node_modules', 'bower_components', '.pnp.{js,cjs,loader.mjs,data.json}'],
   installMarks: ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml', '.bin'],
   installedIfIgnored: ['.yarn'],
-  caches: /^(\.nyc_output|\.turbo|\.parcel-cache|\.eslintcache|.+\.tsbuildinfo)$/,
+  caches: /^(\.nyc_output|\.turbo|\.nx|\.parcel-cache|\.eslintcache|.+\.tsbuildinfo)$/,
   toolCaches: /^(\.cache|\.vite(-temp)?|\.vitest|\.tmp|\.pnpm-workspace-state.*|\.rush)$/,
   generated(folder, has) {
     if (/(^|\/)\.yarn\/(cache|unplugged)$/.test(folder)) return 'dependency';

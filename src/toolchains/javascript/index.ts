@@ -4,10 +4,11 @@ import { quotesPathTo } from '../path-modules';
 import type { Toolchain } from '../toolchain';
 import { commands } from './commands';
 import { dependencies } from './dependencies';
-import { detect } from './detect';
+import { detect, standsApart } from './detect';
 import { files } from './files';
 import { hints } from './hints';
 import { inSourceTests } from './in-source-tests';
+import { plugAndPlay } from './plug-n-play';
 import { attach, output, runners } from './runners';
 import { setUp } from './set-up';
 import { syntax } from './syntax';
@@ -18,6 +19,7 @@ const entryPoint = /"(main|module|browser|bin|import|default|types|\.[^"]*)"\s*:
 export const javascript: Toolchain = {
   files,
   detect,
+  standsApart,
   commands,
   risks: [[/\b(jest|vitest)\b.*\s(-u|--update)(\s|$)/i, 'rewrites the results that tests expect']],
   runners,
@@ -32,6 +34,10 @@ export const javascript: Toolchain = {
       TURBO_FORCE: 'true',
       TURBO_ENV_MODE: 'loose',
       NX_SKIP_NX_CACHE: 'true',
+      // A daemon would run the tasks with the variables that it began with.
+      NX_DAEMON: 'false',
+      // pnpm would otherwise install anew before a script, in the copy and in the workspace.
+      pnpm_config_verify_deps_before_run: 'false',
     },
     searchPaths: ['NODE_PATH'],
     caches: (env, home) => ({
@@ -55,6 +61,7 @@ export const javascript: Toolchain = {
   dependencies,
   copy: {
     installRecords: /(^|\/)(\.modules\.yaml|\.pnpm-workspace-state[^/]*)$/,
+    moved: plugAndPlay,
     manifests: /(^|\/)(package|[jt]sconfig)\.json$/,
   },
   hints,

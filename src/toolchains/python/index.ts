@@ -19,8 +19,9 @@ export const python: Toolchain = {
     source: ['py', 'pyi', 'pyx'],
     manifests: ['pyproject.toml', 'setup.py', 'setup.cfg'],
     locks: ['poetry.lock', 'uv.lock', 'pdm.lock', 'Pipfile.lock', 'pylock.toml', 'pixi.lock'],
+    marks: ['requirements.txt', 'Pipfile', 'manage.py'],
     madeLocks: ['uv.lock'],
-    carried: ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt'],
+    carried: ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt', '.python-version'],
     settings: named(String.raw`\.?pytest\.(ini|toml)|\.coveragerc|noxfile\.py|(site|user)customize\.py`),
     mixed: named(String.raw`pyproject\.toml|setup\.cfg|tox\.ini`),
     likelyTests,
@@ -32,10 +33,12 @@ export const python: Toolchain = {
     newTests: () => ({ beside: ['test_*.py', '*_test.py'], folders: ['tests'] }),
     installed: ['__pypackages__', '*.egg-info', 'site-packages'],
     caches:
-      /^(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.nox|\.coverage(\..+\.\d+\..+|\..+\.pid\d+\..+)?)$/,
+      /^(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.nox|\.pdm-(python|build)|\.coverage(\..+\.\d+\..+|\..+\.pid\d+\..+)?)$/,
     toolCaches: /^__pycache__$/,
     generated(folder, has) {
       if (has(folder, 'pyvenv.cfg') && (has(folder, 'bin') || has(folder, 'Scripts'))) return 'dependency';
+      // Conda's programs hold their own path, so a clone would not work. Copies use it where it is.
+      if (has(folder, 'conda-meta/history')) return 'cache';
       return posix.basename(folder) === 'htmlcov' && has(folder, 'index.html') ? 'cache' : null;
     },
     builds: [

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { programName } from '../program-name';
 import { quoteForShell } from '../quote';
 import type { Attachment, Job, Output, Runner } from '../runner';
 import pytest from './reporters/panda_pytest.py?text';
@@ -26,12 +27,37 @@ const files = {
   'python/panda_pytest-0.dist-info/entry_points.txt': '[pytest11]\npanda = panda_pytest\n',
 };
 
+/** Tests call the project's own scripts by name, which works for a developer since the environment is active. */
+function activation({ programs, env }: Job): Record<string, string> {
+  for (const scripts of programs.map((program) => path.dirname(program))) {
+    const prefix = path.dirname(scripts);
+    const variable = Object.entries({ VIRTUAL_ENV: 'pyvenv.cfg', CONDA_PREFIX: 'conda-meta' }).find(
+      ([, mark]) => existsSync(path.join(prefix, mark)),
+    )?.[0];
+    const name = Object.keys(env).find((each) => each.toUpperCase() === 'PATH') ?? 'PATH';
+    if (variable) return { [variable]: prefix, [name]: [scripts, env[name]].join(path.delimiter) };
+  }
+  return {};
+}
+
+/** tox keeps from the tests every variable that it was not told to pass. */
+const throughTox = ({ env }: Job): string =>
+  [env.TOX_OVERRIDE, ...['PANDA_CHECK_REPORTS', 'PYTHONPATH'].map((name) => `testenv.pass_env+=${name}`)]
+    .filter(Boolean)
+    .join(';');
+
 export function attach(job: Job): Attachment {
   // For commands that lose the plugin.
   const fallback = path.join(job.reports, 'pytest.xml');
   const ownReports = job.declaresReports || job.calls.some((words) => words.includes('no:junitxml'));
   return {
     files,
+    env: {
+      ...activation(job),
+      ...(job.calls.some(([program = '']) => programName(program) === 'tox')
+        ? { TOX_OVERRIDE: throughTox(job) }
+        : {}),
+    },
     options: ownReports ? {} : { PYTEST_ADDOPTS: `--junitxml=${quoteForShell(fallback)}` },
     paths: { PYTHONPATH: path.join(job.hooks, 'python') },
     interpreters: { programs: ['python', 'python3', 'pytest'], variable: 'PYTHONPATH' },

@@ -30,6 +30,13 @@ export const rust: Toolchain = {
       commands: [/^\[workspace]/m.test(await read('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test'],
     };
   },
+  // Cargo tests a crate below another only as a member of its workspace.
+  async standsApart({ project, upwards }) {
+    const manifests = await Promise.all(
+      upwards.map((folder) => project.read(posix.join(folder, 'Cargo.toml'))),
+    );
+    return manifests.findIndex((text) => /^\[workspace]/m.test(text ?? '')) <= 0;
+  },
   commands: {
     plain: [/^(rustfmt|cargo( \+\S+)? (check|clippy|fmt|build|doc))( |$)/],
     testWords: ['nextest'],

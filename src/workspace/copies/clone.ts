@@ -40,6 +40,12 @@ export async function cloneDependency(dependency: string, relocation: Relocation
   const real = await ifPresent(realpath(path.join(from, dependency)));
   if (real === null) return;
   await mkdir(path.dirname(path.join(to, dependency)), { recursive: true });
+  const moved = copyRules.find((rules) => rules.moved?.files.test(dependency))?.moved;
+  if (moved)
+    return writeFile(
+      path.join(to, dependency),
+      moved.rewrite(await readFile(real, 'utf8'), dependency, relocation),
+    );
   if (!(await stat(real)).isDirectory()) return cloneFile(real, path.join(to, dependency));
 
   const cloneLink = async (file: string): Promise<void> => {

@@ -45,7 +45,7 @@ it.each([
   [
     'such packages with no build script at the root',
     { ...monorepo({}), 'pnpm-workspace.yaml': '' },
-    ['cd packages/core && pnpm run build', 'pnpm -r test'],
+    ['cd packages/core && pnpm run build', 'pnpm -r --no-bail test'],
   ],
   [
     'one such package, whose siblings are built in order',
@@ -72,6 +72,38 @@ it.each([
     { ...monorepo({ test: 'turbo run test --parallel', build: 'turbo run build' }), ...turbo },
     ['npm run build', 'npm test'],
   ],
+  [
+    'a workspace with an example that no test needs',
+    {
+      ...monorepo({ build: 'npm run build -ws' }),
+      'packages/site/package.json': manifest({ build: 'next build' }),
+    },
+    ['cd packages/core && npm run build', everyTest],
+  ],
+  ['Turborepo with no script', { ...monorepo({}), ...turbo }, ['npx --no turbo run test']],
+  [
+    'an environment that lacks pytest, beside that of tox',
+    {
+      'tox.ini': 'deps = pytest',
+      '.gitignore': '.venv\n.tox',
+      '.venv/bin/python': '',
+      '.tox/lint/bin/python': '',
+      '.tox/py311/bin/python': '',
+      '.tox/py311/lib/python3.11/site-packages/pytest/__init__.py': '',
+    },
+    [expect.stringMatching(/^PYTHONPATH="\$PWD" \/.*\/\.tox\/py311\/bin\/python -m pytest$/)],
+  ],
+  [
+    'a Go workspace',
+    {
+      'go.work': 'use (\n ./a // first\n)\nuse ./b',
+      'a/go.mod': '',
+      'a/a.go': '',
+      'b/go.mod': '',
+      'b/b.go': '',
+    },
+    ['go test ./a/... ./b/...'],
+  ],
   ['a tests folder alone', { 'tests/notes.txt': '', 'tests/data.py': '' }, []],
   ['pytest', { 'pyproject.toml': '[tool.pytest.ini_options]' }, ['python3 -m pytest']],
   [
@@ -83,7 +115,7 @@ it.each([
   [
     'Go, Rust and Maven',
     { 'go.mod': '', 'a.go': '', 'Cargo.toml': '[workspace]', 'pom.xml': '' },
-    ['go test ./...', 'cargo test --workspace', 'mvn -B test'],
+    ['go test ./...', 'mvn -B test', 'cargo test --workspace'],
   ],
   ['a Makefile', { Makefile: 'test:\n\t./run\n' }, ['make test']],
   [
@@ -99,6 +131,54 @@ it.each([
     tree: git('rev-parse', 'HEAD^{tree}'),
     folder,
     root,
+    env: process.env,
   });
   expect([...found.setup_commands, ...found.build_commands, ...found.commands]).toEqual(expected);
+});
+
+const several = {
+  'lib/package.json': manifest({ test: 'jest' }, { name: '@shop/money' }),
+  'web app/package.json': manifest({ test: 'jest' }, { dependencies: { '@shop/money': '1' } }),
+  'api/requirements.txt': 'pytest',
+  'api/test_a.py': 'def test_a(): pass',
+  'worker/go.mod': 'module worker',
+  'worker/a.go': 'const schema = "../api/schema.json"',
+  'examples/one/package.json': manifest({ test: 'jest' }),
+};
+const [api, lib, web, worker] = [
+  'cd api && python3 -m pytest',
+  'cd lib && npm test',
+  "cd 'web app' && npm test",
+  'cd worker && go test ./...',
+];
+
+it.each([
+  ['the project that changed', several, ['web app/a.js', 'README.md'], [web]],
+  ['one that asks for its package', several, ['lib/a.js'], [lib, web]],
+  ['one that reads its files', several, ['api/schema.json'], [api, worker]],
+  ['all for a file of none', several, ['shared/rates.json'], [api, lib, web, worker]],
+  ['all for a change that is yet to be written', several, null, [api, lib, web, worker]],
+  [
+    "the root's, and one of another kind",
+    { ...several, ...npm({ test: 'jest' }) },
+    ['worker/a.go'],
+    ['npm test', worker],
+  ],
+  [
+    "only the root's where it goes there",
+    { ...several, ...npm({ test: 'cd worker && go test' }) },
+    ['worker/a.go'],
+    ['npm test'],
+  ],
+  [
+    'a Go module inside another',
+    { ...several, 'go.mod': '', 'a.go': '' },
+    ['worker/a.go'],
+    ['go test ./...', worker],
+  ],
+])('of several projects, tests %s', async (_, files, changed, expected) => {
+  const { root, git } = repository(files);
+  const [trees, tree] = [await openTrees(root), git('rev-parse', 'HEAD^{tree}')];
+  const found = await detectCommands({ trees, tree, folder: '', root, env: process.env, changed });
+  expect(found.commands).toEqual(expected);
 });

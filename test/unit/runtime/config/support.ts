@@ -73,7 +73,8 @@ export function project(files: Files = calculator, folder = '') {
     const location = await locateWorkspace(path.join(repo.root, folder), process.env);
     const ignore = await ignoredPaths(request, location);
     const workspace = await openWorkspace(location, { home, env: process.env, signal, ignore });
-    const detect = (tree: string) => detectCommands({ trees: workspace, tree, ...location });
+    const detect = (tree: string, changed: string[] | null) =>
+      detectCommands({ trees: workspace, tree, ...location, env: process.env, changed });
     const prepared = await prepareRun(request, { workspace, profile, detect, earlier: async () => earlier });
 
     const { contract, base, snapshot, notes, seed } = prepared;
