@@ -45,6 +45,7 @@ const reviewWire = z.object({
     .array(z.object({ criterion: z.string(), met: z.boolean(), why: z.string().default('') }))
     .optional(),
   resolved: z.array(resolutionSchema).optional(),
+  changed_tests: z.array(z.object({ id: z.string(), asked_for: z.boolean(), why: z.string().default('') })).optional(),
   missing_checks: texts.optional(),
   score: z.number().optional(),
 });
@@ -63,7 +64,7 @@ export const reviewFormat: ReplyFormat<ReviewReply> = {
 
 export const planReviewFormat: ReplyFormat<ReviewReply> = {
   ...reviewFormat,
-  wire: wireSchema(reviewWire.omit({ criteria: true }).extend(adviceFields)),
+  wire: wireSchema(reviewWire.omit({ criteria: true, changed_tests: true }).extend(adviceFields)),
 };
 
 const answerWire = z.object({

@@ -5,6 +5,9 @@ import { describesProject } from '../toolchains/files';
 import { meaningOf, toolchainOf } from '../toolchains/source';
 import { account } from './account';
 import { builtFrom, isBuilt } from './account/builds';
+import { explainTests } from './changed-tests/explain';
+import { quoterOf } from './changed-tests/quoting';
+import { weakenedTests } from './changed-tests/weakened';
 import { conflictMarkers } from './conflicts';
 import { findHints } from './hints/hints';
 import { importedSource } from './imported-source';
@@ -33,6 +36,9 @@ export function createChecks({
     runCommand: (command, place) => runByExitCode(machine, place, command, 'plain'),
     split: splitChange,
     account,
+    explainTests,
+    quoterOf,
+    weakenedTests,
     conflictMarkers,
     isBuilt,
     builtFrom,

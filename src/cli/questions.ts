@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../core/errors';
 import type { UserAction } from '../runtime/api';
+import { testRows, type TestRow } from '../views/changed-tests';
 import type { RunView } from '../views/run-view';
+import { testDiffText, testRowText } from './render/changed-tests';
 import { contractText, diffText } from './render/contract';
 import { verdictText } from './render/report';
 import { plain } from './render/style';
@@ -65,16 +67,30 @@ export async function askUser(view: RunView, session: Session): Promise<Answered
       : typeof answer === 'object' && answer;
   }
 
-  // A check has no approval step, so it only says how the changed tests can be accepted.
-  if (test_changes && view.contract.needs_approval) {
-    const files = await panda.trees.diff(view.base.tree, view.snapshot, { paths: test_changes.paths });
-    terminal.say(`\n${diffText(files, style)}\n\n${verdictText(view, style)}\n`);
-    return (
-      (await confirm('Accept these changed tests?', terminal)) &&
-      act({ type: 'accept_tests', digest: test_changes.digest })
-    );
+  if (!test_changes) return false;
+  const rows = testRows(view.changed_tests).filter(({ needs_acceptance }) => needs_acceptance);
+  if (rows.length > 0) return askEach(rows, view, session);
+  // A run of version 0.1 has no list of tests.
+  const files = await panda.trees.diff(view.base.tree, view.snapshot, { paths: test_changes.paths });
+  terminal.say(`\n${diffText(files, style)}\n\n${verdictText(view, style)}\n`);
+  return (await confirm('Accept these changed tests?', terminal)) && act({ type: 'accept_tests', digest: test_changes.digest });
+}
+
+/** Each is asked about once: after a no, the run ends with what is left. */
+async function askEach(rows: TestRow[], view: RunView, { panda, terminal }: Session): Promise<Answered> {
+  const [run, style] = [{ directory: view.directory }, terminal.sayStyle];
+  const keys: string[] = [];
+  let isAll = true;
+  for (const [index, row] of rows.entries()) {
+    terminal.say(`\n${testRowText(row, style)}\n${testDiffText(row, style)}\n`);
+    const answer = await terminal.ask(`Is this change meant (${index + 1} of ${rows.length})? [y]es, [N]o, [l]ater:`);
+    if (/^y(es)?$/i.test(answer ?? '')) keys.push(...row.keys);
+    else isAll = false;
+    if (answer === null || /^l/i.test(answer)) break;
   }
-  return false;
+  if (keys.length === 0) return false;
+  await panda.act(run, { type: 'accept_each', tests: keys });
+  return isAll || panda.advance(run, { signal: terminal.interrupt() });
 }
 
 /** One of the letters. If the user answers in the editor instead, the question closes and the run is followed there. */

@@ -35,6 +35,8 @@ export function describeStep(step: Step, state: RunState): Description {
       return own('checks', checkLabel(step.request, state));
     case 'trace':
       return own('checks', 'Accounting for each test');
+    case 'explain_tests':
+      return own('checks', 'Reading the changed tests');
     case 'probe':
       return own('checks', 'Probing which hunks a test holds');
     case 'review': {

@@ -6,6 +6,7 @@ import { check } from './steps/check';
 import { checkPlan } from './steps/check-plan';
 import { commit } from './steps/commit';
 import { draft } from './steps/draft';
+import { explainTests } from './steps/explain-tests';
 import { falsify } from './steps/falsify';
 import { measure } from './steps/measure';
 import { observe } from './steps/observe';
@@ -29,6 +30,7 @@ const performers: { [Type in Step['type']]: (step: StepOf<Type>, context: StepCo
   measure,
   check,
   trace,
+  explain_tests: explainTests,
   probe,
   review,
   falsify,

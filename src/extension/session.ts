@@ -63,6 +63,8 @@ function commandFor(message: PanelRequest): [command: string, args: unknown[]] {
       return [message.command, [{ seen: message.seen }]];
     case 'finding':
       return [message.command, [{ finding: message.id }]];
+    case 'accept_each':
+      return ['acceptTests', [{ seen: message.seen, keys: message.keys }]];
     case 'edit_contract':
       return ['editContract', [message.run, message.edit]];
     case 'follow_up':

@@ -15,6 +15,7 @@ const memorySchema = z.object({
   dismissals: z.array(dismissalSchema).default([]),
   dismissed_hints: z.array(z.string()).default([]),
   accepted_tests: z.array(z.string()).default([]),
+  accepted_test_keys: z.array(z.string()).default([]),
   flaky_tests: z.array(z.string()).default([]),
   waived_gaps: z.array(z.string()).default([]),
   /** A waiver of version 0.1, which named no cause. It turns into `waived_gaps` when it is first used. */

@@ -6,7 +6,7 @@ import type { AgentSession } from '../runtime/agent/agent-session';
 import { agentBrief } from '../views/agent-brief';
 import type { Json } from '../views/result';
 import { openJobs, type Jobs } from './jobs';
-import { questionFor, type Question } from './questions';
+import { answerTo, boxesOf, questionFor, type Question } from './questions';
 
 /** A plain answer, or a run to follow. A call that is cancelled stops the run only if it `drives` it. */
 export type Outcome = { answer: Json } | { run: string; drives: boolean; also?: Json };
@@ -38,12 +38,11 @@ export function openDesk(opening: Promise<AgentSession>, waitMs: number): Desk {
     pending.delete(token);
     if (!asked) throw new InputError('outdated', 'That question is no longer open. Call inspect.');
     const { run, question } = asked;
-    if (acceptedContent(mcpReq.inputResponses, 'answer')?.agreed !== true) {
-      refused.add(question.key);
-      return { run, drives: false, also: { user: `Was asked, and did not agree to: ${question.label}.` } };
-    }
-    await bench.session.panda.act(run, question.action);
-    return { run, drives: true };
+    const answer = answerTo(question, acceptedContent(mcpReq.inputResponses, 'answer'));
+    if (!answer?.isWhole) refused.add(question.key);
+    if (!answer) return { run, drives: false, also: { user: `Was asked, and did not agree to: ${question.label}.` } };
+    await bench.session.panda.act(run, answer.action);
+    return { run, drives: true, ...(!answer.isWhole && { also: { user: 'Was asked, and accepted only some of the changed tests.' } }) };
   }
 
   async function follow(work: Work, context: ServerContext, canAsk: boolean): Promise<Reply> {
@@ -77,10 +76,9 @@ export function openDesk(opening: Promise<AgentSession>, waitMs: number): Desk {
 
     const requestState = randomUUID();
     pending.set(requestState, { run, question, until });
-    const agreed = { type: 'boolean', title: question.label, default: false } as const;
     const answer = inputRequired.elicit({
       message: question.message,
-      requestedSchema: { type: 'object', properties: { agreed }, required: ['agreed'] },
+      requestedSchema: { type: 'object', properties: boxesOf(question), required: ['agreed'] },
     });
     return inputRequired({ inputRequests: { answer }, requestState });
   }

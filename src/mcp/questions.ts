@@ -1,5 +1,6 @@
 import type { TreeId } from '../core/snapshot';
 import type { Panda, UserAction } from '../runtime/api';
+import { testRows } from '../views/changed-tests';
 import { contractSections } from '../views/contract-sections';
 import { plain } from '../views/plain-text';
 import type { RunView } from '../views/run-view';
@@ -12,6 +13,8 @@ export interface Question {
   /** Beside the box that the person ticks. */
   label: string;
   action: UserAction;
+  /** Further boxes, each for some of the changed tests. */
+  parts?: { label: string; keys: string[] }[];
 }
 
 /** Nothing is approved unread, so what a dialog cannot hold waits for the editor or the terminal. */
@@ -68,12 +71,30 @@ async function draft(view: RunView, panda: Panda): Promise<Omit<Question, 'key'>
   }
   // The person is not called for what the agent should mend first.
   if (!test_changes || view.ownership.owner === 'agent') return null;
-  const changes = await diff(view.base.tree, view.snapshot, test_changes.paths);
+  const rows = testRows(view.changed_tests).filter(({ needs_acceptance }) => needs_acceptance);
+  const changes =
+    rows.length > 0
+      ? rows.map(({ path, line, sentence, advice, diff: edit }, index) => [`${index + 1}. ${sentence} (${path}:${line})`, ...advice, edit].join('\n'))
+      : [...reasons, ...(await diff(view.base.tree, view.snapshot, test_changes.paths))];
   return {
-    message: ['This change passes only if you accept its edits to the tests.', ...reasons, ...changes].join(
-      '\n\n',
-    ),
-    label: 'Accept these changed tests',
+    message: ['This change passes only if you accept its edits to the tests.', ...changes].join('\n\n'),
+    label: rows.length > 1 ? 'Accept all of these changed tests' : 'Accept these changed tests',
     action: { type: 'accept_tests', digest: test_changes.digest },
+    parts: rows.length > 1 ? rows.map(({ sentence, keys }, index) => ({ label: plain(`Accept ${index + 1}: ${sentence}`), keys })) : [],
   };
+}
+
+type Box = { type: 'boolean'; title: string; default: false };
+const box = (title: string): Box => ({ type: 'boolean', title, default: false });
+
+export function boxesOf({ label, parts = [] }: Question): Record<string, Box> {
+  return { ...Object.fromEntries(parts.map((part, index) => [`test_${index + 1}`, box(part.label)])), agreed: box(label) };
+}
+
+/** Null where the person ticked nothing. `isWhole` is false where they left some of it unticked. */
+export function answerTo({ action, parts = [] }: Question, ticks: Record<string, unknown> = {}): { action: UserAction; isWhole: boolean } | null {
+  if (ticks.agreed === true) return { action, isWhole: true };
+  const ticked = parts.filter((_, index) => ticks[`test_${index + 1}`] === true);
+  const tests = ticked.flatMap(({ keys }) => keys);
+  return tests.length > 0 ? { action: { type: 'accept_each', tests }, isWhole: ticked.length === parts.length } : null;
 }

@@ -1,6 +1,7 @@
 import type { CheckRules } from '../core/contract';
 import type { Risk } from '../core/contract/command-risks';
 import type { Convention } from '../core/contract/scope';
+import type { Explanation, Objection } from '../core/gate/changed-tests';
 import type { CommandResult, Hint, Split, TestCase } from '../core/gate/check-run';
 import type { Gap } from '../core/gate/trace';
 import type { FileChange, TreeId } from '../core/snapshot';
@@ -71,6 +72,20 @@ export interface Accounts {
   borrowed: string[];
 }
 
+/** What stands between a change and a pass, as far as the base's tests go. */
+export interface Disputed {
+  split: Split;
+  objections: Objection[];
+  /** Edited files of which the evidence says nothing. */
+  unjudged: string[];
+  /** The tests that pass under the change. */
+  passing: TestCase[];
+  /** Stands for what the change hides from git. */
+  hidden: unknown;
+}
+
+export type Redact = (text: string) => Promise<string>;
+
 export interface ImportsRequest extends Pick<ChangeRequest, 'trees' | 'folder' | 'rules'> {
   tree: TreeId;
   /** The test files that ran, where the runner names them. */
@@ -88,6 +103,11 @@ export interface Checks {
   split(request: ChangeRequest): Promise<Split>;
   /** Traces each test to a file, and each changed test file to a run. */
   account(request: ChangeRequest, observed: Observed): Promise<Accounts>;
+  /** Says what happened to each test. Its texts have yet to be redacted and cut. */
+  explainTests(request: ChangeRequest, disputed: Disputed): Promise<Explanation>;
+  /** Redacts pieces of these files as if they still stood in them. */
+  quoterOf(request: ChangeRequest, paths: string[], redact: Redact): Promise<Redact>;
+  weakenedTests(request: ChangeRequest, split: Split, redact: Redact): Promise<Hint[]>;
   /** The files to which the change adds conflict markers. */
   conflictMarkers(request: ChangeRequest): Promise<string[]>;
   /** By its path alone, whether a file is the output of a build. */
@@ -107,7 +127,7 @@ export interface Checks {
   /** What the toolchains know of commands that deserve a warning. */
   readonly risks: Risk[];
   /** Each quotes its line, from the file as `redact` leaves it. */
-  hints(request: ChangeRequest, split: Split, redact: (text: string) => Promise<string>): Promise<Hint[]>;
+  hints(request: ChangeRequest, split: Split, redact: Redact): Promise<Hint[]>;
   /** By its path alone. `mixed` files, such as manifests, hold runner settings among others. */
   classify(path: string, rules: CheckRules): 'code' | 'test' | 'support' | 'configuration' | 'mixed';
   /** Whether `classify` says `test`, quick enough for every file of a repository. */

@@ -17,6 +17,7 @@ import { requireFreeWorkspace, updateMemory } from '../journal';
 import type { Workspace } from '../ports/workspace';
 import { buildView } from '../views/build-view';
 import type { RunView } from '../views/run-view';
+import { acceptAllTests, acceptEachTest } from './accept-tests';
 import type { RunRef, UserAction } from './api';
 import { rememberConsent } from './create';
 import { holdRun } from './hold-run';
@@ -32,8 +33,6 @@ interface Scene {
   view: RunView;
   workspace: () => Promise<Workspace>;
 }
-
-const keptAcceptances = 50;
 
 /** Refused while another run works, so that no later resume acts on a request that seemed to have failed. */
 const startsWork: UserAction['type'][] = ['approve', 'apply', 'send_back', 'resume'];
@@ -93,15 +92,9 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
         throw new InputError('no_seat', 'This run has no implementer to send the change back to.');
       return [{ type: 'sent_back', candidate: requireCandidate(action.candidate, state), note: action.note }];
     case 'accept_tests':
-      if (view.test_changes?.digest !== action.digest)
-        throw new InputError(
-          'outdated',
-          'These are not the changed tests that the run is waiting on. Look at them again.',
-        );
-      await remember(({ accepted_tests }) => ({
-        accepted_tests: [...accepted_tests, action.digest].slice(-keptAcceptances),
-      }));
-      return [{ type: 'tests_accepted', digest: action.digest }];
+      return acceptAllTests(site.home, view, action.digest);
+    case 'accept_each':
+      return acceptEachTest(site.home, view, action.tests);
     case 'accept_flaky_tests': {
       const tests = view.reasons.flatMap((reason) =>
         reason.code === 'flaky_test' ? (reason.tests ?? []) : [],

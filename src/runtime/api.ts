@@ -22,6 +22,8 @@ export type UserAction =
   | { type: 'send_back'; candidate: TreeId; note: string }
   /** Names the digest of the changed tests that were on screen. */
   | { type: 'accept_tests'; digest: string }
+  /** Single tests, by their ids or keys. Both kinds are remembered for this workspace. */
+  | { type: 'accept_each'; tests: string[] }
   | { type: 'accept_flaky_tests' }
   | { type: 'accept_baseline_failures' }
   /** Remembered for this workspace. */

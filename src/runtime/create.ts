@@ -120,6 +120,7 @@ function remembered({
   dismissals,
   dismissed_hints,
   accepted_tests,
+  accepted_test_keys: keys,
   flaky_tests,
   waived_gaps,
 }: Memory): RunEvent[] {
@@ -127,6 +128,7 @@ function remembered({
     ...dismissals.map((dismissal): RunEvent => ({ type: 'finding_dismissed', dismissal })),
     ...(dismissed_hints.length > 0 ? [{ type: 'hints_dismissed' as const, ids: dismissed_hints }] : []),
     ...accepted_tests.map((content): RunEvent => ({ type: 'tests_accepted', digest: content })),
+    ...(keys.length > 0 ? [{ type: 'changed_tests_accepted' as const, keys }] : []),
     ...(flaky_tests.length > 0 ? [{ type: 'flaky_accepted' as const, tests: flaky_tests }] : []),
     ...(waived_gaps.length > 0 ? [{ type: 'weak_evidence_waived' as const, causes: waived_gaps }] : []),
   ];

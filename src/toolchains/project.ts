@@ -1,5 +1,5 @@
 import type { TreeId } from '../core/snapshot';
-import type { Override, Trees } from '../ports/workspace';
+import type { Override } from '../ports/workspace';
 
 /** A tree or a folder on disk. Paths are relative to the root. */
 export interface Project {

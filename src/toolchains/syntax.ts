@@ -28,6 +28,8 @@ export interface Syntax {
   /** Whether the file makes an assertion. */
   asserts(root: Node): boolean;
   usesTestLibrary?(root: Node): boolean;
+  /** Whether a runner reads this comment as what a test expects. */
+  holdsExpectation?(comment: Node): boolean;
 }
 
 export interface Definition extends Span {

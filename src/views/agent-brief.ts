@@ -3,6 +3,7 @@ import type { ReasonCode } from '../core/reasons';
 import { anyReason } from '../core/reasons';
 import { reportFiles } from '../core/run/report-files';
 import { clipped } from '../core/wording';
+import { standingOf, testRows } from './changed-tests';
 import { findingTags, raisedBy } from './finding-text';
 import { placeOf } from './phrases';
 import { plain } from './plain-text';
@@ -32,6 +33,7 @@ export function agentBrief(view: RunView, attempts: Attempts | null): Json {
     snapshot: view.snapshot.slice(0, 12),
     reasons: view.reasons.map(({ code, message }) => ({ code, message: clipped(message, 700) })),
     failures: failuresOf(view),
+    changed_tests: testRows(view.changed_tests).slice(0, 10).map((row) => `${row.path}:${row.line} ${row.sentence} (${standingOf(row)})`),
     red_to_green: view.gate?.red_to_green.slice(0, 10),
     findings: open.slice(0, shownFindings).map((finding) => findingBrief(view, finding)),
     more_findings: open.length > shownFindings ? open.length - shownFindings : null,

@@ -1,4 +1,7 @@
 import type { Severity } from '../core/findings/finding';
+import { sentenceOf } from '../core/gate/changed-tests';
+import { isPass } from '../core/run/status-rules';
+import { kindTitles, standingOf } from './changed-tests';
 import { findingTags, raisedBy } from './finding-text';
 import type { RunView } from './run-view';
 
@@ -16,6 +19,7 @@ export interface Annotation {
 }
 
 const shownFailures = 20;
+const shownTests = 50;
 
 export function annotationsOf(view: RunView): Annotation[] {
   const at = (line: number | undefined, end = line): Annotation['lines'] =>
@@ -68,5 +72,17 @@ export function annotationsOf(view: RunView): Annotation[] {
     path,
     lines: at(line),
   }));
-  return [...reasons, ...failures, ...findings, ...hints];
+  const changed = view.changed_tests.slice(0, shownTests).map(
+    (test): Annotation => ({
+      rule: `test_${test.kind}`,
+      level: test.needs_acceptance ? 'error' : test.kind === 'weakened' ? 'warning' : 'note',
+      title: `${kindTitles[test.kind]}, ${standingOf(test)}`,
+      text: `${sentenceOf(test)}.`,
+      path: test.path,
+      lines: at(test.line),
+    }),
+  );
+  const granted: Annotation[] =
+    view.granted && isPass(view.status) ? [{ rule: 'accepted', level: 'note', title: 'accepted', text: view.headline, path: null, lines: null }] : [];
+  return [...granted, ...reasons, ...changed, ...failures, ...findings, ...hints];
 }

@@ -6,10 +6,12 @@ import { findingsAfter } from '../core/decide/panel';
 import { unseenFiles } from '../core/decide/unseen';
 import { openHints } from '../core/findings/hints';
 import { ledger } from '../core/findings/ledger';
+import { grantsText } from '../core/gate/grants';
 import type { RunState } from '../core/run/state';
 import { type Circumstances, reasonsOf, statusOf } from '../core/run/status';
 import type { RunStatus } from '../core/run/status-rules';
 import { clipped } from '../core/wording';
+import { changedTestViews } from './changed-tests';
 import { gateView } from './gate-view';
 import { headline } from './headline';
 import { nextSteps } from './next-steps';
@@ -91,6 +93,8 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
     hints: openHints(state, snapshot),
     probes: state.probes[snapshot] ?? [],
     test_changes: atRest ? (judgements.at(-1)?.gate?.acceptance ?? null) : null,
+    changed_tests: changedTestViews(judgements.at(-1)?.gate?.changed_tests ?? [], reviews),
+    granted: gate && grantsText(gate.granted),
     candidate: atRest && isLoop ? candidateView(state) : null,
     applied: [
       ...new Set([...state.applied.flat(), ...(state.applying?.files ?? [])].map(({ path }) => path)),

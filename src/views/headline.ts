@@ -1,5 +1,5 @@
 import { causeOf } from '../core/reasons';
-import type { RunStatus } from '../core/run/status-rules';
+import { isPass, type RunStatus } from '../core/run/status-rules';
 import { clipped, count, listed } from '../core/wording';
 import type { RunView } from './run-view';
 
@@ -20,11 +20,18 @@ const leads: Partial<Record<RunStatus, string>> = {
 export function headline(view: Known): string {
   const isReview = view.status === 'advised' && view.contract.subject.type !== 'question';
   const lead = isReview ? 'Reviewed' : leads[view.status];
+  if (view.granted && isPass(view.status)) return `${view.status === 'ready' ? 'Ready' : 'Passed'}. ${headlineDetail(view)}`;
   return lead ? `${lead}: ${headlineDetail(view)}` : headlineDetail(view);
 }
 
 /** The headline for a place that shows the status beside it. */
 export function headlineDetail(view: Known): string {
+  const detail = outcomeOf(view);
+  if (!view.granted || !isPass(view.status)) return detail;
+  return `${view.granted} ${detail.charAt(0).toUpperCase()}${detail.slice(1)}`;
+}
+
+function outcomeOf(view: Known): string {
   const open = view.findings.filter(({ state }) => state === 'open').length;
   const accepted = view.reviews.filter(({ outcome }) => outcome === 'accept').length;
   const passed = view.gate?.cells.current.passed ?? 0;

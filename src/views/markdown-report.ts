@@ -1,5 +1,6 @@
 import type { Finding } from '../core/findings/finding';
 import { count, listed } from '../core/wording';
+import { standingOf, testRows } from './changed-tests';
 import { findingMarkdown, findingTags, inertMarkdown, raisedBy } from './finding-text';
 import { cellText, costText, placeOf, usageText } from './phrases';
 import type { GateView, ReviewView, RoundView, RunView } from './run-view';
@@ -14,6 +15,10 @@ export function markdownReport(view: RunView): string {
     `# ${inline(view.headline)}`,
     `${inline(view.title)}\n\nStatus \`${view.status}\`, run \`${view.id}\`, snapshot \`${view.snapshot.slice(0, 12)}\`, against ${inline(view.base.label)}.`,
     ...section('Reasons', list(view.reasons.map(({ code, message }) => `\`${code}\`: ${inline(message)}`))),
+    ...section(
+      'Changed tests',
+      list(testRows(view.changed_tests).map((row) => inline(`${row.path}:${row.line}: ${row.sentence} (${row.title}, ${standingOf(row)}.) ${row.advice.join(' ')}`))),
+    ),
     ...section('Notes', list(view.notes.map(inline))),
     ...section('Checks', view.gate ? gateBlocks(view.gate) : []),
     ...section(

@@ -1,6 +1,7 @@
 // Both directions of the protocol between the extension and its webview.
 import type { ContractEdit } from '../core/contract/preview';
 import type { Finding } from '../core/findings/finding';
+import { testRows, type TestRow } from './changed-tests';
 import { inEditorWords } from './editor-wording';
 import { findingAbilities, findingTags, raisedBy, type FindingAbility } from './finding-text';
 import { offeredActions, type ActionCommand, type OfferedAction } from './next-actions';
@@ -26,8 +27,9 @@ export interface PageFinding extends Finding {
 }
 
 export interface RunPage {
-  run: Omit<RunView, 'findings'>;
+  run: Omit<RunView, 'findings' | 'changed_tests'>;
   findings: PageFinding[];
+  tests: TestRow[];
   seen: Seen;
   standing: StatusLook & { headline: string };
   actions: OfferedAction[];
@@ -57,6 +59,7 @@ export type FromPanel = { type: 'ready' } | PanelRequest;
 export type PanelRequest =
   | { type: 'command'; command: PageCommand; seen: Seen | null }
   | { type: 'finding'; command: FindingCommand; id: string }
+  | { type: 'accept_each'; keys: string[]; seen: Seen }
   | { type: 'edit_contract'; run: string; edit: ContractEdit }
   | { type: 'follow_up'; question: string }
   | { type: 'open_mark'; key: string }
@@ -110,7 +113,7 @@ export function runPage(
   view: RunView,
   editor: EditorState & Pick<RunPage, 'voided' | 'edits' | 'rejected'>,
 ): RunPage {
-  const { findings: all, ...run } = worded(view);
+  const { findings: all, changed_tests, ...run } = worded(view);
   const findings = all.slice(0, limits.findings).map((finding) => ({
     ...finding,
     raised_by: raisedBy(view, finding),
@@ -123,6 +126,7 @@ export function runPage(
   return {
     run: { ...run, timeline, gate, rounds },
     findings,
+    tests: testRows(changed_tests).slice(0, limits.tests),
     seen: seenIn(view),
     standing: standing(view, editor),
     actions: offeredActions(view),

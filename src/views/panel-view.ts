@@ -53,6 +53,7 @@ export function reviewViews(state: RunState, subject: string, findings: Finding[
         summary,
         missing_checks,
         criteria,
+        ...(review.changed_tests && { changed_tests: review.changed_tests }),
         score,
         advice,
         not_sent,

@@ -52,6 +52,7 @@ export function jsonResult(view: RunView): Json {
     mean_score: view.mean_score,
     probes: view.probes,
     test_changes: view.test_changes,
+    changed_tests: view.changed_tests,
     candidate: candidate && { ...candidate, files: candidate.files.map(({ path }) => path) },
     applied: view.applied,
     seats: view.seats,

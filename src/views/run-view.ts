@@ -3,6 +3,7 @@ import type { Preview } from '../core/contract/preview';
 import type { Ownership } from '../core/decide/ownership';
 import type { Finding } from '../core/findings/finding';
 import type { Brief, Review, SeatCall } from '../core/findings/review';
+import type { JudgedTest } from '../core/gate/acceptance';
 import type { CommandResult, Hint, Probe, TestCase } from '../core/gate/check-run';
 import type { Reason } from '../core/reasons';
 import type { Phase, Wait } from '../core/run/events';
@@ -82,6 +83,16 @@ export interface GateView {
   commands: (Omit<CommandResult, 'tests'> & { passed: number; failed: number; skipped: number })[];
   /** The tests that reasons name, with their file, line and message. */
   tests: TestCase[];
+}
+
+export interface ChangedTestView extends Omit<JudgedTest, 'results'> {
+  /** The run cannot pass until the user accepts it. */
+  needs_acceptance: boolean;
+  /** What happened, to follow its name. */
+  summary: string;
+  /** A short handle, which tests that changed in the same way share. */
+  row: string;
+  opinions: { reviewer: string; asked_for: boolean; why: string }[];
 }
 
 export interface ReviewView extends Omit<Review, 'claims' | 'resolved'> {
@@ -171,6 +182,10 @@ export interface RunView extends RunSummary {
   probes: Probe[];
   /** Changed tests that wait for the user's acceptance. The diff is from `base.tree` to `snapshot`. */
   test_changes: { digest: string; paths: string[] } | null;
+  /** What happened to each, those that most need reading first. */
+  changed_tests: ChangedTestView[];
+  /** What a pass rests on besides the evidence, as a sentence. */
+  granted: string | null;
   /** What can be applied now. */
   candidate: CandidateView | null;
   /** The files that the run has written to the workspace and can undo. */

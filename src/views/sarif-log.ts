@@ -39,6 +39,7 @@ export function sarifLog(view: RunView, version: string): Json {
         properties: {
           run_id: view.id,
           status: view.status,
+          headline: plain(view.headline),
           snapshot: view.snapshot,
           notes: view.notes.map(plain),
         },

@@ -202,6 +202,54 @@ test('changed tests have their own diff and their own accept step', async () => 
   await expect.poll(() => editor.run.text('Good to know')).toMatch(/accepted/i);
 });
 
+test('each changed test has its kind, its own diff and its own tick', async () => {
+  const checks = (...lines: string[]) =>
+    `import assert from 'node:assert/strict';\nimport { test } from 'node:test';\nimport * as fees from '../src/fees.js';\n${lines.join('\n')}\n`;
+  const check = (name: string, claim: string) => `test('${name}', () => assert.${claim});`;
+  const fees = (...parts: string[]) => parts.map((part) => `export const ${part};\n`).join('');
+  repo.commit({
+    'src/fees.js': fees('late = (days) => days * 25', 'cap = () => 500', 'grace = () => 3', 'due = (day) => day + 21', 'fax = () => 9'),
+    'test/fees.test.js': checks(
+      check('a day late', 'equal(fees.late(1), 25)'),
+      check('the cap', 'equal(fees.cap(), 500)'),
+      check('days of grace', 'equal(fees.grace(), 3)'),
+      check('three weeks', 'equal(fees.due(1), 22)'),
+      check('by fax', 'equal(fees.fax(), 9)'),
+      check('grace is short', 'ok(fees.grace() < 7)'),
+    ),
+  });
+  repo.write({
+    'src/fees.js': fees('overdue = (days) => days * 25', 'cap = () => 600', 'grace = () => 3', 'due = ({ day }) => day + 21'),
+    'test/fees.test.js': checks(
+      check('a day late', 'equal(fees.overdue(1), 25)'),
+      check('the cap', 'equal(fees.cap(), 600)'),
+      check('days of grace', 'notEqual(fees.grace(), undefined)'),
+      check('three weeks', 'equal(fees.due({ day: 1 }), 22)'),
+    ),
+  });
+  seats.script = {
+    review: ({ prompt }) => ({
+      changed_tests: [...prompt.matchAll(/"(test:\w+)".*"the cap"/g)].map(([, id]) => ({ id, asked_for: true, why: 'The cap is raised on purpose.' })),
+    }),
+  };
+  await editor.command('Panda: Check Changes');
+  await editor.reaches('Needs you');
+  const list = editor.run.section('Changed tests');
+  await expect
+    .poll(() => list.locator('li strong').allInnerTexts())
+    .toEqual(['Weakened', 'Removed', 'Expects something else', 'Rewritten', 'Removed with its code', 'Follows the source']);
+  expect(await editor.run.text('Changed tests')).toContain('alpha (scripted): asked for. The cap is raised');
+  expect(await editor.run.violations()).toEqual([]);
+  await list.getByRole('checkbox', { name: 'the cap' }).check();
+  await editor.screenshot('each changed test');
+  await editor.run.click('Accept 1 Test');
+  await expect.poll(() => list.getByRole('checkbox').count()).toBe(3);
+  for (const box of await list.getByRole('checkbox').all()) await box.check();
+  await editor.run.click('Accept 3 Tests');
+  await editor.reaches('Ready');
+  expect(await editor.run.banner.innerText()).toContain('You accepted 4 changed tests.');
+});
+
 test('a diff of 200 files stays usable', async () => {
   const files = [...Array(198).keys()].map((index) => ({
     path: `src/many/m${index}.js`,

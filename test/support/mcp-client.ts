@@ -6,7 +6,7 @@ interface Options {
   args?: string[];
   env?: Record<string, string>;
   /** The person at the client's dialog. Without one, the client has no dialogs. */
-  person?: (message: string) => boolean;
+  person?: (message: string) => boolean | Record<string, boolean>;
   /** The protocol revision in which a server returns its questions instead of sending them. */
   modern?: boolean;
 }
@@ -25,7 +25,8 @@ export async function connect(project: { root: string; env: object }, options: O
   if (person) {
     client.setRequestHandler('elicitation/create', ({ params }) => {
       asked.push(params.message);
-      return { action: 'accept', content: { agreed: person(params.message) } };
+      const answer = person(params.message);
+      return { action: 'accept', content: typeof answer === 'boolean' ? { agreed: answer } : { agreed: false, ...answer } };
     });
   }
   const transport = new StdioClientTransport({

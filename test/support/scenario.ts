@@ -8,7 +8,7 @@ import { type Files, repository, temporaryFolder, writeFiles } from './repositor
 /**
  * A seat's replies by role, played in turn with the last repeated; or, if any has `when`, the first whose `when`
  * is in the prompt. A reply is laid over a neutral one. Also: `{ exit }`, `{ raw }`, `{ hang: true }`,
- * `resolved: 'all'`, and for the falsifier `every: { outcome }`.
+ * `resolved: 'all'`, `asked_for` for every changed test, and for the falsifier `every: { outcome }`.
  */
 export type Script = Partial<
   Record<'research' | 'review' | 'preflight' | 'implement' | 'ask' | 'falsify', object | object[]>

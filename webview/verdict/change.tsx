@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { RunPage } from '../../src/views/messages';
-import { Button, FileLink, Line, Prose, Section } from '../parts';
+import { Button, Line, Prose, Section } from '../parts';
 import { counted } from '../wording';
 
 const shown = 30;
@@ -47,33 +47,6 @@ export function Change({ page: { run, rejected, seen } }: { page: RunPage }): VN
             : 'To leave out a file or a hunk, untick it in the sidebar.'}
         </p>
       )}
-    </Section>
-  );
-}
-
-export function ChangedTests({ page: { run, seen } }: { page: RunPage }): VNode | null {
-  if (!run.test_changes || !run.next.includes('accept_tests')) return null;
-  return (
-    <Section title="Changed tests">
-      <div class="card">
-        <p>
-          This change alters what existing tests expect. Only you can say that the behaviour was meant to
-          change.
-        </p>
-        <ul>
-          {run.test_changes.paths.slice(0, shown).map((path) => (
-            <Line icon="beaker">
-              <FileLink path={path} />
-            </Line>
-          ))}
-        </ul>
-        <div class="buttons">
-          <Button look="primary" message={{ type: 'command', command: 'showTestChanges', seen }}>
-            Show Changed Tests
-          </Button>
-          <Button message={{ type: 'command', command: 'acceptTests', seen }}>Accept Changed Tests…</Button>
-        </div>
-      </div>
     </Section>
   );
 }

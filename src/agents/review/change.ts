@@ -2,6 +2,7 @@ import { describeChange } from '../../core/contract/implementation-summary';
 import type { Finding } from '../../core/findings/finding';
 import type { Review } from '../../core/findings/review';
 import { openHints } from '../../core/findings/hints';
+import type { ChangedTest } from '../../core/gate/changed-tests';
 import type { Hint } from '../../core/gate/check-run';
 import type { StepOf } from '../../core/run/step';
 import { count, listed } from '../../core/wording';
@@ -27,6 +28,7 @@ import {
 import { reviewFormat } from '../reply-formats';
 import { exclusionOf } from '../visible-tree';
 import { type ChangeText, changeText } from './change-text';
+import { changedTestsSection } from './changed-tests';
 import { dismissedSection, openSection } from './history';
 import { failedReview, mergedReview } from './outcome';
 import { fits, partShowing, type Piece, sizeOf, splitIntoParts } from './parts';
@@ -38,6 +40,7 @@ interface Part {
   pieces: Piece[];
   open: Finding[];
   hints: (Hint & { id: string })[];
+  tests: ChangedTest[];
   related: Material;
   /** "2 of 3"; null when the change is whole. */
   position: string | null;
@@ -69,11 +72,14 @@ export async function reviewChange(
 
   const background = await backgroundOf(context, step, seat, change);
   const hints = hintsOf(context, step);
+  const excluded = exclusionOf(context);
+  const tests = (step.changed_tests ?? []).filter(({ path }) => !excluded(path));
   const bare = sittingFor(context, step, seat, background, {
     pieces: [],
     related: { text: '', paths: [] },
     open: step.open,
     hints,
+    tests,
     position: '1 of 1',
   });
   const room =
@@ -102,6 +108,7 @@ export async function reviewChange(
           partShowing(parts, path, line_start, side === 'base' ? 'old' : 'new') === index,
       ),
       hints: hints.filter(({ path, line }) => partShowing(parts, path, line, 'new') === index),
+      tests: tests.filter(({ path, line }) => partShowing(parts, path, line, 'new') === index),
       position: parts.length > 1 ? `${index + 1} of ${parts.length}` : null,
     };
     const opinion = await sit(context, sittingFor(context, step, seat, background, part));
@@ -188,7 +195,7 @@ function sittingFor(
   step: StepOf<'review'>,
   seat: Seat,
   background: Material,
-  { pieces, related, open, hints, position }: Part,
+  { pieces, related, open, hints, tests, position }: Part,
 ): Sitting {
   const { contract, base } = context.state;
   const plan = planOf(context);
@@ -213,6 +220,7 @@ function sittingFor(
         'Code found these patterns, which are sometimes a way to pass tests without doing the work and often innocent. Examine each, and raise a finding if it is real.',
         records('hints', hints),
       ),
+    changedTestsSection(tests),
     openSection(context, open, share(seat, 0.15, 60_000)),
   ]);
   const own = reviewerSection(contract, { ...step.reviewer, seat, seesSource: true }, evidence);
@@ -225,5 +233,6 @@ function sittingFor(
     format: reviewFormat,
     sides: { new: step.snapshot, base: base.tree, plan },
     mendsAnchors: true,
+    tests,
   };
 }

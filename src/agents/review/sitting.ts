@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { digest } from '../../core/digest';
 import { reviewSchema } from '../../core/findings/review';
+import type { ChangedTest } from '../../core/gate/changed-tests';
 import { clipped, listed } from '../../core/wording';
 import type { StepContext } from '../../ports/step-context';
 import type { Sides } from '../anchoring';
@@ -8,6 +9,7 @@ import { aliasWarning, ask, type Question, sentBack } from '../ask';
 import type { Failure } from '../conversation';
 import { joined, records } from '../prompts/fence';
 import { findingId, type ReviewReply } from '../reply-formats';
+import { opinionsOn } from './changed-tests';
 import { afterSecondTry, checkClaims } from './claims';
 
 const opinionSchema = reviewSchema.omit({ reviewer: true, seat: true, not_sent: true });
@@ -19,6 +21,8 @@ export interface Sitting extends Omit<Question<ReviewReply>, 'fault'> {
   sides: Sides;
   /** Whether the reviewer saw what it points at, and so can mend a dangling anchor. */
   mendsAnchors: boolean;
+  /** The changed tests on which it asks for an opinion. */
+  tests?: ChangedTest[];
 }
 
 export async function sit(context: StepContext, sitting: Sitting): Promise<Opinion | { failure: Failure }> {
@@ -45,7 +49,7 @@ async function hear(
   if ('failure' in first) return first;
   const checked = await checkClaims(context, sitting.sides, first.value.findings);
   const opinion: Opinion = {
-    ...(await opinionOf(context, first.value, sitting.evidence)),
+    ...(await opinionOf(context, first.value, sitting)),
     claims: checked.map(({ claim }) => claim),
   };
   opinion.notes.push(...first.notes, ...aliasWarning(sitting.seat, first.model));
@@ -94,7 +98,7 @@ function uncovered(reply: ReviewReply, evidence: string[]): string | null {
 async function opinionOf(
   context: StepContext,
   reply: ReviewReply,
-  evidence: string[],
+  { evidence, tests = [] }: Sitting,
 ): Promise<Omit<Opinion, 'claims'>> {
   const saved = async (text: string, limit = 2000): Promise<string> =>
     clipped(await context.redact(text), limit);
@@ -124,6 +128,7 @@ async function opinionOf(
     resolved: resolutionsOf(reply).filter(({ id }) => evidence.includes(`finding:${id}`)),
     missing_checks: await savedAll(reply.missing_checks),
     criteria,
+    ...(tests.length > 0 && { changed_tests: await Promise.all(opinionsOn(tests, reply).map(async (each) => ({ ...each, why: await saved(each.why, 500) }))) }),
     score,
     advice:
       advises === undefined

@@ -7,6 +7,7 @@ import { toolchains } from '../../toolchains/all';
 import type { Divider } from '../../toolchains/divider';
 import type { Composition } from '../../toolchains/project';
 import { toolchainOf } from '../../toolchains/source';
+import { followSource } from '../changed-tests/follow';
 import { projectInTree } from '../commands/projects';
 import { classify, isTest, type Kind } from './classify';
 import { takePart, takeWhole, dividerFor } from './compose';
@@ -80,7 +81,7 @@ export async function splitChange(request: ChangeRequest, found: FoundTests = ne
   const ofKind = (kind: Kind): string[] => [...setUp.keys()].filter((path) => setUp.get(path) === kind);
   const testFiles = ofKind('test');
   const onlyTests = testFiles.length === setUp.size && testFiles.every((path) => kinds.get(path) === 'test');
-  return {
+  return followSource(request, {
     base_tests_tree: await composeTree(baseTests, request),
     new_tests_tree: await composeTree(newTests, request),
     setup_paths: [...setUp.keys()],
@@ -92,7 +93,7 @@ export async function splitChange(request: ChangeRequest, found: FoundTests = ne
       (await hasTests(base, request)),
     searched_for_tests: searched,
     partial,
-  };
+  });
 }
 
 async function readSides({

@@ -49,11 +49,12 @@ export const registerInspect: Register = (program, { terminal, exit }) => {
     });
 };
 
-type ResumeFlags = Flags & { acceptFlakyTests?: boolean; sendBack?: string };
+type ResumeFlags = Flags & { acceptTest?: string[]; acceptFlakyTests?: boolean; sendBack?: string };
 
 export const registerResume: Register = (program, { terminal, exit }) => {
   withAcceptanceFlags(runCommand(program, 'resume', 'carry on with a run that waits, stopped or went stale'))
     .option('--yes', 'approve the contract, and apply a change that passes')
+    .option('--accept-test <id>', 'accept one changed test; repeatable', (id: string, ids: string[] = []) => [...ids, id])
     .option('--accept-flaky-tests', 'accept the tests that the run found flaky, for this project')
     .option('--send-back <note>', 'have the implementer rework the waiting change')
     .addHelpText(
@@ -83,6 +84,7 @@ function grants({ test_changes, candidate, id, reasons }: RunView, flags: Resume
   const actions: UserAction[] = [];
   if (flags.acceptTestChanges && test_changes)
     actions.push({ type: 'accept_tests', digest: test_changes.digest });
+  else if (flags.acceptTest) actions.push({ type: 'accept_each', tests: flags.acceptTest });
   if (flags.acceptFlakyTests) actions.push({ type: 'accept_flaky_tests' });
   if (flags.allowBaselineFailures) actions.push({ type: 'accept_baseline_failures' });
   if (flags.allowWeakEvidence && reasons.some(({ code }) => code === 'weak_evidence'))

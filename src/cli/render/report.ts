@@ -4,6 +4,7 @@ import { statusRules } from '../../core/run/status-rules';
 import { clipped, count, listed } from '../../core/wording';
 import { cellText, placeOf, usageText } from '../../views/phrases';
 import type { CellView, GateView, NextAction, ReviewView, RunView } from '../../views/run-view';
+import { changedTestLines } from './changed-tests';
 import { contractText } from './contract';
 import { findingBlocks } from './findings';
 import type { Style } from './style';
@@ -34,6 +35,7 @@ export function reportText(view: RunView, style: Style): string {
       ),
     ),
     ...section('Checks', view.gate ? gateLines(view.gate, view.reasons, style) : []),
+    ...section('Changed tests', changedTestLines(view, style)),
     ...section(
       'Reviews',
       view.reviews.map((review) => reviewText(review, style)),
@@ -193,7 +195,7 @@ function nextLines(view: RunView, style: Style): string[] {
       `apply ${id}`,
       `apply ${candidate?.standing === 'passed' ? 'the change' : 'it anyway'} ("panda inspect ${id} --diff" shows it)`,
     ],
-    accept_tests: [`resume ${id} --accept-test-changes`, 'accept the changed tests, if they are meant'],
+    accept_tests: [`resume ${id} --accept-test-changes`, 'accept all the changed tests (--accept-test ID accepts one)'],
     accept_flaky_tests: [`resume ${id} --accept-flaky-tests`, 'accept the flaky tests for this project'],
     accept_baseline_failures: [
       `resume ${id} --allow-baseline-failures`,

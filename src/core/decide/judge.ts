@@ -6,7 +6,9 @@ import type { Measure } from '../gate/check-run';
 import { movedDuringChecks } from '../gate/runs';
 import type { Reason } from '../reasons';
 import type { Round, RunState } from '../run/state';
+import type { Step } from '../run/step';
 import { listed } from '../wording';
+import { timeUsed } from './budget';
 import type { Judgement } from './judgement';
 import { against, inTurn, isClear, needs, noted } from './judgement';
 import { mutationReasons } from './mutation';
@@ -44,10 +46,21 @@ export function judge(state: RunState, round: Round): RoundJudgement {
   const judgement = inTurn(
     () => ({ ...tests, reasons: tests.steps.length > 0 ? [] : [...tests.reasons, ...lacks] }),
     () => (gate?.runs.current && wantsProbes(state, round) ? needs({ type: 'probe', snapshot }) : noted()),
-    () => gatherReviews(state, round, gate?.runs.current ?? null, gateNotes(gate)),
+    () => reviewsOn(state, round, gate),
     () => tally(state.contract.review, reviewsOf(state, snapshot), findingsAfter(state, round)),
   );
   return { ...judgement, gate };
+}
+
+function reviewsOn(state: RunState, round: Round, gate: Gate | null): Judgement {
+  const changed = gate?.changed_tests.filter(({ kind }) => kind !== 'followed');
+  return gatherReviews(state, round, gate?.runs.current ?? null, gateNotes(gate), changed);
+}
+
+/** Before the user is asked about changed tests, the reviewers give their opinion. The same reviews count afterwards. */
+export function adviceWanted(state: RunState, round: Round, { gate }: RoundJudgement): Step[] {
+  if (!gate?.awaits_acceptance || gate.changed_tests.length === 0 || timeUsed(state)) return [];
+  return reviewsOn(state, round, gate).steps.filter(({ type }) => type === 'review');
 }
 
 /** A candidate runs before the user has read it only if the contract says so and the copy is faithful. */

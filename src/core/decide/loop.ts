@@ -9,7 +9,7 @@ import { listed } from '../wording';
 import { timeUsed } from './budget';
 import { landed } from './candidate';
 import type { RoundJudgement } from './judge';
-import { isTried, judge } from './judge';
+import { adviceWanted, isTried, judge } from './judge';
 import { findingsAfter } from './panel';
 import { staleReason } from './staleness';
 import { maySendBack, stopReasons } from './stop-rules';
@@ -84,12 +84,12 @@ function repairOrStop(state: RunState, round: Round, judgement: RoundJudgement):
   // Once the user has taken a tried candidate or asked for a new check, Panda only judges.
   const mayRepair =
     round.origin === 'applied' ? !isTried(state, { ...round, place: 'scratch' }) : round.origin !== 'recheck';
-  if (mayRepair && reasons.every((reason) => maySendBack(state, round, reason))) {
-    const stops = stopReasons(state, round);
-    return stops.length > 0
-      ? finish('escalate', ...reasons, ...stops)
-      : run(repair(state, round, judgement, []));
-  }
+  const isRepairable = mayRepair && reasons.every((reason) => maySendBack(state, round, reason));
+  const stops = isRepairable ? stopReasons(state, round) : [];
+  if (isRepairable && stops.length === 0) return run(repair(state, round, judgement, []));
+  const advice = adviceWanted(state, round, judgement);
+  if (advice.length > 0) return run(...advice);
+  if (isRepairable) return finish('escalate', ...reasons, ...stops);
   return finish(
     reasons.every(({ code }) => reasonRules[code].remedy === 'repair') ? 'repair_required' : 'escalate',
     ...reasons,

@@ -1,5 +1,6 @@
 import type { Finding } from '../findings/finding';
 import { isReproduced, ledger } from '../findings/ledger';
+import type { ChangedTest } from '../gate/changed-tests';
 import type { CheckRun } from '../gate/check-run';
 import type { Round, RunState } from '../run/state';
 import type { TreeId } from '../snapshot';
@@ -17,6 +18,7 @@ export function gatherReviews(
   round: Round,
   checks: CheckRun | null,
   gate_notes: string[],
+  changed_tests: ChangedTest[] = [],
 ): Judgement {
   const { snapshot, cycle } = round;
   const { review, proof, falsifier } = state.contract;
@@ -44,6 +46,7 @@ export function gatherReviews(
           open: carried,
           checks,
           gate_notes,
+          ...(changed_tests.length > 0 && { changed_tests }),
         })),
       );
     },

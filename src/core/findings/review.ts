@@ -16,6 +16,8 @@ export const reviewSchema = z.object({
   resolved: z.array(z.object({ id: z.string(), fixed: z.boolean() })),
   missing_checks: texts,
   criteria: z.array(z.object({ criterion: z.string(), met: z.boolean(), why: z.string() })),
+  /** For each changed test, by its key: whether the task asks for that change. It is advice. */
+  changed_tests: z.array(z.object({ key: z.string(), asked_for: z.boolean(), why: z.string() })).optional(),
   score: z.number().nullable(),
   /** For plans and questions. */
   advice: z

@@ -1,12 +1,10 @@
-import type { Judgement } from '../decide/judgement';
 import { against, noted } from '../decide/judgement';
-import type { Reason } from '../reasons';
 import { count, listed } from '../wording';
-import type { Acceptance } from './acceptance';
+import type { AcceptanceJudgement } from './acceptance';
 import { judgeAcceptance } from './acceptance';
 import type { CheckRequest, CheckRun } from './check-run';
-import { reasonIfAny, sortFailures } from './failures';
-import type { Losses } from './lost-tests';
+import { noDisputes } from './disputes';
+import { sortFailures } from './failures';
 import { lostToCode, lostToSetUp } from './lost-tests';
 import { checkOf, findRun, isNarrowed, needsRun } from './runs';
 import type { Outcome } from './test-results';
@@ -46,9 +44,9 @@ export function baseTestOutcomes({ measure, current }: Trial, run: CheckRun | nu
 }
 
 /** The new code must pass the base's tests, with every one of them still run, unless the user accepts otherwise. */
-export function judgeBaseTests(trial: Trial, weak: Weakness): Judgement & { acceptance?: Acceptance } {
+export function judgeBaseTests(trial: Trial, weak: Weakness): AcceptanceJudgement {
   const { state, measure, current, baseline } = trial;
-  if (!baseline) return judgeAcceptance(trial, { weak, bySetUp: [], byCode: [], tests: [] });
+  if (!baseline) return judgeAcceptance(trial, weak, noDisputes);
 
   const request = baseTestsRequest(trial);
   const run = request ? findRun(state, request) : null;
@@ -70,23 +68,8 @@ export function judgeBaseTests(trial: Trial, weak: Weakness): Judgement & { acce
     measure,
   );
 
-  const hidden = measure.hidden_setup && `, and hides ${listed(measure.hidden_setup.paths)} from git`;
-  const edits = `the change edits the test set-up${hidden ?? ''}`;
-  const acceptance = judgeAcceptance(trial, {
-    weak,
-    tests: [...failures.real, ...bySetUp.vanished, ...bySetUp.skipped, ...byCode.vanished, ...byCode.skipped],
-    bySetUp: [
-      ...reasonIfAny(
-        'original_tests_fail',
-        failures.real,
-        `from the base fails on the new code, and ${edits}`,
-        `from the base fail on the new code, and ${edits}`,
-        'If the new behaviour is meant, accept the changed tests (--accept-test-changes).',
-      ),
-      ...lossReasons(bySetUp, 'If that is meant, accept the changed tests (--accept-test-changes).'),
-    ],
-    byCode: stoppedByCode(byCode),
-  });
+  const acceptance = judgeAcceptance(trial, weak, { failing: failures.real, bySetUp, byCode });
+  if (acceptance.steps.length > 0) return acceptance;
   const reworked =
     bySetUp.reworked.length > 0 && failures.real.length === 0
       ? [
@@ -98,21 +81,4 @@ export function judgeBaseTests(trial: Trial, weak: Weakness): Judgement & { acce
     reasons: [...failures.reasons, ...acceptance.reasons],
     notes: [...failures.notes, ...acceptance.notes, ...reworked],
   };
-}
-
-export function stoppedByCode(losses: Losses): Reason[] {
-  return lossReasons(losses, 'The cause is in the source, not in the tests.');
-}
-
-function lossReasons({ vanished, skipped }: Losses, advice: string): Reason[] {
-  return [
-    ...reasonIfAny(
-      'tests_vanished',
-      vanished,
-      'ran at the base and no longer runs',
-      'ran at the base and no longer run',
-      advice,
-    ),
-    ...reasonIfAny('tests_skipped', skipped, 'is newly skipped', 'are newly skipped', advice),
-  ];
 }

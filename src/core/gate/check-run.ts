@@ -90,6 +90,8 @@ export const splitSchema = z.object({
   base_has_tests: z.boolean(),
   /** Changed source files that may hold tests too, which the split has looked for. */
   searched_for_tests: z.array(z.string()).optional(),
+  /** The source's renames and moves that were made in the base's tests too. Absent from journals of version 0.1. */
+  followed: z.array(z.object({ from: z.string(), to: z.string() })).optional(),
   /** Why the two trees are not a clean division, each with its remedy. */
   partial: z.array(z.string()),
 });

@@ -4,10 +4,12 @@ import { staleReason } from '../decide/staleness';
 import { pathMatcher } from '../paths';
 import type { Reason } from '../reasons';
 import type { Round, RunState } from '../run/state';
-import type { Acceptance } from './acceptance';
-import { baseTestsRequest, judgeBaseTests, stoppedByCode } from './base-tests';
+import type { Acceptance, JudgedTest } from './acceptance';
+import { baseTestsRequest, judgeBaseTests } from './base-tests';
 import type { CheckRun, Measure } from './check-run';
+import { stoppedByCode } from './disputes';
 import { baselineFailures, failureReasons, sortFailures } from './failures';
+import { grantsOf, noGrants, type Grants } from './grants';
 import { ignoredReasons, undeclaredPackages, unrunTests } from './left-out';
 import { lostToCode } from './lost-tests';
 import { greenNames, judgeRedProof, mendedTests, needsRedProof, noRedProof } from './red-proof';
@@ -25,6 +27,11 @@ export interface Gate extends Judgement {
   /** The four cells, as far as they have been run. */
   runs: Record<'current' | 'baseline' | 'base_tests' | 'red_proof', CheckRun | null>;
   acceptance: Acceptance | null;
+  /** The user's acceptance of changed tests is all that the gate still needs. */
+  awaits_acceptance: boolean;
+  changed_tests: JudgedTest[];
+  /** What holds only on the user's word. */
+  granted: Grants;
   /** Failures that the user could tolerate, since the base has them too. */
   tolerable: string[];
   /** The keys of the gaps that the user could waive. */
@@ -39,6 +46,9 @@ const unjudged: Gate = {
   red_to_green: [],
   runs: { current: null, baseline: null, base_tests: null, red_proof: null },
   acceptance: null,
+  awaits_acceptance: false,
+  changed_tests: [],
+  granted: noGrants,
   tolerable: [],
   waivable: [],
   failures: [0, 0],
@@ -128,6 +138,9 @@ function crossCheck(trial: Trial, weak: Weakness, gate: Gate): Gate {
     red_to_green: red?.red_to_green ?? greenNames(trial, mendedTests(trial)),
     runs: { ...gate.runs, base_tests, red_proof: red?.run ?? null },
     acceptance: baseTests.acceptance ?? null,
+    awaits_acceptance: baseTests.acceptance !== undefined && idle.length + leftOut.length + strength.reasons.length === 0,
+    changed_tests: baseTests.changed ?? [],
+    granted: grantsOf(trial, weak, baseTests.granted ?? 0),
     waivable: waivable(weak.gaps),
   };
 }

@@ -8,6 +8,7 @@ import {
   reproductionResultSchema,
 } from '../findings/finding';
 import { briefSchema, reviewSchema, seatCallSchema } from '../findings/review';
+import { explanationSchema } from '../gate/changed-tests';
 import { checkRunSchema, measureSchema, probeSchema, splitSchema } from '../gate/check-run';
 import { copyProofSchema, traceSchema } from '../gate/trace';
 import { reasonSchema, statusSchema } from '../reasons';
@@ -88,6 +89,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('apply_approved', { candidate: z.string(), kept: z.string() }),
   event('sent_back', { candidate: z.string(), note: z.string() }),
   event('tests_accepted', { digest: z.string() }),
+  /** Single tests, by the keys of their content. */
+  event('changed_tests_accepted', { keys: texts }),
   event('flaky_accepted', { tests: texts }),
   event('baseline_failures_accepted', { tests: texts }),
   /** `causes` are the keys of the gaps that the user saw. Version 0.1 named none. */
@@ -124,6 +127,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     trace: traceSchema,
     split: splitSchema.optional(),
   }),
+  event('tests_explained', { key: z.string(), explanation: explanationSchema }),
   event('probe_finished', { snapshot: z.string(), probes: z.array(probeSchema) }),
   /** `subject` is the snapshot, or the contract's hash in a preflight. */
   event('review_finished', {

@@ -47,6 +47,7 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     checks: {},
     just_checked: [],
     traces: {},
+    explanations: {},
     probes: {},
     reviews: {},
     claim_checks: {},
@@ -54,7 +55,7 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     observed: {},
     dismissals: [],
     dismissed_hints: [],
-    accepted: { test_digests: [], flaky_tests: [], baseline_failures: [], gaps: [], weak_evidence: false },
+    accepted: { test_digests: [], test_keys: [], flaky_tests: [], baseline_failures: [], gaps: [], weak_evidence: false },
     requested: { reproductions: [], probe: false },
     sent_back: [],
     apply_request: null,
@@ -163,6 +164,8 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     }
     case 'tests_accepted':
       return { accepted: { ...accepted, test_digests: [...accepted.test_digests, event.digest] } };
+    case 'changed_tests_accepted':
+      return { accepted: { ...accepted, test_keys: [...accepted.test_keys, ...event.keys] } };
     case 'flaky_accepted':
       return { accepted: { ...accepted, flaky_tests: [...accepted.flaky_tests, ...event.tests] } };
     case 'baseline_failures_accepted':
@@ -252,6 +255,8 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
           measure && split ? { ...state.measures, [snapshot]: { ...measure, split } } : state.measures,
       };
     }
+    case 'tests_explained':
+      return { explanations: { ...state.explanations, [event.key]: event.explanation } };
     case 'probe_finished':
       return { probes: { ...state.probes, [event.snapshot]: event.probes } };
     case 'review_finished': {

@@ -2,6 +2,7 @@ import type { Contract } from '../contract';
 import type { Preview } from '../contract/preview';
 import type { Claim, ClaimCheck, Dismissal, ReproductionResult } from '../findings/finding';
 import type { Brief, Review, SeatCall } from '../findings/review';
+import type { Explanation } from '../gate/changed-tests';
 import type { CheckRun, Measure, Probe } from '../gate/check-run';
 import type { CopyProof, Trace } from '../gate/trace';
 import type { Reason, Status } from '../reasons';
@@ -80,6 +81,8 @@ export interface RunState {
   just_checked: TreeId[];
   /** By snapshot, then place. */
   traces: Keyed<Keyed<Trace>>;
+  /** By the key of the step that asked. */
+  explanations: Keyed<Explanation>;
   probes: Keyed<Probe[]>;
   /** By subject, then reviewer. */
   reviews: Keyed<Keyed<ReviewRecord>>;
@@ -93,6 +96,7 @@ export interface RunState {
   dismissed_hints: string[];
   accepted: {
     test_digests: string[];
+    test_keys: string[];
     flaky_tests: string[];
     baseline_failures: string[];
     /** The keys of the gaps that the user waived. */

@@ -1,5 +1,6 @@
 import type { Reviewer } from '../contract';
 import type { Finding } from '../findings/finding';
+import type { ChangedTest, Objection } from '../gate/changed-tests';
 import type { CheckRequest, CheckRun } from '../gate/check-run';
 import type { Reason, Status } from '../reasons';
 import type { TreeId } from '../snapshot';
@@ -39,6 +40,8 @@ export type Step =
   | { type: 'check'; request: CheckRequest; again?: true }
   /** `tests_traced` */
   | { type: 'trace'; request: CheckRequest }
+  /** `tests_explained`. `unjudged` are edited files of which the evidence says nothing. */
+  | { type: 'explain_tests'; key: string; request: CheckRequest; objections: Objection[]; unjudged: string[] }
   /** `probe_finished` */
   | { type: 'probe'; snapshot: TreeId }
   /** `review_finished`, about the contract's subject at the snapshot */
@@ -53,6 +56,8 @@ export type Step =
       checks: CheckRun | null;
       /** What the gate found, in sentences: the red proof, tolerated failures, accepted tests. */
       gate_notes: string[];
+      /** Of each, the reviewer is asked whether the task calls for it. */
+      changed_tests?: ChangedTest[];
     }
   /** One `claim_checked` for each finding */
   | { type: 'falsify'; snapshot: TreeId; findings: Finding[] }

@@ -34,6 +34,7 @@ export async function measure({ snapshot }: StepOf<'measure'>, context: StepCont
     isWritten ? revertedFiles(snapshot, context) : [],
   ]);
   const conflicts = { unmerged, marked };
+  hints.unshift(...(await checks.weakenedTests(request, split, (text) => context.redact(text))));
   await context.record({
     type: 'change_measured',
     snapshot,

@@ -63,18 +63,6 @@ export async function reject(workbench: Workbench, argument: unknown): Promise<v
   await workbench.runs.abort(run, run.view.status === 'stopped' ? 'You ended the run.' : rejected);
 }
 
-export async function acceptTests(workbench: Workbench, argument: unknown): Promise<void> {
-  const run = offering(workbench, 'accept_tests', argument);
-  const answer = await choose(
-    'Accept the changed tests?',
-    `${listed(run.view.test_changes?.paths ?? [], 10)}\n\nAccept only if you mean the behaviour that the old tests held to change. The verdict will say that you did, and any later edit to these tests asks again.`,
-    'Accept Changed Tests',
-    'Show Them',
-  );
-  if (answer === 'Show Them') await workbench.diffs.showTests(run);
-  else if (answer) await workbench.runs.act(run, { type: 'accept_tests', digest: run.seen.tests ?? '' });
-}
-
 export async function waiveWeakEvidence(workbench: Workbench, argument: unknown): Promise<void> {
   const run = offering(workbench, 'waive_weak_evidence', argument);
   const detail =

@@ -5,6 +5,7 @@ import { notifyFailure } from '../notices';
 import type { Workbench } from '../workbench';
 import { accept, toggle } from './accept';
 import { installAgentPlugin } from './agent-plugin';
+import { acceptTests } from './accept-tests';
 import * as decisions from './decisions';
 import * as findings from './findings';
 import { openSample } from './sample';
@@ -41,7 +42,7 @@ export function commandTable(
     sendBack: on(decisions.sendBack),
     toggleHunk: () => toggle(workbench, 'hunk'),
     toggleFile: () => toggle(workbench, 'file'),
-    acceptTests: on(decisions.acceptTests),
+    acceptTests: on(acceptTests),
     acceptFlakyTests: (argument: unknown) =>
       decisions.say(workbench, { type: 'accept_flaky_tests' }, argument),
     acceptBaselineFailures: (argument: unknown) =>

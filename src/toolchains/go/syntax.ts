@@ -3,6 +3,8 @@ import { childrenOf, field, nodesOf, unquoted, type Node, type Syntax, type Test
 
 export const grammar = new URL(go, import.meta.url);
 
+const printed = /\/\/ *(unordered )?output:/i;
+
 const usesTesting = (root: Node): boolean =>
   nodesOf(root, 'import_spec').some(({ text }) => /"testing"|\/testify\//.test(text));
 
@@ -11,7 +13,7 @@ export const testFunctions = (root: Node): TestNode[] =>
     const name = node.type === 'function_declaration' ? (field(node, 'name')?.text ?? '') : '';
     const isTest = /^(Test|Fuzz)/.test(name) && /\b[TF]\b/.test(field(node, 'parameters')?.text ?? '');
     // An example is run only if it says what it prints.
-    const isExample = name.startsWith('Example') && /\/\/ *(unordered )?output:/i.test(node.text);
+    const isExample = name.startsWith('Example') && printed.test(node.text);
     return isTest || isExample ? [{ name, node, body: field(node, 'body') }] : [];
   });
 
@@ -39,4 +41,9 @@ export const syntax: Syntax = {
   ],
   asserts: usesTesting,
   usesTestLibrary: usesTesting,
+  holdsExpectation(comment) {
+    let line: Node | null = comment;
+    while (line?.type === 'comment' && !printed.test(line.text)) line = line.previousSibling;
+    return line?.type === 'comment';
+  },
 };
