@@ -45,7 +45,9 @@ const reviewWire = z.object({
     .array(z.object({ criterion: z.string(), met: z.boolean(), why: z.string().default('') }))
     .optional(),
   resolved: z.array(resolutionSchema).optional(),
-  changed_tests: z.array(z.object({ id: z.string(), asked_for: z.boolean(), why: z.string().default('') })).optional(),
+  changed_tests: z
+    .array(z.object({ id: z.string(), asked_for: z.boolean(), why: z.string().default('') }))
+    .optional(),
   missing_checks: texts.optional(),
   score: z.number().optional(),
 });

@@ -73,7 +73,10 @@ export async function askUser(view: RunView, session: Session): Promise<Answered
   // A run of version 0.1 has no list of tests.
   const files = await panda.trees.diff(view.base.tree, view.snapshot, { paths: test_changes.paths });
   terminal.say(`\n${diffText(files, style)}\n\n${verdictText(view, style)}\n`);
-  return (await confirm('Accept these changed tests?', terminal)) && act({ type: 'accept_tests', digest: test_changes.digest });
+  return (
+    (await confirm('Accept these changed tests?', terminal)) &&
+    act({ type: 'accept_tests', digest: test_changes.digest })
+  );
 }
 
 /** Each is asked about once: after a no, the run ends with what is left. */
@@ -83,7 +86,9 @@ async function askEach(rows: TestRow[], view: RunView, { panda, terminal }: Sess
   let isAll = true;
   for (const [index, row] of rows.entries()) {
     terminal.say(`\n${testRowText(row, style)}\n${testDiffText(row, style)}\n`);
-    const answer = await terminal.ask(`Is this change meant (${index + 1} of ${rows.length})? [y]es, [N]o, [l]ater:`);
+    const answer = await terminal.ask(
+      `Is this change meant (${index + 1} of ${rows.length})? [y]es, [N]o, [l]ater:`,
+    );
     if (/^y(es)?$/i.test(answer ?? '')) keys.push(...row.keys);
     else isAll = false;
     if (answer === null || /^l/i.test(answer)) break;

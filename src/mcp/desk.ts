@@ -40,9 +40,14 @@ export function openDesk(opening: Promise<AgentSession>, waitMs: number): Desk {
     const { run, question } = asked;
     const answer = answerTo(question, acceptedContent(mcpReq.inputResponses, 'answer'));
     if (!answer?.isWhole) refused.add(question.key);
-    if (!answer) return { run, drives: false, also: { user: `Was asked, and did not agree to: ${question.label}.` } };
+    if (!answer)
+      return { run, drives: false, also: { user: `Was asked, and did not agree to: ${question.label}.` } };
     await bench.session.panda.act(run, answer.action);
-    return { run, drives: true, ...(!answer.isWhole && { also: { user: 'Was asked, and accepted only some of the changed tests.' } }) };
+    return {
+      run,
+      drives: true,
+      ...(!answer.isWhole && { also: { user: 'Was asked, and accepted only some of the changed tests.' } }),
+    };
   }
 
   async function follow(work: Work, context: ServerContext, canAsk: boolean): Promise<Reply> {

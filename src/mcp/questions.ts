@@ -74,13 +74,21 @@ async function draft(view: RunView, panda: Panda): Promise<Omit<Question, 'key'>
   const rows = testRows(view.changed_tests).filter(({ needs_acceptance }) => needs_acceptance);
   const changes =
     rows.length > 0
-      ? rows.map(({ path, line, sentence, advice, diff: edit }, index) => [`${index + 1}. ${sentence} (${path}:${line})`, ...advice, edit].join('\n'))
+      ? rows.map(({ path, line, sentence, advice, diff: edit }, index) =>
+          [`${index + 1}. ${sentence} (${path}:${line})`, ...advice, edit].join('\n'),
+        )
       : [...reasons, ...(await diff(view.base.tree, view.snapshot, test_changes.paths))];
   return {
     message: ['This change passes only if you accept its edits to the tests.', ...changes].join('\n\n'),
     label: rows.length > 1 ? 'Accept all of these changed tests' : 'Accept these changed tests',
     action: { type: 'accept_tests', digest: test_changes.digest },
-    parts: rows.length > 1 ? rows.map(({ sentence, keys }, index) => ({ label: plain(`Accept ${index + 1}: ${sentence}`), keys })) : [],
+    parts:
+      rows.length > 1
+        ? rows.map(({ sentence, keys }, index) => ({
+            label: plain(`Accept ${index + 1}: ${sentence}`),
+            keys,
+          }))
+        : [],
   };
 }
 
@@ -88,13 +96,21 @@ type Box = { type: 'boolean'; title: string; default: false };
 const box = (title: string): Box => ({ type: 'boolean', title, default: false });
 
 export function boxesOf({ label, parts = [] }: Question): Record<string, Box> {
-  return { ...Object.fromEntries(parts.map((part, index) => [`test_${index + 1}`, box(part.label)])), agreed: box(label) };
+  return {
+    ...Object.fromEntries(parts.map((part, index) => [`test_${index + 1}`, box(part.label)])),
+    agreed: box(label),
+  };
 }
 
 /** Null where the person ticked nothing. `isWhole` is false where they left some of it unticked. */
-export function answerTo({ action, parts = [] }: Question, ticks: Record<string, unknown> = {}): { action: UserAction; isWhole: boolean } | null {
+export function answerTo(
+  { action, parts = [] }: Question,
+  ticks: Record<string, unknown> = {},
+): { action: UserAction; isWhole: boolean } | null {
   if (ticks.agreed === true) return { action, isWhole: true };
   const ticked = parts.filter((_, index) => ticks[`test_${index + 1}`] === true);
   const tests = ticked.flatMap(({ keys }) => keys);
-  return tests.length > 0 ? { action: { type: 'accept_each', tests }, isWhole: ticked.length === parts.length } : null;
+  return tests.length > 0
+    ? { action: { type: 'accept_each', tests }, isWhole: ticked.length === parts.length }
+    : null;
 }

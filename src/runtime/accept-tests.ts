@@ -9,14 +9,23 @@ const shortestKey = 6;
 
 export async function acceptAllTests(home: string, view: RunView, digest: string): Promise<RunEvent[]> {
   if (view.test_changes?.digest !== digest)
-    throw new InputError('outdated', 'These are not the changed tests that the run is waiting on. Look at them again.');
-  await updateMemory(home, (memory) => ({ ...memory, accepted_tests: [...memory.accepted_tests, digest].slice(-kept.changes) }));
+    throw new InputError(
+      'outdated',
+      'These are not the changed tests that the run is waiting on. Look at them again.',
+    );
+  await updateMemory(home, (memory) => ({
+    ...memory,
+    accepted_tests: [...memory.accepted_tests, digest].slice(-kept.changes),
+  }));
   const waiting = view.changed_tests.filter(({ needs_acceptance }) => needs_acceptance);
   return [{ type: 'tests_accepted', digest }, ...(await accept(home, waiting))];
 }
 
 export function acceptEachTest(home: string, view: RunView, names: string[]): Promise<RunEvent[]> {
-  return accept(home, names.flatMap((name) => testsNamed(name, view)));
+  return accept(
+    home,
+    names.flatMap((name) => testsNamed(name, view)),
+  );
 }
 
 async function accept(home: string, tests: ChangedTestView[]): Promise<RunEvent[]> {
@@ -38,5 +47,8 @@ function testsNamed(given: string, { changed_tests: tests, id: run }: RunView): 
   if (found) return found;
   const waiting = tests.filter(({ needs_acceptance }) => needs_acceptance).map(({ id }) => `"${id}"`);
   const those = waiting.length > 0 ? `These wait for you: ${listed(waiting, 10)}.` : 'None waits for you.';
-  throw new InputError('no_test', `Run ${run} has ${titled.length > 1 ? 'more than one' : 'no'} changed test "${given}". ${those}`);
+  throw new InputError(
+    'no_test',
+    `Run ${run} has ${titled.length > 1 ? 'more than one' : 'no'} changed test "${given}". ${those}`,
+  );
 }

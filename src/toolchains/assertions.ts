@@ -43,7 +43,9 @@ function assertionAt(node: Node): Assertion | null {
     return { ...whole, claim: spanOf(childrenOf(node)[0] ?? node), inverted: false };
   if (node.type === 'if_statement') {
     const [condition, body] = [field(node, 'condition'), field(node, 'consequence')];
-    const statements = childrenOf(body).flatMap((each) => (each.type.endsWith('_list') ? childrenOf(each) : each));
+    const statements = childrenOf(body).flatMap((each) =>
+      each.type.endsWith('_list') ? childrenOf(each) : each,
+    );
     if (!condition || !statements.some(({ text }) => fails.test(text))) return null;
     return { ...whole, claim: spanOf(condition), inverted: true };
   }
@@ -61,7 +63,8 @@ export const looseWord =
   /^(!==?|[<>]=?|in|or|\|\||typeof|isinstance|instanceof|any|ANY|anything|approx|ne)$|not(?!hing|[ei])|_ne$|defined|truthy|contain|include|match(?!.*snapshot)|instance|greater|less|close|almost|delta|assertIn$|like$/i;
 export const negatingWord = /^(!|not)$|not(?!hing|[ei])|false|falsy|refute|_ne$|^!==?$/i;
 export const throwingWord = /throw|raises|reject|panic/i;
-export const skippingWord = /^(skip(If|Unless|Test|if|f|Now)?|Skip(f|Now)?|x(it|test|describe|fail)|todo|ignore|Ignore|Disabled|expectedFailure|pending|markTestSkipped)$/;
+export const skippingWord =
+  /^(skip(If|Unless|Test|if|f|Now)?|Skip(f|Now)?|x(it|test|describe|fail)|todo|ignore|Ignore|Disabled|expectedFailure|pending|markTestSkipped)$/;
 
 /** Each finds the two sides of a failed comparison, or the value that the code gave. */
 const sides = [

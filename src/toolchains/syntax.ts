@@ -45,8 +45,6 @@ export interface Outline {
   imports: string[];
   /** Outermost first. The name of an anonymous function is "". */
   functions: Definition[];
-  /** By the last part of the name that is called. */
-  calls: { name: string; line: number }[];
   tests: (Definition & { heading: Span })[];
   asserts: boolean;
   usesTestLibrary: boolean;
@@ -101,17 +99,6 @@ export const unquoted = (node: Node): string => node.text.slice(1, -1);
 const comments = ['comment', 'line_comment', 'block_comment'];
 const strings = ['string', 'template_string', 'string_literal', 'raw_string_literal'];
 
-const calls = ['call', 'call_expression', 'method_invocation'];
-
-/** Follows `a.b.c()` and `a::b::<T>()` to the last name. The grammars differ only in what they call these fields. */
-function calleeOf(node: Node): Node | null {
-  const inner = ['function', 'name', 'property', 'attribute', 'field']
-    .map((name) => field(node, name))
-    .find(Boolean);
-  if (!inner) return node.childCount === 0 ? node : null;
-  return calls.includes(inner.type) ? null : calleeOf(inner);
-}
-
 function definitionOf(name: string, node: Node): Definition {
   return {
     name,
@@ -133,10 +120,6 @@ export function readOutline(syntax: Syntax, root: Node): Outline {
     sound: !root.hasError,
     imports: syntax.imports(root),
     functions: nodesOf(root, ...syntax.functions).map((node) => definitionOf(nameOf(node), node)),
-    calls: nodesOf(root, ...calls).flatMap((node) => {
-      const callee = calleeOf(node);
-      return callee ? { name: callee.text, line: callee.startPosition.row + 1 } : [];
-    }),
     tests: syntax.tests(root).map(({ name, node, body }) => ({
       ...definitionOf(name, node),
       heading: { start: node.startIndex, end: body?.startIndex ?? node.endIndex },

@@ -3,7 +3,16 @@
 import { findAssertions, type Assertion } from './assertions';
 import { isInside, type Span } from './divider';
 import { toolchainOf } from './source';
-import { childrenOf, field, nodesOf, spanOf, withTree, type Node, type Syntax, type TestNode } from './syntax';
+import {
+  childrenOf,
+  field,
+  nodesOf,
+  spanOf,
+  withTree,
+  type Node,
+  type Syntax,
+  type TestNode,
+} from './syntax';
 
 export interface Token extends Span {
   /** A string's quotation marks are always double ones. */
@@ -37,8 +46,10 @@ const isComment = /comment$/;
 const isString = /^(string|template_string|(raw_|interpreted_)?string_literal|encapsed_string|text_block)$/;
 const isValue = /^(number|integer|float|true|false|none|null|nil|undefined|regex|\w*_literal|simple_symbol)$/;
 const isName = /identifier(_pattern)?$|^(name|constant)$/;
-const isCode = /function|method|class|struct|trait|interface|type|enum_(item|declaration)|mod_item|record|module/;
-const isDeclaration = /(definition|declaration|declarator|_item|_spec|variant|signature|_constant|^method|^class)$/;
+const isCode =
+  /function|method|class|struct|trait|interface|type|enum_(item|declaration)|mod_item|record|module/;
+const isDeclaration =
+  /(definition|declaration|declarator|_item|_spec|variant|signature|_constant|^method|^class)$/;
 
 /** Null where no parser reads the language. */
 export async function readingOf(path: string, text: string): Promise<Reading | null> {
@@ -57,7 +68,8 @@ function read(syntax: Syntax, root: Node, text: string): Reading {
         ? []
         : node.type === 'mod_item' && field(node, 'body')
           ? statementsOf(field(node, 'body'), spanOf(node))
-          : node.type === 'class_declaration' && tests.some((test) => isInside(spanOf(test.node), spanOf(node)))
+          : node.type === 'class_declaration' &&
+              tests.some((test) => isInside(spanOf(test.node), spanOf(node)))
             ? [headingOf(node, scope), ...statementsOf(field(node, 'body'), spanOf(node))]
             : [{ ...withAttributes(node), scope }],
     );
@@ -117,7 +129,11 @@ function tokensOf(root: Node, syntax: Syntax, prose: Span[]): Token[] {
       // An example's expected output stands in a comment.
       if (isComment.test(type) && syntax.holdsExpectation?.(node)) push(node, 'value');
     } else if (isString.test(type) && nodesOf(node, 'template_substitution', 'interpolation').length === 0) {
-      push(node, 'value', node.text.replace(/^(["'`])([^]*)\1$/, (_, __, inner: string) => plainString(inner)));
+      push(
+        node,
+        'value',
+        node.text.replace(/^(["'`])([^]*)\1$/, (_, __, inner: string) => plainString(inner)),
+      );
     } else if (node.childCount === 0 || isValue.test(type)) {
       if (isValue.test(type) && /composite|func|array|class/.test(type)) descend(node, isLocal);
       else if (isValue.test(type) || /^string_/.test(type)) push(node, 'value');
@@ -132,7 +148,8 @@ function tokensOf(root: Node, syntax: Syntax, prose: Span[]): Token[] {
   }
   function descend(node: Node, isLocal: boolean): void {
     const body = syntax.functions.includes(node.type) ? field(node, 'body') : null;
-    const isWrapper = node.type === 'parenthesized_expression' && !/operator|binary|unary/.test(node.parent?.type ?? '');
+    const isWrapper =
+      node.type === 'parenthesized_expression' && !/operator|binary|unary/.test(node.parent?.type ?? '');
     const isLoneParameter = node.type === 'formal_parameters' && node.parent?.type === 'arrow_function';
     for (const child of isWrapper || isLoneParameter ? node.namedChildren : node.children)
       if (child) visit(child, node, isLocal || child.id === body?.id);
@@ -147,7 +164,8 @@ function useOf(name: Node, parent: Node, isLocal: boolean): Pick<Token, 'declare
   const is = (...fields: string[]): boolean => fields.some((each) => field(parent, each)?.id === name.id);
   const { type } = parent;
   if (type === 'keyword_argument' && is('name')) return { labels: 'argument' };
-  if ((type === 'pair' && is('key')) || name.type === 'shorthand_property_identifier') return { labels: 'entry' };
+  if ((type === 'pair' && is('key')) || name.type === 'shorthand_property_identifier')
+    return { labels: 'entry' };
   if (/parameter/.test(type) && !is('value', 'type')) return { declares: 'parameter' };
   if (isDeclaration.test(type) && is('name', 'property', 'declarator')) {
     const isFunction = /function|class/.test(field(parent, 'value')?.type ?? '');

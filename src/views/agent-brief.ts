@@ -33,7 +33,9 @@ export function agentBrief(view: RunView, attempts: Attempts | null): Json {
     snapshot: view.snapshot.slice(0, 12),
     reasons: view.reasons.map(({ code, message }) => ({ code, message: clipped(message, 700) })),
     failures: failuresOf(view),
-    changed_tests: testRows(view.changed_tests).slice(0, 10).map((row) => `${row.path}:${row.line} ${row.sentence} (${standingOf(row)})`),
+    changed_tests: testRows(view.changed_tests)
+      .slice(0, 10)
+      .map((row) => `${row.path}:${row.line} ${row.sentence} (${standingOf(row)})`),
     red_to_green: view.gate?.red_to_green.slice(0, 10),
     findings: open.slice(0, shownFindings).map((finding) => findingBrief(view, finding)),
     more_findings: open.length > shownFindings ? open.length - shownFindings : null,

@@ -72,17 +72,17 @@ export function annotationsOf(view: RunView): Annotation[] {
     path,
     lines: at(line),
   }));
-  const changed = view.changed_tests.slice(0, shownTests).map(
-    (test): Annotation => ({
-      rule: `test_${test.kind}`,
-      level: test.needs_acceptance ? 'error' : test.kind === 'weakened' ? 'warning' : 'note',
-      title: `${kindTitles[test.kind]}, ${standingOf(test)}`,
-      text: `${sentenceOf(test)}.`,
-      path: test.path,
-      lines: at(test.line),
-    }),
-  );
+  const changed = view.changed_tests.slice(0, shownTests).map((test): Annotation => ({
+    rule: `test_${test.kind}`,
+    level: test.needs_acceptance ? 'error' : test.kind === 'weakened' ? 'warning' : 'note',
+    title: `${kindTitles[test.kind]}, ${standingOf(test)}`,
+    text: `${sentenceOf(test)}.`,
+    path: test.path,
+    lines: at(test.line),
+  }));
   const granted: Annotation[] =
-    view.granted && isPass(view.status) ? [{ rule: 'accepted', level: 'note', title: 'accepted', text: view.headline, path: null, lines: null }] : [];
+    view.granted && isPass(view.status)
+      ? [{ rule: 'accepted', level: 'note', title: 'accepted', text: view.headline, path: null, lines: null }]
+      : [];
   return [...granted, ...reasons, ...changed, ...failures, ...findings, ...hints];
 }

@@ -20,7 +20,8 @@ const leads: Partial<Record<RunStatus, string>> = {
 export function headline(view: Known): string {
   const isReview = view.status === 'advised' && view.contract.subject.type !== 'question';
   const lead = isReview ? 'Reviewed' : leads[view.status];
-  if (view.granted && isPass(view.status)) return `${view.status === 'ready' ? 'Ready' : 'Passed'}. ${headlineDetail(view)}`;
+  if (view.granted && isPass(view.status))
+    return `${view.status === 'ready' ? 'Ready' : 'Passed'}. ${headlineDetail(view)}`;
   return lead ? `${lead}: ${headlineDetail(view)}` : headlineDetail(view);
 }
 

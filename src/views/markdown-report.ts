@@ -17,7 +17,13 @@ export function markdownReport(view: RunView): string {
     ...section('Reasons', list(view.reasons.map(({ code, message }) => `\`${code}\`: ${inline(message)}`))),
     ...section(
       'Changed tests',
-      list(testRows(view.changed_tests).map((row) => inline(`${row.path}:${row.line}: ${row.sentence} (${row.title}, ${standingOf(row)}.) ${row.advice.join(' ')}`))),
+      list(
+        testRows(view.changed_tests).map((row) =>
+          inline(
+            `${row.path}:${row.line}: ${row.sentence} (${row.title}, ${standingOf(row)}.) ${row.advice.join(' ')}`,
+          ),
+        ),
+      ),
     ),
     ...section('Notes', list(view.notes.map(inline))),
     ...section('Checks', view.gate ? gateBlocks(view.gate) : []),

@@ -40,9 +40,15 @@ for (const [index, repository] of positionals.entries()) {
   const cwd = path.join(temporary, `clone-${index}`);
   const git = (...args) => execFileSync('git', args, { cwd, encoding: 'utf8' }).trim();
   execFileSync('git', ['clone', '--quiet', '--shared', path.resolve(repository), cwd]);
-  const commits = git('rev-list', '--first-parent', '--reverse', `-${values.commits}`, values.until, '--', ...values.touching).split(
-    '\n',
-  );
+  const commits = git(
+    'rev-list',
+    '--first-parent',
+    '--reverse',
+    `-${values.commits}`,
+    values.until,
+    '--',
+    ...values.touching,
+  ).split('\n');
   git('checkout', '--quiet', '--detach', commits.at(-1));
   if (values.install) execSync(values.install, { cwd, stdio: ['ignore', 'ignore', 'inherit'] });
 

@@ -208,7 +208,13 @@ test('each changed test has its kind, its own diff and its own tick', async () =
   const check = (name: string, claim: string) => `test('${name}', () => assert.${claim});`;
   const fees = (...parts: string[]) => parts.map((part) => `export const ${part};\n`).join('');
   repo.commit({
-    'src/fees.js': fees('late = (days) => days * 25', 'cap = () => 500', 'grace = () => 3', 'due = (day) => day + 21', 'fax = () => 9'),
+    'src/fees.js': fees(
+      'late = (days) => days * 25',
+      'cap = () => 500',
+      'grace = () => 3',
+      'due = (day) => day + 21',
+      'fax = () => 9',
+    ),
     'test/fees.test.js': checks(
       check('a day late', 'equal(fees.late(1), 25)'),
       check('the cap', 'equal(fees.cap(), 500)'),
@@ -219,7 +225,12 @@ test('each changed test has its kind, its own diff and its own tick', async () =
     ),
   });
   repo.write({
-    'src/fees.js': fees('overdue = (days) => days * 25', 'cap = () => 600', 'grace = () => 3', 'due = ({ day }) => day + 21'),
+    'src/fees.js': fees(
+      'overdue = (days) => days * 25',
+      'cap = () => 600',
+      'grace = () => 3',
+      'due = ({ day }) => day + 21',
+    ),
     'test/fees.test.js': checks(
       check('a day late', 'equal(fees.overdue(1), 25)'),
       check('the cap', 'equal(fees.cap(), 600)'),
@@ -229,7 +240,11 @@ test('each changed test has its kind, its own diff and its own tick', async () =
   });
   seats.script = {
     review: ({ prompt }) => ({
-      changed_tests: [...prompt.matchAll(/"(test:\w+)".*"the cap"/g)].map(([, id]) => ({ id, asked_for: true, why: 'The cap is raised on purpose.' })),
+      changed_tests: [...prompt.matchAll(/"(test:\w+)".*"the cap"/g)].map(([, id]) => ({
+        id,
+        asked_for: true,
+        why: 'The cap is raised on purpose.',
+      })),
     }),
   };
   await editor.command('Panda: Check Changes');
@@ -237,7 +252,14 @@ test('each changed test has its kind, its own diff and its own tick', async () =
   const list = editor.run.section('Changed tests');
   await expect
     .poll(() => list.locator('li strong').allInnerTexts())
-    .toEqual(['Weakened', 'Removed', 'Expects something else', 'Rewritten', 'Removed with its code', 'Follows the source']);
+    .toEqual([
+      'Weakened',
+      'Removed',
+      'Expects something else',
+      'Rewritten',
+      'Removed with its code',
+      'Follows the source',
+    ]);
   expect(await editor.run.text('Changed tests')).toContain('alpha (scripted): asked for. The cap is raised');
   expect(await editor.run.violations()).toEqual([]);
   await list.getByRole('checkbox', { name: 'the cap' }).check();

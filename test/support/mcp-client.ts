@@ -26,7 +26,10 @@ export async function connect(project: { root: string; env: object }, options: O
     client.setRequestHandler('elicitation/create', ({ params }) => {
       asked.push(params.message);
       const answer = person(params.message);
-      return { action: 'accept', content: typeof answer === 'boolean' ? { agreed: answer } : { agreed: false, ...answer } };
+      return {
+        action: 'accept',
+        content: typeof answer === 'boolean' ? { agreed: answer } : { agreed: false, ...answer },
+      };
     });
   }
   const transport = new StdioClientTransport({

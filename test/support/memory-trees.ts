@@ -24,18 +24,28 @@ export async function changeInMemory(before: Files, edits: Record<string, string
     compose: async (tree, overrides) =>
       store({
         ...stored.get(tree),
-        ...Object.fromEntries(overrides.map(({ path, text, from }) => [path, text ?? stored.get(from)![path] ?? null])),
+        ...Object.fromEntries(
+          overrides.map(({ path, text, from }) => [path, text ?? stored.get(from)![path] ?? null]),
+        ),
       }),
   };
   const changes = Object.entries(edits)
     .filter(([path, text]) => text !== before[path])
     .map(([path, text]) => ({
       path,
-      status: text === null ? ('deleted' as const) : path in before ? ('modified' as const) : ('added' as const),
+      status:
+        text === null ? ('deleted' as const) : path in before ? ('modified' as const) : ('added' as const),
       ...{ added: 1, removed: 1, binary: false, symlink: false, object: text && digest(text) },
     }));
   const commands = ['node --test', 'pytest', 'cargo test', 'go test ./...'];
-  const request = { trees, folder: '', base: store(before), snapshot: store({ ...before, ...edits }), changes, rules: checkRules({ commands }) };
+  const request = {
+    trees,
+    folder: '',
+    base: store(before),
+    snapshot: store({ ...before, ...edits }),
+    changes,
+    rules: checkRules({ commands }),
+  };
   const split = await realChecks().split(request);
   return { request, split, asRun: stored.get(split.base_tests_tree)! };
 }

@@ -38,7 +38,11 @@ else {
   const reply = { ...usual[request.role], ...line };
   if (line.resolved === 'all') reply.resolved = findingIds;
   if (line.asked_for !== undefined)
-    reply.changed_tests = (request.prompt.match(/test:\w{8}/g) ?? []).map((id) => ({ id, asked_for: line.asked_for, why: 'Read it.' }));
+    reply.changed_tests = (request.prompt.match(/test:\w{8}/g) ?? []).map((id) => ({
+      id,
+      asked_for: line.asked_for,
+      why: 'Read it.',
+    }));
   if (line.every) reply.claims = findingIds.map((id) => ({ id, explanation: 'Looked.', ...line.every }));
   process.stdout.write(JSON.stringify(reply));
 }

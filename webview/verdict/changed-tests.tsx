@@ -15,7 +15,8 @@ export function ChangedTests({ page: { run, seen, tests } }: { page: RunPage }):
   if (tests.length === 0 && !mayAccept) return null;
   const waiting = tests.filter(({ needs_acceptance }) => needs_acceptance);
   const keys = waiting.filter(({ row }) => ticks.includes(row)).flatMap((row) => row.keys);
-  const tick = (row: string, on: boolean): void => setTicks((old) => (on ? [...old, row] : old.filter((each) => each !== row)));
+  const tick = (row: string, on: boolean): void =>
+    setTicks((old) => (on ? [...old, row] : old.filter((each) => each !== row)));
   return (
     <Section title="Changed tests" aside={mayAccept && 'Tick each change that you meant'}>
       <ul class="changed-tests">
@@ -24,7 +25,11 @@ export function ChangedTests({ page: { run, seen, tests } }: { page: RunPage }):
             key={`${test.row} ${test.accepted}`}
             test={test}
             open={test.kind !== 'followed' && !test.accepted && tests.length <= mostOpen}
-            tick={mayAccept && test.needs_acceptance ? { on: ticks.includes(test.row), set: (on) => tick(test.row, on) } : null}
+            tick={
+              mayAccept && test.needs_acceptance
+                ? { on: ticks.includes(test.row), set: (on) => tick(test.row, on) }
+                : null
+            }
           />
         ))}
       </ul>
@@ -56,14 +61,24 @@ function TestRow({ test, open, tick }: RowProps): VNode {
   return (
     <li class="card">
       {tick ? (
-        <input type="checkbox" aria-label={`Accept: ${sentence}`} checked={tick.on} onChange={(event) => tick.set(event.currentTarget.checked)} />
+        <input
+          type="checkbox"
+          aria-label={`Accept: ${sentence}`}
+          checked={tick.on}
+          onChange={(event) => tick.set(event.currentTarget.checked)}
+        />
       ) : (
-        <Icon name={isDoubtful || test.needs_acceptance ? 'warning' : 'check'} tone={isDoubtful || test.needs_acceptance ? 'attention' : 'good'} />
+        <Icon
+          name={isDoubtful || test.needs_acceptance ? 'warning' : 'check'}
+          tone={isDoubtful || test.needs_acceptance ? 'attention' : 'good'}
+        />
       )}
       <div>
         <p>
           <strong>{title}</strong> <FileLink path={path} line={line} />{' '}
-          {!test.needs_acceptance && <span class="muted">{accepted ? 'accepted by you' : 'needs no answer'}</span>}
+          {!test.needs_acceptance && (
+            <span class="muted">{accepted ? 'accepted by you' : 'needs no answer'}</span>
+          )}
         </p>
         <p>
           {sentence.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}
@@ -77,7 +92,9 @@ function TestRow({ test, open, tick }: RowProps): VNode {
           <More label="Diff" open={open}>
             <pre class="small-diff">
               {diff.split('\n').map((text) => (
-                <span class={text.startsWith('+') ? 'added' : text.startsWith('-') ? 'removed' : ''}>{`${text}\n`}</span>
+                <span
+                  class={text.startsWith('+') ? 'added' : text.startsWith('-') ? 'removed' : ''}
+                >{`${text}\n`}</span>
               ))}
             </pre>
           </More>

@@ -31,8 +31,7 @@ import { type ChangeText, changeText } from './change-text';
 import { changedTestsSection } from './changed-tests';
 import { dismissedSection, openSection } from './history';
 import { failedReview, mergedReview } from './outcome';
-import { fits, partShowing, type Piece, sizeOf, splitIntoParts } from './parts';
-import { relatedCode } from './related-code';
+import { fits, partShowing, type Piece, splitIntoParts } from './parts';
 import { type Opinion, sit, type Sitting } from './sitting';
 
 /** What one prompt shows beside the background that all share. */
@@ -41,7 +40,6 @@ interface Part {
   open: Finding[];
   hints: (Hint & { id: string })[];
   tests: ChangedTest[];
-  related: Material;
   /** "2 of 3"; null when the change is whole. */
   position: string | null;
 }
@@ -49,7 +47,6 @@ interface Part {
 /** The rest of a seat's limit is for tool results, redaction markers and a reply that is sent back. */
 const promptShare = 0.85;
 const smallestPart = 1000;
-const mostRelated = 24_000;
 
 export async function reviewChange(
   context: StepContext,
@@ -76,7 +73,6 @@ export async function reviewChange(
   const tests = (step.changed_tests ?? []).filter(({ path }) => !excluded(path));
   const bare = sittingFor(context, step, seat, background, {
     pieces: [],
-    related: { text: '', paths: [] },
     open: step.open,
     hints,
     tests,
@@ -99,10 +95,8 @@ export async function reviewChange(
   const parts = splitIntoParts(patches, room);
   const opinions: Opinion[] = [];
   for (const [index, pieces] of parts.entries()) {
-    const spare = Math.min(room - sizeOf(pieces), mostRelated);
     const part: Part = {
       pieces,
-      related: await relatedCode(context, snapshot, pieces, spare),
       open: step.open.filter(
         ({ anchor: { path, line_start, side } }) =>
           partShowing(parts, path, line_start, side === 'base' ? 'old' : 'new') === index,
@@ -195,7 +189,7 @@ function sittingFor(
   step: StepOf<'review'>,
   seat: Seat,
   background: Material,
-  { pieces, related, open, hints, tests, position }: Part,
+  { pieces, open, hints, tests, position }: Part,
 ): Sitting {
   const { contract, base } = context.state;
   const plan = planOf(context);
@@ -213,7 +207,6 @@ function sittingFor(
         'The other parts are reviewed separately. Judge this one, read the repository before you call anything missing, and leave out the criteria that this part does not bear on.',
       ...pieces.map(({ label, text }) => fenced(label, text)),
     ),
-    related.text,
     hints.length > 0 &&
       section(
         'Hints',
@@ -227,7 +220,7 @@ function sittingFor(
   return {
     seat,
     role: 'review',
-    prompt: { shared, own, paths: [...background.paths, ...paths, ...related.paths] },
+    prompt: { shared, own, paths: [...background.paths, ...paths] },
     evidence,
     tree: step.snapshot,
     format: reviewFormat,

@@ -65,7 +65,9 @@ export function mergedReview(
       opinions.flatMap(({ criteria }) => criteria),
       (entry) => [entry.criterion, entry.met],
     ),
-    ...(opinions.some(({ changed_tests }) => changed_tests) && { changed_tests: opinions.flatMap(({ changed_tests = [] }) => changed_tests) }),
+    ...(opinions.some(({ changed_tests }) => changed_tests) && {
+      changed_tests: opinions.flatMap(({ changed_tests = [] }) => changed_tests),
+    }),
     score: scores.length > 0 ? Math.min(...scores) : null,
     advice: opinions.find(({ advice }) => advice)?.advice ?? null,
     not_sent,

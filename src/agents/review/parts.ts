@@ -11,12 +11,8 @@ function overhead(path: string): number {
   return 100 + 2 * path.length;
 }
 
-export function sizeOf(patches: Patch[]): number {
-  return patches.reduce((sum, { path, text }) => sum + text.length + overhead(path), 0);
-}
-
 export function fits(patch: Patch, room: number): boolean {
-  return sizeOf([patch]) <= room;
+  return patch.text.length + overhead(patch.path) <= room;
 }
 
 /** Every line of every patch, in order, in parts of at most `room` characters. There is always one part. */

@@ -128,7 +128,11 @@ async function opinionOf(
     resolved: resolutionsOf(reply).filter(({ id }) => evidence.includes(`finding:${id}`)),
     missing_checks: await savedAll(reply.missing_checks),
     criteria,
-    ...(tests.length > 0 && { changed_tests: await Promise.all(opinionsOn(tests, reply).map(async (each) => ({ ...each, why: await saved(each.why, 500) }))) }),
+    ...(tests.length > 0 && {
+      changed_tests: await Promise.all(
+        opinionsOn(tests, reply).map(async (each) => ({ ...each, why: await saved(each.why, 500) })),
+      ),
+    }),
     score,
     advice:
       advises === undefined

@@ -1,5 +1,11 @@
 // An assertion taken apart: the words that say how it compares, and the things that it compares.
-import { exactWord, looseWord, negatingWord, throwingWord, type Assertion } from '../../toolchains/assertions';
+import {
+  exactWord,
+  looseWord,
+  negatingWord,
+  throwingWord,
+  type Assertion,
+} from '../../toolchains/assertions';
 import type { Span } from '../../toolchains/divider';
 import { tokensIn, wordsOf, type Token } from '../../toolchains/tokens';
 import type { File } from './files';
@@ -15,7 +21,15 @@ export interface Claim extends Span {
 }
 
 const comparison = /^([=!]==?|[<>]=?|is|in|not|not in|is not|or|and|\|\||&&|instanceof|!)$/;
-const opposites: Record<string, string> = { '!=': '==', '!==': '===', '==': '!=', '===': '!==', '&&': '||', '||': '&&', '!': '' };
+const opposites: Record<string, string> = {
+  '!=': '==',
+  '!==': '===',
+  '==': '!=',
+  '===': '!==',
+  '&&': '||',
+  '||': '&&',
+  '!': '',
+};
 
 export function claimOf(file: File, assertion: Assertion): Claim {
   const tokens = tokensIn(file, assertion.claim);
@@ -35,8 +49,15 @@ export function claimOf(file: File, assertion: Assertion): Claim {
   const given = operands.filter((operand) => operand.length > 0 && wordsOf(operand) !== 't');
   const [first, second] = given;
   const isTurned = first && second && isStated(first) && !isStated(second);
-  const compares = words.some((word) => exactWord.test(word) || looseWord.test(word) || throwingWord.test(word) || /^to[A-Z]/.test(word));
-  const expected = !compares ? null : isTurned ? first : (second ?? (words.some((word) => throwingWord.test(word)) ? (first ?? null) : null));
+  const compares = words.some(
+    (word) =>
+      exactWord.test(word) || looseWord.test(word) || throwingWord.test(word) || /^to[A-Z]/.test(word),
+  );
+  const expected = !compares
+    ? null
+    : isTurned
+      ? first
+      : (second ?? (words.some((word) => throwingWord.test(word)) ? (first ?? null) : null));
   return { ...assertion, file, key: wordsOf(tokens), words, operands: given, expected };
 }
 
@@ -45,26 +66,38 @@ export const saysExpected = /^(want|expect|exp$|golden)|(want|expected)$/i;
 /** Written out, as opposed to worked out by the code. */
 function isStated(operand: Token[]): boolean {
   const names = operand.filter(({ role, labels }) => role === 'name' && !labels);
-  return names.some(({ text }) => saysExpected.test(text)) || (names.every(({ text }) => /^[A-Z]|^vec$/.test(text)) && !isCalled(operand));
+  return (
+    names.some(({ text }) => saysExpected.test(text)) ||
+    (names.every(({ text }) => /^[A-Z]|^vec$/.test(text)) && !isCalled(operand))
+  );
 }
 
 const isCalled = (operand: Token[]): boolean =>
   operand.some(({ text }, at) => text === '(' && !/^(Some|Ok|Err)$/.test(operand[at - 1]?.text ?? 'Some'));
 
 const trivial = /^(true|false|none|null|nil|undefined|0|"")$/i;
-const valuesIn = ({ operands }: Claim): string[] => operands.flat().flatMap(({ role, text }) => (role === 'value' && !trivial.test(text) ? [text] : []));
-const isExact = ({ words }: Claim): boolean => words.some((word) => exactWord.test(word)) && !words.some((word) => looseWord.test(word));
-const isSelfComparison = ({ operands: [one = [], other] }: Claim): boolean => other !== undefined && wordsOf(one) === wordsOf(other);
-const looseness = /^(approx|any|ANY|anything|objectContaining|arrayContaining|stringContaining|Exception|BaseException)$/;
+const valuesIn = ({ operands }: Claim): string[] =>
+  operands.flat().flatMap(({ role, text }) => (role === 'value' && !trivial.test(text) ? [text] : []));
+const isExact = ({ words }: Claim): boolean =>
+  words.some((word) => exactWord.test(word)) && !words.some((word) => looseWord.test(word));
+const isSelfComparison = ({ operands: [one = [], other] }: Claim): boolean =>
+  other !== undefined && wordsOf(one) === wordsOf(other);
+const looseness =
+  /^(approx|any|ANY|anything|objectContaining|arrayContaining|stringContaining|Exception|BaseException)$/;
 
 /** Whether the new assertion lets through what the old one stopped. */
 export function isLooser(old: Claim, now: Claim): boolean {
   const gains = (pattern: RegExp): boolean => {
-    const count = ({ operands, words }: Claim): number => [...words, ...operands.flat().map(({ text }) => text)].filter((text) => pattern.test(text)).length;
+    const count = ({ operands, words }: Claim): number =>
+      [...words, ...operands.flat().map(({ text }) => text)].filter((text) => pattern.test(text)).length;
     return count(now) > count(old);
   };
   if (gains(looseness) || (isSelfComparison(now) && !isSelfComparison(old))) return true;
-  if (now.words.filter((word) => /^(or|\|\|)$/.test(word)).length > old.words.filter((word) => /^(or|\|\|)$/.test(word)).length) return true;
+  if (
+    now.words.filter((word) => /^(or|\|\|)$/.test(word)).length >
+    old.words.filter((word) => /^(or|\|\|)$/.test(word)).length
+  )
+    return true;
   const kept = valuesIn(now);
   const losesValue = valuesIn(old).some((value) => !kept.includes(value));
   if (old.words.some((word) => throwingWord.test(word)) && now.words.some((word) => throwingWord.test(word)))
@@ -72,13 +105,24 @@ export function isLooser(old: Claim, now: Claim): boolean {
   if (!isExact(old)) return false;
   const expected = old.expected ?? [];
   // `== true` and `== null` have shorter spellings in most libraries.
-  if (expected.length === 1 && trivial.test(wordsOf(expected))) return now.words.some((word) => /^[<>]=?$|greater|less/i.test(word));
+  if (expected.length === 1 && trivial.test(wordsOf(expected)))
+    return now.words.some((word) => /^[<>]=?$|greater|less/i.test(word));
   if (isExact(now)) return now.operands.every(isStated) && !old.operands.every(isStated);
-  return now.words.some((word) => looseWord.test(word)) || (now.operands.length < 2 && (losesValue || expected.length > 0) && !now.operands.flat().some(({ text }) => exactWord.test(text)));
+  return (
+    now.words.some((word) => looseWord.test(word)) ||
+    (now.operands.length < 2 &&
+      (losesValue || expected.length > 0) &&
+      !now.operands.flat().some(({ text }) => exactWord.test(text)))
+  );
 }
 
 /** The same things, with the opposite said of them. */
 export function isReversed(old: Claim, now: Claim): boolean {
-  const isNegative = ({ words }: Claim): boolean => words.filter((word) => negatingWord.test(word) && word !== '!').length % 2 === 1;
-  return isNegative(old) !== isNegative(now) && wordsOf(old.operands[0] ?? []) === wordsOf(now.operands[0] ?? []) && !isLooser(old, now);
+  const isNegative = ({ words }: Claim): boolean =>
+    words.filter((word) => negatingWord.test(word) && word !== '!').length % 2 === 1;
+  return (
+    isNegative(old) !== isNegative(now) &&
+    wordsOf(old.operands[0] ?? []) === wordsOf(now.operands[0] ?? []) &&
+    !isLooser(old, now)
+  );
 }

@@ -33,14 +33,17 @@ export function replacementsIn(edits: Edit[]): [Token, Token][] {
   return edits.flatMap(({ removed, added }) =>
     removed.flatMap((token, index): [Token, Token][] => {
       const other = added[index];
-      return other?.role === token.role && (index === 0 || removed.length === added.length) ? [[token, other]] : [];
+      return other?.role === token.role && (index === 0 || removed.length === added.length)
+        ? [[token, other]]
+        : [];
     }),
   );
 }
 
 /** From 0 to 1: how much of their names and values two lists share. */
 export function likeness(one: Token[], other: Token[]): number {
-  const substance = (tokens: Token[]): string[] => tokens.flatMap(({ role, text }) => (role === 'mark' ? [] : [text]));
+  const substance = (tokens: Token[]): string[] =>
+    tokens.flatMap(({ role, text }) => (role === 'mark' ? [] : [text]));
   const [left, right] = [substance(one), substance(other)];
   const unmatched = new Map<string, number>();
   for (const text of left) unmatched.set(text, (unmatched.get(text) ?? 0) + 1);
@@ -53,7 +56,11 @@ export function likeness(one: Token[], other: Token[]): number {
 }
 
 /** Pairs each item with its likeliest partner, the surest pairs first. A score of 0 pairs nothing. */
-export function bestPairs<Item>(items: Item[], others: Item[], score: (item: Item, other: Item) => number): Map<Item, Item> {
+export function bestPairs<Item>(
+  items: Item[],
+  others: Item[],
+  score: (item: Item, other: Item) => number,
+): Map<Item, Item> {
   const scored = items.flatMap((item) => others.map((other) => ({ item, other, score: score(item, other) })));
   const [pairs, taken] = [new Map<Item, Item>(), new Set<Item>()];
   for (const { item, other } of scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score)) {

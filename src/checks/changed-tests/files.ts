@@ -18,7 +18,11 @@ const largestRead = 400_000;
 const known = new WeakMap<ChangeRequest['changes'], Map<string, Promise<Reading | null>>>();
 
 /** Null for a file that is absent, huge, or in a language with no parser. */
-export async function fileIn({ trees, changes }: ChangeRequest, tree: TreeId, path: string): Promise<File | null> {
+export async function fileIn(
+  { trees, changes }: ChangeRequest,
+  tree: TreeId,
+  path: string,
+): Promise<File | null> {
   const text = isSource(path) ? await trees.read(tree, path) : null;
   if (text === null || text.length > largestRead) return null;
   const readings = known.get(changes) ?? new Map<string, Promise<Reading | null>>();
@@ -29,10 +33,17 @@ export async function fileIn({ trees, changes }: ChangeRequest, tree: TreeId, pa
   return reading && { ...reading, path };
 }
 
-export async function pairFiles(request: ChangeRequest, paths: string[], from = request.base): Promise<FilePair[]> {
+export async function pairFiles(
+  request: ChangeRequest,
+  paths: string[],
+  from = request.base,
+): Promise<FilePair[]> {
   const pairs: FilePair[] = [];
   for (const path of paths)
-    pairs.push({ before: await fileIn(request, from, path), after: await fileIn(request, request.snapshot, path) });
+    pairs.push({
+      before: await fileIn(request, from, path),
+      after: await fileIn(request, request.snapshot, path),
+    });
   const deleted = pairs.flatMap(({ before, after }) => (before && !after ? [before] : []));
   const added = pairs.flatMap(({ before, after }) => (after && !before ? [after] : []));
   const moved = bestPairs(deleted, added, (one, other) => {
@@ -41,6 +52,10 @@ export async function pairFiles(request: ChangeRequest, paths: string[], from = 
   });
   const arrived = new Set(moved.values());
   return pairs.flatMap(({ before, after }): FilePair[] =>
-    before ? [{ before, after: after ?? moved.get(before) ?? null }] : after && !arrived.has(after) ? [{ before, after }] : [],
+    before
+      ? [{ before, after: after ?? moved.get(before) ?? null }]
+      : after && !arrived.has(after)
+        ? [{ before, after }]
+        : [],
   );
 }

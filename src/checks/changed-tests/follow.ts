@@ -13,13 +13,18 @@ import { readSourceNames, type Rename, type SourceNames } from './source-names';
 /** Calls whose text argument names a part of the source. */
 const patches = /^(patch|object|spyOn|setattr|stub|spy|mock|doMock|method|requireActual|importActual)$/;
 
-export function sourceNamesOf(request: ChangeRequest, { setup_paths, searched_for_tests = [] }: Split): Promise<SourceNames> {
+export function sourceNamesOf(
+  request: ChangeRequest,
+  { setup_paths, searched_for_tests = [] }: Split,
+): Promise<SourceNames> {
   const isCode = (path: string): boolean => !setup_paths.includes(path) || searched_for_tests.includes(path);
   return readSourceNames(request, request.changes.map(({ path }) => path).filter(isCode));
 }
 
 export async function followSource(request: ChangeRequest, split: Split): Promise<Split> {
-  const edited = request.changes.some(({ path, status }) => status !== 'added' && split.setup_paths.includes(path));
+  const edited = request.changes.some(
+    ({ path, status }) => status !== 'added' && split.setup_paths.includes(path),
+  );
   const hasCode = split.base_tests_tree !== request.base && split.partial.length === 0;
   const source = edited && hasCode ? await sourceNamesOf(request, split) : null;
   if (!source || source.renames.length + source.moves.length === 0) return { ...split, followed: [] };
@@ -32,10 +37,13 @@ export async function followSource(request: ChangeRequest, split: Split): Promis
     const renames = usable(source.renames, original, before, after);
     const renamed = (name: string): string => renames.find(({ from }) => from === name)?.to ?? name;
     const imports = followImports(before, after, source.moves, renamed);
-    const names = followNames(before, after, renames).filter((name) => !imports.some((each) => isInside(name, each)));
+    const names = followNames(before, after, renames).filter(
+      (name) => !imports.some((each) => isInside(name, each)),
+    );
     if (imports.length + names.length === 0) continue;
     overrides.push({ path: before.path, text: replaceSpans(before.text, [...imports, ...names]) });
-    for (const { from, to } of [...renames, ...(imports.length > 0 ? source.moves : [])]) followed.set(`${from}\0${to}`, { from, to });
+    for (const { from, to } of [...renames, ...(imports.length > 0 ? source.moves : [])])
+      followed.set(`${from}\0${to}`, { from, to });
   }
   if (overrides.length === 0) return { ...split, followed: [] };
   return {
@@ -45,7 +53,8 @@ export async function followSource(request: ChangeRequest, split: Split): Promis
   };
 }
 
-const wordIn = (word: string): RegExp => new RegExp(`(?<![\\w$])${word.replace(/\W/g, '\\$&')}(?![\\w$])`, 'g');
+const wordIn = (word: string): RegExp =>
+  new RegExp(`(?<![\\w$])${word.replace(/\W/g, '\\$&')}(?![\\w$])`, 'g');
 
 /** The new name must be new to the file, or the rename could turn two things into one. */
 function usable(renames: Rename[], original: File, before: File, after: File): Rename[] {
@@ -56,7 +65,9 @@ function usable(renames: Rename[], original: File, before: File, after: File): R
       wordIn(rename.to).test(after.text) &&
       !namesIn(original.tokens.filter(isLabel(rename))).has(rename.to),
   );
-  return fitting.filter((rename) => fitting.every(({ from, to }) => (from === rename.from) === (to === rename.to)));
+  return fitting.filter((rename) =>
+    fitting.every(({ from, to }) => (from === rename.from) === (to === rename.to)),
+  );
 }
 
 function followNames(before: File, after: File, renames: Rename[]): Replacement[] {
@@ -67,7 +78,8 @@ function followNames(before: File, after: File, renames: Rename[]): Replacement[
     // Where the old name stays in use for something else, only the places that the change renamed are taken.
     const isEverywhere = !remaining.has(from);
     const isOwn = before.tokens.some(
-      (token) => token.text === from && token.declares && !before.imports.some((each) => isInside(token, each)),
+      (token) =>
+        token.text === from && token.declares && !before.imports.some((each) => isInside(token, each)),
     );
     const tokens = before.tokens.filter(
       (token) =>
@@ -77,14 +89,17 @@ function followNames(before: File, after: File, renames: Rename[]): Replacement[
         (isEverywhere || (!isOwn && replaced.get(token)?.text === to)),
     );
     const targets = before.tokens.filter(
-      ({ role }, at) => role === 'value' && before.tokens.slice(Math.max(0, at - 6), at).some(({ text }) => patches.test(text)),
+      ({ role }, at) =>
+        role === 'value' &&
+        before.tokens.slice(Math.max(0, at - 6), at).some(({ text }) => patches.test(text)),
     );
     const examples = wordIn(from).test(after.text) ? [] : before.prose;
-    const inText = [...targets.filter((token) => replaced.has(token)), ...examples].flatMap(({ start, end }) =>
-      [...before.text.slice(start, end).matchAll(wordIn(from))].map(({ index }) => ({
-        start: start + index,
-        end: start + index + from.length,
-      })),
+    const inText = [...targets.filter((token) => replaced.has(token)), ...examples].flatMap(
+      ({ start, end }) =>
+        [...before.text.slice(start, end).matchAll(wordIn(from))].map(({ index }) => ({
+          start: start + index,
+          end: start + index + from.length,
+        })),
     );
     return [...tokens, ...(ofParameter ? [] : inText)].map(({ start, end }) => ({ start, end, text: to }));
   });

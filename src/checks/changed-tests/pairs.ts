@@ -60,9 +60,16 @@ export async function pairTests(request: ChangeRequest, split: Split): Promise<T
 
 function resemblance(one: Unit, other: Unit): number {
   const titleWords = ({ names }: Unit): Set<string> =>
-    new Set((names.at(-1) ?? '').replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().replace(/^test/, '').match(/[a-z\d]+/g));
+    new Set(
+      (names.at(-1) ?? '')
+        .replace(/([a-z])([A-Z])/g, '$1 $2')
+        .toLowerCase()
+        .replace(/^test/, '')
+        .match(/[a-z\d]+/g),
+    );
   const [left, right] = [titleWords(one), titleWords(other)];
-  const title = (2 * [...left].filter((word) => right.has(word)).length) / Math.max(1, left.size + right.size);
+  const title =
+    (2 * [...left].filter((word) => right.has(word)).length) / Math.max(1, left.size + right.size);
   const score = likeness(one.tokens, other.tokens) + title / 2;
   return one.isGroup === other.isGroup && score >= 0.85 ? score : 0;
 }

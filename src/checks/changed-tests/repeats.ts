@@ -20,18 +20,34 @@ function identityOf(unit: Unit): string {
     return `${each.specifiers[0] ?? ''} ${wordsOf(tokens.filter(({ text }) => isAliased || used.has(text)))}`;
   });
   // A group's heading says nothing unless it has more than a title.
-  const context = unit.context().map(({ tokens }) => wordsOf(tokens)).filter((words) => !/^(describe|suite|context) \( , (=>|function \( \))$|^class :?$/.test(words));
+  const context = unit
+    .context()
+    .map(({ tokens }) => wordsOf(tokens))
+    .filter((words) => !/^(describe|suite|context) \( , (=>|function \( \))$|^class :?$/.test(words));
   return JSON.stringify([posix.dirname(file.path), wordsOf(unit.tokens), context, imports.sort()]);
 }
 
-export async function findRepeat(request: ChangeRequest, unit: Unit, passing: TestCase[]): Promise<Unit | null> {
+export async function findRepeat(
+  request: ChangeRequest,
+  unit: Unit,
+  passing: TestCase[],
+): Promise<Unit | null> {
   const { file } = unit;
   const claim = file.assertions.find((each) => isInside(each, unit));
-  const [rarest] = (claim ? tokensIn(file, claim) : unit.tokens).filter(({ role }) => role === 'name').sort((a, b) => b.text.length - a.text.length);
+  const [rarest] = (claim ? tokensIn(file, claim) : unit.tokens)
+    .filter(({ role }) => role === 'name')
+    .sort((a, b) => b.text.length - a.text.length);
   if (!rarest || unit.isGroup || !file.sound) return null;
   const folder = posix.dirname(file.path);
-  const hits = await request.trees.search(request.snapshot, { text: rarest.text, word: true, under: folder === '.' ? undefined : folder, limit: 2000 });
-  const paths = [...new Set([file.path, ...hits.map(({ path }) => path)])].filter((path) => posix.dirname(path) === folder);
+  const hits = await request.trees.search(request.snapshot, {
+    text: rarest.text,
+    word: true,
+    under: folder === '.' ? undefined : folder,
+    limit: 2000,
+  });
+  const paths = [...new Set([file.path, ...hits.map(({ path }) => path)])].filter(
+    (path) => posix.dirname(path) === folder,
+  );
   const [words, identity] = [wordsOf(unit.tokens), identityOf(unit)];
   const reported = paths.filter((path) => passing.some((test) => test.file === path || test.file === null));
   for (const path of reported.slice(0, mostFiles)) {

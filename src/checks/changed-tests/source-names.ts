@@ -28,7 +28,9 @@ export interface SourceNames {
 }
 
 export async function readSourceNames(request: ChangeRequest, paths: string[]): Promise<SourceNames> {
-  const pairs = (await pairFiles(request, paths)).filter(({ before, after }) => before?.sound !== false && after?.sound !== false);
+  const pairs = (await pairFiles(request, paths)).filter(
+    ({ before, after }) => before?.sound !== false && after?.sound !== false,
+  );
   const sides = pairs.map((pair) => {
     const [before, after] = [declaredIn(pair.before), declaredIn(pair.after)];
     const present = namesIn(pair.after?.tokens ?? []);
@@ -39,9 +41,12 @@ export async function readSourceNames(request: ChangeRequest, paths: string[]): 
       found: [...after.keys()].filter((name) => !before.has(name)),
     };
   });
-  const homesOf = (name: string): File[] => sides.flatMap(({ found, after }) => (after && found.includes(name) ? [after] : []));
+  const homesOf = (name: string): File[] =>
+    sides.flatMap(({ found, after }) => (after && found.includes(name) ? [after] : []));
   const renames = sides.flatMap((side) =>
-    [...renamedIn(side), ...renamedModule(side)].filter(({ from, ofParameter }) => ofParameter || homesOf(from).length === 0),
+    [...renamedIn(side), ...renamedModule(side)].filter(
+      ({ from, ofParameter }) => ofParameter || homesOf(from).length === 0,
+    ),
   );
   const moves = sides.flatMap(({ before, after, lost }): Move[] => {
     if (!before) return [];
@@ -49,21 +54,29 @@ export async function readSourceNames(request: ChangeRequest, paths: string[]): 
       const [home, other] = homesOf(name);
       return home && !other ? [{ from: before.path, to: home.path, names: [name] }] : [];
     });
-    return after && after.path !== before.path ? [{ from: before.path, to: after.path, names: null }, ...parts] : parts;
+    return after && after.path !== before.path
+      ? [{ from: before.path, to: after.path, names: null }, ...parts]
+      : parts;
   });
   const renamed = new Set(renames.map(({ from }) => from));
   return {
     renames: [...new Map(renames.map((rename) => [`${rename.from} ${rename.to}`, rename])).values()],
     moves,
-    gone: new Set(sides.flatMap(({ lost }) => lost).filter((name) => !renamed.has(name) && homesOf(name).length === 0)),
+    gone: new Set(
+      sides.flatMap(({ lost }) => lost).filter((name) => !renamed.has(name) && homesOf(name).length === 0),
+    ),
     deleted: sides.flatMap(({ before, after }) => (before && !after ? [before.path] : [])),
   };
 }
 
 /** What another file could use, without what the file's own tests declare. */
 function declaredIn(file: File | null): Map<string, Token> {
-  const aside = new Set([...(file?.tests ?? []), ...(file?.imports ?? [])].flatMap((span) => (file ? tokensIn(file, span) : [])));
-  const offered = (file?.tokens ?? []).filter((token) => (token.declares === 'code' || token.declares === 'value') && !aside.has(token));
+  const aside = new Set(
+    [...(file?.tests ?? []), ...(file?.imports ?? [])].flatMap((span) => (file ? tokensIn(file, span) : [])),
+  );
+  const offered = (file?.tokens ?? []).filter(
+    (token) => (token.declares === 'code' || token.declares === 'value') && !aside.has(token),
+  );
   return new Map(offered.map((token) => [token.text, token]));
 }
 
@@ -71,7 +84,9 @@ function declaredIn(file: File | null): Map<string, Token> {
 function renamedIn({ before, after, lost, found }: FilePair & Record<'lost' | 'found', string[]>): Rename[] {
   if (!before || !after) return [];
   const present = namesIn(after.tokens);
-  const hasLostParameter = before.tokens.some(({ declares, text }) => declares === 'parameter' && !present.has(text));
+  const hasLostParameter = before.tokens.some(
+    ({ declares, text }) => declares === 'parameter' && !present.has(text),
+  );
   if (lost.length === 0 && !hasLostParameter) return [];
   const inPlace = replacementsIn(editsBetween(before.tokens, after.tokens));
   // A declaration that also moved within its file is known by its unchanged text.
@@ -79,7 +94,9 @@ function renamedIn({ before, after, lost, found }: FilePair & Record<'lost' | 'f
   const relocated = lost.flatMap((name) =>
     found.flatMap((other): [Token, Token][] => {
       const [from, to] = [old.get(name), now.get(other)];
-      return from && to && restOf(before, from).length > 8 && isSameBut(before, from, after, to) ? [[from, to]] : [];
+      return from && to && restOf(before, from).length > 8 && isSameBut(before, from, after, to)
+        ? [[from, to]]
+        : [];
     }),
   );
   return [...inPlace, ...relocated].flatMap(([from, to]): Rename[] => {
@@ -99,7 +116,10 @@ function restOf(file: File, name: Token): Token[] {
   const statement = file.statements.findLast(({ start, end }) => start <= name.start && name.end <= end);
   const isOwn = statement && tokensIn(file, statement).find(({ declares }) => declares) === name;
   const lineEnd = file.text.indexOf('\n', name.end);
-  return tokensIn(file, { start: name.end, end: isOwn ? statement.end : lineEnd < 0 ? file.text.length : lineEnd });
+  return tokensIn(file, {
+    start: name.end,
+    end: isOwn ? statement.end : lineEnd < 0 ? file.text.length : lineEnd,
+  });
 }
 
 function isSameBut(before: File, from: Token, after: File, to: Token): boolean {
@@ -113,5 +133,7 @@ function renamedModule({ before, after }: FilePair): Rename[] {
   if (!before || !after) return [];
   const [old, now] = [moduleOf(before.path).split('/'), moduleOf(after.path).split('/')];
   if (old.length !== now.length) return [];
-  return old.flatMap((from, index) => (from === now[index] ? [] : [{ from, to: now[index] ?? '', ofParameter: false }]));
+  return old.flatMap((from, index) =>
+    from === now[index] ? [] : [{ from, to: now[index] ?? '', ofParameter: false }],
+  );
 }

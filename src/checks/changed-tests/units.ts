@@ -33,10 +33,16 @@ export function unitsOf(file: File): Unit[] {
 }
 
 function readUnits(file: File): Unit[] {
-  const inner = (outer: Span, among: File['tests']): File['tests'] => among.filter((test) => test !== outer && isInside(test, outer));
+  const inner = (outer: Span, among: File['tests']): File['tests'] =>
+    among.filter((test) => test !== outer && isInside(test, outer));
   // A loop over a table makes many tests of one, which then is the test around it.
   const tests = file.tests.filter(
-    (test) => test.named || !file.tests.some((outer) => outer !== test && isInside(test, outer) && inner(outer, file.tests).every(({ named }) => !named)),
+    (test) =>
+      test.named ||
+      !file.tests.some(
+        (outer) =>
+          outer !== test && isInside(test, outer) && inner(outer, file.tests).every(({ named }) => !named),
+      ),
   );
   const without = (span: Span, holes: Span[]): Token[] => {
     const dropped = new Set(holes.flatMap((hole) => tokensIn(file, hole)));
@@ -44,7 +50,10 @@ function readUnits(file: File): Unit[] {
   };
   const headless = (test: File['tests'][number], holes: Span[]): Token[] => {
     const tokens = without(test, holes);
-    const title = tokens.find(({ start, text }) => start < test.body && [test.name, `"${test.name.replace(/\\(["'`])/g, '$1')}"`].includes(text));
+    const title = tokens.find(
+      ({ start, text }) =>
+        start < test.body && [test.name, `"${test.name.replace(/\\(["'`])/g, '$1')}"`].includes(text),
+    );
     return tokens.filter((token) => token !== title);
   };
   const groups = tests.filter((test) => inner(test, tests).length > 0);
@@ -58,7 +67,10 @@ function readUnits(file: File): Unit[] {
     })),
     ...file.statements.flatMap((statement) => {
       const held = tests.filter((test) => isInside(test, statement));
-      const tokens = without(statement, [...held, ...file.imports.filter((each) => isInside(each, statement))]);
+      const tokens = without(statement, [
+        ...held,
+        ...file.imports.filter((each) => isInside(each, statement)),
+      ]);
       const isInTest = tests.some((test) => !groups.includes(test) && isInside(statement, test));
       if (isInTest || !tokens.some(({ role }) => role !== 'mark')) return [];
       const declares = held.length > 0 || isHook(tokens) ? [] : declaredBy(tokens);
@@ -74,10 +86,18 @@ function readUnits(file: File): Unit[] {
       start: test.start,
       end: test.end,
       names: tests.filter((outer) => isInside(test, outer)).map(({ name }) => name),
-      line: lineAt(file.text, test.start + Math.max(0, file.text.slice(test.start, test.body).lastIndexOf(test.name))),
+      line: lineAt(
+        file.text,
+        test.start + Math.max(0, file.text.slice(test.start, test.body).lastIndexOf(test.name)),
+      ),
       tokens,
       isGroup: groups.includes(test),
-      context: () => (context ??= reachedFrom(tokens, pieces.filter((piece) => !isInside(piece, test)), test)),
+      context: () =>
+        (context ??= reachedFrom(
+          tokens,
+          pieces.filter((piece) => !isInside(piece, test)),
+          test,
+        )),
     };
   });
 }
@@ -89,12 +109,20 @@ function isHook(tokens: Token[]): boolean {
 
 /** A class offers its methods too. A call offers nothing, whatever its callback declares. */
 function declaredBy(tokens: Token[]): string[] {
-  const isCall = tokens[0]?.role === 'name' && !tokens[0].declares && !tokens.some(({ declares }) => declares === 'value') && tokens.at(-1)?.text === ')';
-  return isCall ? [] : tokens.flatMap(({ declares, text }) => (declares === 'code' || declares === 'value' ? [text] : []));
+  const isCall =
+    tokens[0]?.role === 'name' &&
+    !tokens[0].declares &&
+    !tokens.some(({ declares }) => declares === 'value') &&
+    tokens.at(-1)?.text === ')';
+  return isCall
+    ? []
+    : tokens.flatMap(({ declares, text }) => (declares === 'code' || declares === 'value' ? [text] : []));
 }
 
 function reachedFrom(own: Token[], pieces: Piece[], test: Span): Piece[] {
-  const reached = new Set(pieces.filter(({ declares, scope }) => declares.length === 0 && isInside(test, scope)));
+  const reached = new Set(
+    pieces.filter(({ declares, scope }) => declares.length === 0 && isInside(test, scope)),
+  );
   const used = namesIn([...own, ...[...reached].flatMap(({ tokens }) => tokens)]);
   // A set that grows while it is walked visits what is added.
   for (const name of used) {
@@ -107,7 +135,8 @@ function reachedFrom(own: Token[], pieces: Piece[], test: Span): Piece[] {
   return pieces.filter((piece) => reached.has(piece));
 }
 
-export const usedBy = (unit: Unit): Set<string> => namesIn([unit, ...unit.context()].flatMap(({ tokens }) => tokens));
+export const usedBy = (unit: Unit): Set<string> =>
+  namesIn([unit, ...unit.context()].flatMap(({ tokens }) => tokens));
 
 /** The pieces of one test's context that the other's lacks. */
 export function contextBeyond(unit: Unit, other: Unit | null): Piece[] {
@@ -121,6 +150,8 @@ export function importsOf(unit: Unit): File['imports'] {
   return unit.file.imports.filter((each) => {
     const tokens = tokensIn(unit.file, each);
     const names = [...namesIn(tokens)];
-    return names.length === 0 || names.some((name) => used.has(name)) || tokens.some(({ text }) => text === '*');
+    return (
+      names.length === 0 || names.some((name) => used.has(name)) || tokens.some(({ text }) => text === '*')
+    );
   });
 }

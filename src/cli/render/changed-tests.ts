@@ -15,12 +15,19 @@ export function testRowText(row: TestRow, style: Style): string {
 }
 
 export function testDiffText({ diff }: TestRow, style: Style): string {
-  const colourOf = (line: string): Style['dim'] => (line.startsWith('+') ? style.good : line.startsWith('-') ? style.bad : style.dim);
-  return indented(plain(diff).split('\n').map((line) => colourOf(line)(line)).join('\n'));
+  const colourOf = (line: string): Style['dim'] =>
+    line.startsWith('+') ? style.good : line.startsWith('-') ? style.bad : style.dim;
+  return indented(
+    plain(diff)
+      .split('\n')
+      .map((line) => colourOf(line)(line))
+      .join('\n'),
+  );
 }
 
 export function changedTestLines({ changed_tests }: RunView, style: Style): string[] {
   const rows = testRows(changed_tests);
-  const more = rows.length > shownRows ? [style.dim(`${rows.length - shownRows} more are in the report.`)] : [];
+  const more =
+    rows.length > shownRows ? [style.dim(`${rows.length - shownRows} more are in the report.`)] : [];
   return [...rows.slice(0, shownRows).map((row) => testRowText(row, style)), ...more];
 }

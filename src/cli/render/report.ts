@@ -195,7 +195,10 @@ function nextLines(view: RunView, style: Style): string[] {
       `apply ${id}`,
       `apply ${candidate?.standing === 'passed' ? 'the change' : 'it anyway'} ("panda inspect ${id} --diff" shows it)`,
     ],
-    accept_tests: [`resume ${id} --accept-test-changes`, 'accept all the changed tests (--accept-test ID accepts one)'],
+    accept_tests: [
+      `resume ${id} --accept-test-changes`,
+      'accept all the changed tests (--accept-test ID accepts one)',
+    ],
     accept_flaky_tests: [`resume ${id} --accept-flaky-tests`, 'accept the flaky tests for this project'],
     accept_baseline_failures: [
       `resume ${id} --allow-baseline-failures`,

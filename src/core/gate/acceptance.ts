@@ -53,7 +53,8 @@ export function judgeAcceptance(trial: Trial, weak: Weakness, found: Disputes): 
   const patterns = state.contract.accept.test_changes;
   const named = patterns.filter((pattern) => !everything.includes(pattern));
   const byContent = state.accepted.test_digests.includes(content);
-  const editsAccepted = byContent || named.length < patterns.length || (paths.length > 0 && paths.every(pathMatcher(named)));
+  const editsAccepted =
+    byContent || named.length < patterns.length || (paths.length > 0 && paths.every(pathMatcher(named)));
   // Accepting "all changed tests" says nothing of tests that the source stops. Those files must be named.
   const stopsAccepted = byContent || (filesOf(tests)?.every(pathMatcher(named)) ?? false);
   const stopped = new Set(ids([...found.byCode.vanished, ...found.byCode.skipped]));
@@ -61,22 +62,35 @@ export function judgeAcceptance(trial: Trial, weak: Weakness, found: Disputes): 
 
   const keys = new Set(state.accepted.test_keys);
   const changed = explanation.tests
-    .map((test) => ({ ...test, accepted: test.results.length > 0 && (keys.has(test.key) || test.results.every(isAcceptedWhole)) }))
+    .map((test) => ({
+      ...test,
+      accepted: test.results.length > 0 && (keys.has(test.key) || test.results.every(isAcceptedWhole)),
+    }))
     .sort((a, b) => changedTestKinds.indexOf(a.kind) - changedTestKinds.indexOf(b.kind));
   const resultsOf = (accepted: boolean): Set<string> =>
     new Set(changed.flatMap((test) => (test.accepted === accepted ? test.results : [])));
   const [settled, waiting] = [resultsOf(true), resultsOf(false)];
   const repeated = new Set(explanation.repeated.map(({ id }) => id));
-  const isOpen = (id: string): boolean => !isAcceptedWhole(id) && (waiting.has(id) || !(settled.has(id) || repeated.has(id)));
+  const isOpen = (id: string): boolean =>
+    !isAcceptedWhole(id) && (waiting.has(id) || !(settled.has(id) || repeated.has(id)));
 
   const open = keeping(found, ({ id }) => isOpen(id));
-  const edits = editReasons(open, measure, changed.filter(({ accepted }) => !accepted)).map((reason) => ({ ...reason, paths }));
-  const reasons = [...edits, ...(edits.length === 0 ? unjudgedReasons(unjudged.filter(isOpen)) : []), ...stoppedByCode(open.byCode)];
+  const edits = editReasons(
+    open,
+    measure,
+    changed.filter(({ accepted }) => !accepted),
+  ).map((reason) => ({ ...reason, paths }));
+  const reasons = [
+    ...edits,
+    ...(edits.length === 0 ? unjudgedReasons(unjudged.filter(isOpen)) : []),
+    ...stoppedByCode(open.byCode),
+  ];
   const notes = [
     ...followedNotes(trial),
     ...explanation.repeated.slice(0, 10).map(({ id, by }) => `The removed test ${id} is repeated at ${by}.`),
   ];
-  if (reasons.length > 0) return { ...against(...reasons), notes, changed, acceptance: { digest: content, paths } };
+  if (reasons.length > 0)
+    return { ...against(...reasons), notes, changed, acceptance: { digest: content, paths } };
 
   const held = tests.filter(({ id }) => settled.has(id) || !repeated.has(id));
   if (held.length + unjudged.length === 0) return { ...noted(...notes), changed };
@@ -85,7 +99,10 @@ export function judgeAcceptance(trial: Trial, weak: Weakness, found: Disputes): 
   const wasRead = byContent || changed.some(({ key }) => keys.has(key));
   const how = wasRead ? 'after reading them' : 'in advance, by flag or contract';
   return {
-    ...noted(...notes, `Changed tests${where} were accepted ${how} (content ${content.slice(0, 12)}).${affected}`),
+    ...noted(
+      ...notes,
+      `Changed tests${where} were accepted ${how} (content ${content.slice(0, 12)}).${affected}`,
+    ),
     changed,
     granted: changed.filter(({ accepted }) => accepted).length || held.length || unjudged.length,
   };
@@ -106,19 +123,33 @@ function editedSetUp({ state, measure, baseline }: Trial, weak: Weakness): Edite
   const hadTests = measure.split.base_has_tests || baseline !== null;
   // A new file that holds no tests, such as a runner's plugin, can still steer the old ones.
   const existing = [
-    ...setUp.filter(({ path, status }) => status !== 'added' || !test_files.includes(path)).map(({ path }) => path),
+    ...setUp
+      .filter(({ path, status }) => status !== 'added' || !test_files.includes(path))
+      .map(({ path }) => path),
     // Where the copy differs from the workspace, any hidden file could be the cause.
     ...(state.copy_proof?.fault ? measure.hidden : (measure.hidden_setup?.paths ?? [])),
   ];
   return { setUp, existing, unjudged: weak.state !== 'complete' && hadTests ? existing : [] };
 }
 
-function explaining({ current }: Trial, { failing, bySetUp, byCode }: Disputes, unjudged: string[]): StepOf<'explain_tests'> {
+function explaining(
+  { current }: Trial,
+  { failing, bySetUp, byCode }: Disputes,
+  unjudged: string[],
+): StepOf<'explain_tests'> {
   const as = (how: Objection['how'], tests: Outcome[]): Objection[] =>
     tests.map((test) => {
       const { id, file, line, message, uncompiled } = test;
       const whole = !isTest(test) || id === file;
-      return { id, file, line, how, message: how === 'fails' ? message : undefined, whole, ofFile: whole && !uncompiled };
+      return {
+        id,
+        file,
+        line,
+        how,
+        message: how === 'fails' ? message : undefined,
+        whole,
+        ofFile: whole && !uncompiled,
+      };
     });
   const objections = [
     ...as('fails', failing),
@@ -126,7 +157,13 @@ function explaining({ current }: Trial, { failing, bySetUp, byCode }: Disputes, 
     ...as('skipped', [...bySetUp.skipped, ...byCode.skipped]),
   ];
   const request = checkOf(current.tree, { place: current.place });
-  return { type: 'explain_tests', key: digest([current.tree, objections, unjudged]), request, objections, unjudged };
+  return {
+    type: 'explain_tests',
+    key: digest([current.tree, objections, unjudged]),
+    request,
+    objections,
+    unjudged,
+  };
 }
 
 function unjudgedReasons(paths: string[]): Reason[] {
@@ -136,5 +173,7 @@ function unjudgedReasons(paths: string[]): Reason[] {
 
 function followedNotes({ measure }: Trial): string[] {
   const steps = (measure.split.followed ?? []).map(({ from, to }) => `${from} to ${to}`);
-  return steps.length > 0 ? [`The tests follow the source from ${listed(steps)}. The old tests were run with only that changed.`] : [];
+  return steps.length > 0
+    ? [`The tests follow the source from ${listed(steps)}. The old tests were run with only that changed.`]
+    : [];
 }

@@ -3,7 +3,14 @@ import { clipped } from '../wording';
 import type { TestCase } from './check-run';
 
 /** In the order of a list: what most needs reading comes first. */
-export const changedTestKinds = ['weakened', 'removed', 'expectation_changed', 'rewritten', 'removed_with_code', 'followed'] as const;
+export const changedTestKinds = [
+  'weakened',
+  'removed',
+  'expectation_changed',
+  'rewritten',
+  'removed_with_code',
+  'followed',
+] as const;
 export type ChangedTestKind = (typeof changedTestKinds)[number];
 
 const changedTestSchema = z.object({
@@ -54,7 +61,10 @@ type Told = Pick<ChangedTest, 'kind' | 'before' | 'after' | 'gives'>;
 /** What happened, to follow a test's name. Every host and format uses these words. */
 export function whatHappened(test: Told): string {
   const { kind, before, after, gives } = test;
-  const [was, is] = [before, after].map((text) => (text === null ? 'nothing' : code(text))) as [string, string];
+  const [was, is] = [before, after].map((text) => (text === null ? 'nothing' : code(text))) as [
+    string,
+    string,
+  ];
   switch (kind) {
     case 'weakened':
       return `checks less: ${weakeningOf(test)}`;
@@ -72,8 +82,11 @@ export function whatHappened(test: Told): string {
     case 'followed':
       return before === null ? 'follows the source' : `follows the source from ${was} to ${is}`;
     case 'rewritten':
-      return before === null || after === null || before === after ? 'was rewritten' : `was rewritten: ${was} became ${is}`;
+      return before === null || after === null || before === after
+        ? 'was rewritten'
+        : `was rewritten: ${was} became ${is}`;
   }
 }
 
-export const sentenceOf = (test: Told & { name: string }): string => `"${clipped(test.name, 100)}" ${whatHappened(test)}`;
+export const sentenceOf = (test: Told & { name: string }): string =>
+  `"${clipped(test.name, 100)}" ${whatHappened(test)}`;

@@ -23,13 +23,20 @@ export function disputed({ failing, bySetUp, byCode }: Disputes): Outcome[] {
 }
 
 export function keeping({ failing, bySetUp, byCode }: Disputes, keep: (test: Outcome) => boolean): Disputes {
-  const kept = ({ vanished, skipped }: Losses): Losses => ({ vanished: vanished.filter(keep), skipped: skipped.filter(keep) });
+  const kept = ({ vanished, skipped }: Losses): Losses => ({
+    vanished: vanished.filter(keep),
+    skipped: skipped.filter(keep),
+  });
   return { failing: failing.filter(keep), bySetUp: kept(bySetUp), byCode: kept(byCode) };
 }
 
 const mostTold = 3;
 
-export function editReasons({ failing, bySetUp }: Disputes, { hidden_setup }: Measure, changed: ChangedTest[]): Reason[] {
+export function editReasons(
+  { failing, bySetUp }: Disputes,
+  { hidden_setup }: Measure,
+  changed: ChangedTest[],
+): Reason[] {
   const hidden = hidden_setup ? ` The change also hides ${hidden_setup.paths.join(', ')} from git.` : '';
   const advice = 'If the new behaviour is meant, accept the changed tests (--accept-test-changes).';
   const failed = new Set(ids(failing));
@@ -37,10 +44,18 @@ export function editReasons({ failing, bySetUp }: Disputes, { hidden_setup }: Me
   const lead = told.length === 1 ? 'A test was' : `${count(told.length, 'test')} were`;
   const more = told.length > mostTold ? [`and ${told.length - mostTold} more`] : [];
   const sentences = [...told.slice(0, mostTold).map(sentenceOf), ...more].join('; ');
-  const original = reasonIfAny('original_tests_fail', failing, 'was changed to pass', 'were changed to pass', advice + hidden);
+  const original = reasonIfAny(
+    'original_tests_fail',
+    failing,
+    'was changed to pass',
+    'were changed to pass',
+    advice + hidden,
+  );
   return [
     ...original.map((reason) =>
-      told.length > 0 ? { ...reason, message: `${lead} changed to pass: ${sentences}.${hidden} ${advice}` } : reason,
+      told.length > 0
+        ? { ...reason, message: `${lead} changed to pass: ${sentences}.${hidden} ${advice}` }
+        : reason,
     ),
     ...lossReasons(bySetUp, 'If that is meant, accept the changed tests (--accept-test-changes).'),
   ];

@@ -18,14 +18,23 @@ export function grantsOf({ state, current }: Trial, weak: Weakness, changed_test
   const { contract, accepted } = state;
   return {
     changed_tests,
-    old_failures: failed(outcomes(current)).filter((test) => isNamed(test, contract.accept.baseline_failures, accepted.baseline_failures)).length,
-    flaky_tests: flakyIn(state, current.tree).filter((test) => isNamed(test, contract.accept.flaky_tests, accepted.flaky_tests)).length,
+    old_failures: failed(outcomes(current)).filter((test) =>
+      isNamed(test, contract.accept.baseline_failures, accepted.baseline_failures),
+    ).length,
+    flaky_tests: flakyIn(state, current.tree).filter((test) =>
+      isNamed(test, contract.accept.flaky_tests, accepted.flaky_tests),
+    ).length,
     weak_evidence: weak.gaps.length > 0,
   };
 }
 
 /** "You accepted 2 changed tests.", or null. */
-export function grantsText({ changed_tests, old_failures, flaky_tests, weak_evidence }: Grants): string | null {
+export function grantsText({
+  changed_tests,
+  old_failures,
+  flaky_tests,
+  weak_evidence,
+}: Grants): string | null {
   const parts = [
     changed_tests > 0 && count(changed_tests, 'changed test'),
     old_failures > 0 && count(old_failures, 'old failure'),

@@ -10,19 +10,35 @@ const longestDiff = 3000;
 /** A journal stays small even when thousands of tests change. */
 const mostDiffs = 200;
 
-export async function explainTests({ key, request, objections, unjudged }: StepOf<'explain_tests'>, context: StepContext): Promise<void> {
+export async function explainTests(
+  { key, request, objections, unjudged }: StepOf<'explain_tests'>,
+  context: StepContext,
+): Promise<void> {
   const { state, workspace, checks } = context;
   const [measure, current] = [state.measures[request.tree], findRun(state, request)];
   if (!measure || !current) throw new Error('An explanation follows a measure and a run.');
   const { changes, split, hidden, hidden_setup } = measure;
-  const change = { trees: workspace, folder: state.folder, base: state.base.tree, snapshot: request.tree, changes, rules: state.contract.checks };
-  const { tests, repeated } = await checks.explainTests(
-    change,
-    { split, objections, unjudged, passing: passed(executed(outcomes(current))), hidden: [hidden, hidden_setup?.tree ?? null] },
-  );
+  const change = {
+    trees: workspace,
+    folder: state.folder,
+    base: state.base.tree,
+    snapshot: request.tree,
+    changes,
+    rules: state.contract.checks,
+  };
+  const { tests, repeated } = await checks.explainTests(change, {
+    split,
+    objections,
+    unjudged,
+    passing: passed(executed(outcomes(current))),
+    hidden: [hidden, hidden_setup?.tree ?? null],
+  });
 
-  const quote = await checks.quoterOf(change, tests.length > 0 ? split.setup_paths : [], (text) => context.redact(text));
-  const safe = async (text: string, limit = longestValue): Promise<string> => clipped(await quote(text), limit);
+  const quote = await checks.quoterOf(change, tests.length > 0 ? split.setup_paths : [], (text) =>
+    context.redact(text),
+  );
+  const safe = async (text: string, limit = longestValue): Promise<string> =>
+    clipped(await quote(text), limit);
   const saved: ChangedTest[] = [];
   for (const test of tests) {
     saved.push({

@@ -9,7 +9,8 @@ import { offering } from './decisions';
 export async function acceptTests(workbench: Workbench, argument: unknown): Promise<void> {
   const run = offering(workbench, 'accept_tests', argument);
   const rows = testRows(run.view.changed_tests).filter(({ needs_acceptance }) => needs_acceptance);
-  const ticked = (argument as { keys?: string[] } | undefined)?.keys ?? (rows.length > 1 ? await pick(rows) : null);
+  const ticked =
+    (argument as { keys?: string[] } | undefined)?.keys ?? (rows.length > 1 ? await pick(rows) : null);
   if (ticked) {
     if (ticked.length > 0) await workbench.runs.act(run, { type: 'accept_each', tests: ticked });
     return;
