@@ -85,7 +85,7 @@ async function examine({ path, status }: FileChange, change: Change, observed: O
     inline?.missesEdit(file, own).catch(() => true) ?? Promise.resolve(true);
   if (mayBeInline && !(await missesEdit())) return isSearched ? null : 'inline';
 
-  if (own.length === 0 && isPlain(file, outline, placeless, change)) return null;
+  if (own.length === 0 && (await isPlain(file, outline, placeless, change))) return null;
   const definesTests = own.length > 0 || (outline !== null && outline.tests.length > 0);
   if (definesTests && (await holdsOnlyTests(file, change))) return 'whole';
   return own.length > 0 ? 'among_code' : 'unclaimed';
@@ -120,26 +120,36 @@ async function isIncluded(
 }
 
 /** Whether a file cannot be where these tests, which name no file, are defined. */
-function isPlain(
+async function isPlain(
   { path, before }: Edited,
   outline: Outline | null,
   tests: TestCase[],
-  { rules }: Change,
-): boolean {
+  { rules, trees, base }: Change,
+): Promise<boolean> {
   if (classify(path, rules) === 'mixed' || declaresDependencies(path)) return true;
   if (outline)
-    return outline.sound && outline.tests.length === 0 && !(outline.asserts && quotesOne(before, tests));
+    return (
+      outline.sound &&
+      outline.tests.length === 0 &&
+      !(outline.asserts && quotedTitles(before, tests).length > 0)
+    );
   // With no parser to say otherwise, a source that has a test's title in it may be where that test is.
   if (isSource(path))
     return !tests.map(namesOf).some(([title = '']) => title.length > 2 && before.includes(title));
-  return prose.test(path) && !quotesOne(before, tests);
+  if (!prose.test(path)) return false;
+  // A manual often quotes the same words as a test file does, which is then where that test is.
+  for (const text of quotedTitles(before, tests)) {
+    const places = await trees.search(base, { text, limit: 200 });
+    if (!places.some((place) => classify(place.path, rules) === 'test')) return false;
+  }
+  return true;
 }
 
-function quotesOne(text: string, tests: TestCase[]): boolean {
+function quotedTitles(text: string, tests: TestCase[]): string[] {
   const quoted = new Set(
     [...text.matchAll(/(?:"|'|\bok\b[^\n"']*? - )([^"'\n]{3,})(?=["'\n])/g)].map(([, words]) => words),
   );
-  return tests.some((test) => quoted.has(namesOf(test)[0]));
+  return [...new Set(tests.map((test) => namesOf(test)[0] ?? ''))].filter((title) => quoted.has(title));
 }
 
 /** Taking a whole file for set-up would hide a change to any code in it from the base's tests. */
