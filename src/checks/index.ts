@@ -4,13 +4,14 @@ import { toolchains } from '../toolchains/all';
 import { describesProject } from '../toolchains/files';
 import { meaningOf, toolchainOf } from '../toolchains/source';
 import { account } from './account';
-import { builtFrom, isBuilt } from './account/builds';
+import { builtFrom, originOf } from './account/builds';
 import { explainTests } from './changed-tests/explain';
 import { quoterOf } from './changed-tests/quoting';
 import { weakenedTests } from './changed-tests/weakened';
 import { conflictMarkers } from './conflicts';
 import { findHints } from './hints/hints';
 import { importedSource } from './imported-source';
+import { makersOf } from './makers';
 import { runByExitCode, runCommands } from './run';
 import { createSandbox } from './sandbox/sandbox';
 import { classify, isTest } from './split/classify';
@@ -40,8 +41,9 @@ export function createChecks({
     quoterOf,
     weakenedTests,
     conflictMarkers,
-    isBuilt,
+    originOf,
     builtFrom,
+    makersOf,
     mergedTests: mergedTestFiles,
     importedSource,
     meaningOf,

@@ -48,6 +48,8 @@ export interface Observed {
   root: string;
   place: 'workspace' | 'scratch';
   outside: Outside;
+  /** The carried files that Panda found by trying, and for which no user has vouched. */
+  mended: string[];
 }
 
 /** Changed source, and what seems to have been built from it. */
@@ -56,6 +58,10 @@ export interface Build {
   outputs: string[];
   /** Where the output is: in the tree (and changed along or not), among the ignored files, or among the dependencies. */
   kept: 'changed' | 'unchanged' | 'ignored' | 'installed';
+  /** The tests are already known to need the output. */
+  needed?: boolean;
+  /** Nothing links the two, except that the output's origin is unknown. */
+  guessed?: boolean;
 }
 
 export interface Accounts {
@@ -110,10 +116,12 @@ export interface Checks {
   weakenedTests(request: ChangeRequest, split: Split, redact: Redact): Promise<Hint[]>;
   /** The files to which the change adds conflict markers. */
   conflictMarkers(request: ChangeRequest): Promise<string[]>;
-  /** By its path alone, whether a file is the output of a build. */
-  isBuilt(path: string): boolean;
-  /** Which of these ignored files seem to have been built from the changed ones. */
-  builtFrom(changes: FileChange[], ignored: string[]): Build[];
+  /** By its path alone: an ignored file holds local settings or a version, comes from a compiler, or may be anything. */
+  originOf(path: string): 'local' | 'compiled' | 'unknown';
+  /** Which ignored files seem to have been built from the changed ones. Less suspicion is enough for `mended` ones. */
+  builtFrom(changes: FileChange[], ignored: string[], mended: string[]): Build[];
+  /** The project's own commands that may make these ignored files, the likeliest first. */
+  makersOf(outputs: string[], request: Omit<ImportsRequest, 'ran'>): Promise<string[]>;
   /** Test files from which the change removed tests whose checks live on in others. */
   mergedTests(request: ChangeRequest, split: Split): Promise<string[]>;
   /** Source files that the tests' imports seem to name, the likeliest first. */

@@ -1,4 +1,5 @@
 import type { CheckRules } from '../core/contract';
+import type { CopyRules } from '../core/gate/mends';
 import type { Base, FileChange, Snapshot, TreeId } from '../core/snapshot';
 
 export type Target =
@@ -141,7 +142,7 @@ export interface Workspace extends Trees {
   /** Checks of one repository run one at a time, across processes. Not re-entrant. */
   exclusively<T>(work: () => Promise<T>): Promise<T>;
   /** A cleaned copy of the tree with cloned dependencies and carried files. Call inside `exclusively`. */
-  checkCopy(tree: TreeId, rules: CheckRules): Promise<CheckCopy>;
+  checkCopy(tree: TreeId, rules: CopyRules): Promise<CheckCopy>;
   /**
    * Lends a copy with no ignored or excluded files and no links out (an empty folder for a null tree), and
    * returns what it became. Excluded files count as unchanged. Several can be lent at once.

@@ -120,7 +120,22 @@ export interface Copy extends Relocation {
   paths: readonly string[];
 }
 
+/** One folder of a project whose tests need ignored files. */
+export interface MakerSite {
+  project: TreeProject;
+  folder: string;
+  outputs: string[];
+  /** The checks' own, which show the interpreter or package manager in use. */
+  commands: string[];
+  /** Whether a script or target of this name generates or builds. */
+  isTask(name: string): boolean;
+  /** Files, relative to the folder, that have such a name and mention an output. */
+  scripts: string[];
+}
+
 export interface CopyRules {
+  /** Commands that may make the outputs when run in the folder, and that write nowhere else. */
+  makers?(site: MakerSite): string[] | Promise<string[]>;
   /** Files among the dependencies where an installer writes the project's absolute path. */
   installRecords?: RegExp;
   /** Makes such a file work once it names the copy. */

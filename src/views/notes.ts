@@ -5,6 +5,7 @@ import type { Finding } from '../core/findings/finding';
 import { reviewsOf } from '../core/findings/ledger';
 import type { Review } from '../core/findings/review';
 import type { Probe } from '../core/gate/check-run';
+import { mendsNote } from '../core/gate/mends';
 import type { RunState } from '../core/run/state';
 import { count, listed } from '../core/wording';
 import { exactMeanScore } from './panel-view';
@@ -30,6 +31,7 @@ export function notesOf(
   const notes = [
     damage,
     ...(judgement?.notes ?? (advice ? judgeQuorum(contract.review, reviews).notes : [])),
+    mendsNote(state.mends),
     probeSummary(state.probes[snapshot]),
     contract.review.scores && reviews.length > 0 && scoreSummary(reviews, contract.review.score_threshold),
     selfChecked.length > 0 &&

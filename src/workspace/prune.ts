@@ -3,6 +3,7 @@ import type { TreeId } from '../core/snapshot';
 import { namesIn } from '../system/disk';
 import { mapInBatches, removeAll, replaceFile, statOf } from '../system/files';
 import { copiesFolderOf } from './copies/checkout';
+import { shortFolderOf } from './copies/places';
 import { createGit, gitEnvironment, type Git } from './git/command';
 import { storeFolder } from './git/store';
 import { tryLock } from './lock';
@@ -36,7 +37,9 @@ export async function pruneWorkspace(
   for (const name of (await namesIn(copiesFolderOf(home))).filter((each) => !each.includes('.'))) {
     const slot = path.join(copiesFolderOf(home), name);
     const release = (await olderThan(slot, IDLE_COPY_MS)) ? await tryLock(slot) : null;
-    if (release) await removeAll(slot).finally(release);
+    if (!release) continue;
+    const folders = [await shortFolderOf(slot), slot].filter((folder) => folder !== null);
+    await Promise.all(folders.map(removeAll)).finally(release);
   }
 
   const objects = path.join(gitDir, 'objects');

@@ -362,9 +362,8 @@ it('does not tolerate an old failure that now fails in another way', async () =>
 
 it('keeps a waiver for the cause that was shown, and for no other', async () => {
   const repo = scenario({
-    '.gitignore': '.env\n',
     'a.txt': 'a',
-    'test.sh': '[ ! -e needs-env ] || [ -e .env ]\n',
+    'test.sh': '[ ! -e needs-hook ] || [ -e .git/hook ]\n',
     'spec.sh': 'true\n',
   });
   const run = (...commands: string[]) =>
@@ -376,7 +375,7 @@ it('keeps a waiver for the cause that was shown, and for no other', async () => 
   expect((await run('sh test.sh')).status).toBe('checks_passed');
   expect((await run('sh test.sh', 'sh spec.sh')).codes).toEqual(['weak_evidence']);
 
-  repo.commit({ 'needs-env': '' });
-  repo.write({ 'a.txt': 'd', '.env': '' });
-  expect(said(await run('sh test.sh'))).toMatch(/The tests need \.env, which git ignores/);
+  repo.commit({ 'needs-hook': '' });
+  repo.write({ 'a.txt': 'd', '.git/hook': '' });
+  expect(said(await run('sh test.sh'))).toMatch(/fail in a scratch copy but not in the workspace/);
 });

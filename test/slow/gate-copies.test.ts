@@ -79,20 +79,6 @@ describe('the scratch copy', () => {
     expect(await check(repo)).toMatchObject(unavailable(/even with src\/math\.js broken/));
   });
 
-  it('asks for an ignored .env, and has it once it is carried', async () => {
-    const repo = scenario({
-      ...calculator,
-      '.gitignore': '.env\n',
-      'test/env.test.js':
-        "import fs from 'node:fs';\nimport test from 'node:test';\ntest('reads', () => void fs.readFileSync('.env'));\n",
-    });
-    repo.write({ '.env': 'MODE=test\n', ...comment });
-    expect(await check(repo)).toMatchObject(unavailable(/\.env.*carry_files/));
-    repo.commit(config({ carry_files: ['.env'] }));
-    repo.write(fix);
-    expect(await check(repo, '--kind', 'fix')).toMatchObject(complete);
-  });
-
   it('is not doubted for tests that import no source, nor for a lint command', async () => {
     const repo = scenario({
       ...calculator,

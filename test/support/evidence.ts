@@ -188,7 +188,7 @@ export const traced = (snapshot = 'new', place: 'workspace' | 'scratch' = 'works
   type: 'tests_traced',
   snapshot,
   place,
-  trace: { gaps: [], not_run: [], borrowed: [], undeclared: [], pass_with_ignored: [] },
+  trace: { gaps: [], not_run: [], borrowed: [], undeclared: [] },
 });
 
 /** All that the gate needs to pass the snapshot. */

@@ -5,6 +5,7 @@ import type { Build, Observed } from '../../ports/checks';
 import { mapInBatches } from '../../system/files';
 import { toolchains } from '../../toolchains/all';
 import { escapeRegExp } from '../../toolchains/data';
+import { describesProject } from '../../toolchains/files';
 import { isSource, toolchainOf } from '../../toolchains/source';
 import { classify } from '../split/classify';
 import type { Change } from './change';
@@ -13,7 +14,7 @@ const recipes = toolchains.flatMap(({ files }) => files.builds ?? []);
 /** Each costs a run. Any further sources of the same output are tried together. */
 const mostTriedAlone = 3;
 
-export const isBuilt = (path: string): boolean => recipes.some(({ to }) => to.test(path));
+const isBuilt = (path: string): boolean => recipes.some(({ to }) => to.test(path));
 
 const stemOf = (path: string): string => posix.basename(path).replace(/(?<=.)\..*/, '');
 /** The folder above `src`, `lib` or `dist`; "" where the path shows none. */
@@ -51,16 +52,58 @@ function pair(sources: string[], outputs: string[], kept: Build['kept'], belongs
 const pathsOf = (changes: FileChange[]): string[] =>
   changes.filter(({ status }) => status !== 'deleted').map(({ path }) => path);
 
+const local =
+  /(^|\/)(\.env([.-][^/]*)?|\.envrc|\.flaskenv|\.dev\.vars|\.npmrc|[^/]+\.(env|pem|key|crt)|_*(scm_|git_?)?version_*(\.\w+)?|([^/]*[._-])?(local|secrets?|credentials)([._-][^/]*)?)$/i;
+/** What nothing is made from: prose, pictures, and the settings of other tools. */
+const makesNothing =
+  /^\.[^/]*(\/|$)|(^|\/)(docs?\/|\.[^/]*$|[A-Z]+(\.txt)?$)|\.(mdx?|rst|adoc|png|jpe?g|gif)$/;
+
+export function originOf(path: string): 'local' | 'compiled' | 'unknown' {
+  if (isBuilt(path)) return isSource(path) ? 'unknown' : 'compiled';
+  return local.test(path) ? 'local' : 'unknown';
+}
+
 /** Ignored source is nearly always made by something, so sharing a changed file's name is enough. */
-export function builtFrom(changes: FileChange[], ignored: string[]): Build[] {
+export function builtFrom(changes: FileChange[], ignored: string[], mended: string[]): Build[] {
   const isNamesake = (source: string, output: string): boolean =>
     (isSource(output) || isBuilt(output)) &&
     !/^(\.|__)/.test(stemOf(source)) &&
     stemOf(output).includes(stemOf(source));
-  return pair(pathsOf(changes), ignored, 'ignored', isNamesake);
+  const needed = new Set(mended);
+  const all = changes.map(({ path }) => path);
+  const found = [
+    ...pair(
+      pathsOf(changes),
+      ignored.filter((path) => !needed.has(path)),
+      'ignored',
+      isNamesake,
+    ),
+    ...pair(all, mended, 'ignored', isNamesake).map((build) => ({ ...build, needed: true })),
+  ];
+
+  // Nobody has said where a mended file comes from, so any file that the tests do not read may be its source.
+  const paired = new Set(found.flatMap(({ sources }) => sources));
+  const rest = changes.flatMap(({ path, status }) =>
+    paired.has(path) ||
+    makesNothing.test(path) ||
+    describesProject(path) ||
+    (status === 'deleted' && isSource(path))
+      ? []
+      : [path],
+  );
+  const mayFeed = (source: string, output: string): boolean =>
+    originOf(output) === 'unknown' || (originOf(output) === 'compiled' && !isSource(source));
+  // Data is tried apart from source, which the tests nearly always notice.
+  const guessed = [rest.filter((path) => !isSource(path)), rest.filter(isSource)]
+    .flatMap((some) => pair(some, mended, 'ignored', mayFeed))
+    .map((build) => ({ ...build, needed: true, guessed: true }));
+  return [...found, ...guessed];
 }
 
-export async function findBuilds(change: Change, { split, outside, root }: Observed): Promise<Build[]> {
+export async function findBuilds(
+  change: Change,
+  { split, outside, mended, root }: Observed,
+): Promise<Build[]> {
   const code = change.changes.filter(
     ({ path }) => !split.setup_paths.includes(path) || split.searched_for_tests?.includes(path),
   );
@@ -72,7 +115,11 @@ export async function findBuilds(change: Change, { split, outside, root }: Obser
     if (copy && installed.length < mostTriedAlone)
       installed.push({ sources: [source], outputs: [copy], kept: 'installed' });
   }
-  return [...builtFrom(code, outside.carried), ...(await committedBuilds(sources, change)), ...installed];
+  return [
+    ...builtFrom(code, outside.carried, mended),
+    ...(await committedBuilds(sources, change)),
+    ...installed,
+  ];
 }
 
 async function committedBuilds(sources: string[], change: Change): Promise<Build[]> {

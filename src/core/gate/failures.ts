@@ -51,10 +51,7 @@ export function failureReasons(trial: Trial, real: Outcome[]): Reason[] {
   const old = oldFailures(trial, real);
   const borrowed = trace?.borrowed ?? [];
   const doubted = borrowed.length > 0 ? intersect(real, failed(before)) : [];
-  const passedBefore = [
-    ...passed(before),
-    ...before.filter(({ id }) => trace?.pass_with_ignored.includes(id)),
-  ];
+  const passedBefore = passed(before);
   const files = new Set(passedBefore.map(({ file }) => file));
   const fresh = without(real, [...old, ...doubted]);
   const broken = new Set(intersect(fresh, passedBefore));
@@ -120,10 +117,9 @@ function oldFailures({ state, current, baseline, trace }: Trial, failures: Outco
     new Set(atBase.map(wordsOf)),
     new Set(others.map(wordsOf)),
   ];
-  const spurious = new Set(trace.pass_with_ignored);
   // A message that holds a time or a random value differs between any two runs, and then says nothing.
   const readsAnew = (test: Outcome): boolean => repeated.has(wordsOf(test)) && !words.has(wordsOf(test));
-  return shared.filter((test) => kinds.has(kindOf(test)) && !readsAnew(test) && !spurious.has(test.id));
+  return shared.filter((test) => kinds.has(kindOf(test)) && !readsAnew(test));
 }
 
 /** A suite that fails as a whole could hide any new failure behind the old one. */

@@ -23,8 +23,6 @@ export const traceSchema = z.object({
   borrowed: z.array(z.string()),
   /** Installed packages that the change begins to import, and that no manifest asks for. */
   undeclared: z.array(z.object({ name: z.string(), path: z.string() })),
-  /** Tests that fail at the base only for want of an ignored file. */
-  pass_with_ignored: z.array(z.string()),
 });
 export type Trace = z.infer<typeof traceSchema>;
 

@@ -94,7 +94,7 @@ export function judgeWeakness(run: RunState, measure: Measure, { state, gaps }: 
   if (open.length === 0)
     return noted(`Weak evidence, waived by you: the cross-check is ${state}. ${causes(gaps)}`);
   const waiver = waivable(gaps).length > 0 ? ' To go on without it, use --allow-weak-evidence.' : '';
-  return against({ code: 'weak_evidence', message: `The cross-check is ${state}. ${causes(open)}${waiver}` });
+  return against({ code: 'weak_evidence', message: `${causes(open)}${waiver}` });
 }
 
 /** What a waiver of these gaps would name. None is offered while a part of the change is untested. */

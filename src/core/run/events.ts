@@ -10,6 +10,7 @@ import {
 import { briefSchema, reviewSchema, seatCallSchema } from '../findings/review';
 import { explanationSchema } from '../gate/changed-tests';
 import { checkRunSchema, measureSchema, probeSchema, splitSchema } from '../gate/check-run';
+import { mendsSchema } from '../gate/mends';
 import { copyProofSchema, traceSchema } from '../gate/trace';
 import { reasonSchema, statusSchema } from '../reasons';
 import { baseSchema, snapshotSchema } from '../snapshot';
@@ -114,6 +115,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('research_finished', { brief: briefSchema }),
   /** The contract with its open fields filled in. */
   event('contract_drafted', { contract: contractSchema, preview: previewSchema }),
+  /** Replaces the earlier mends, and voids what was run in the copy under them. */
+  event('copy_mended', { mends: mendsSchema }),
   event('copy_proved', copyProofSchema.shape),
   event('repair_command_started', { cycle: z.number(), command: z.string() }),
   event('write_finished', { cycle: z.number(), from: z.string(), snapshot: z.string(), summary: z.string() }),

@@ -1,10 +1,11 @@
 import type { Contract } from '../contract';
 import { digest } from '../digest';
 import { checkKey } from '../gate/check-run';
+import { noMends } from '../gate/mends';
 import { isGreen } from '../gate/test-results';
 import type { Snapshot } from '../snapshot';
 import type { Entry, EventOf, RunEvent } from './events';
-import { forgetChecks, forgetOutages } from './outages';
+import { forgetChecks, forgetCopyRuns, forgetOutages } from './outages';
 import type { Keyed, Round, RunState } from './state';
 
 /** The only way to a run's state. */
@@ -40,6 +41,7 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     preview: null,
     advance_approval: null,
     approval: null,
+    mends: noMends,
     copy_proof: null,
     repair_command: null,
     write_failure: null,
@@ -227,6 +229,8 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
       return { brief: event.brief };
     case 'contract_drafted':
       return { ...withContract(event.contract), preview: event.preview, drafted: true };
+    case 'copy_mended':
+      return { ...forgetCopyRuns(state), mends: event.mends };
     case 'copy_proved':
       return { copy_proof: { fault: event.fault, untested: event.untested, ignored: event.ignored } };
     case 'repair_command_started':

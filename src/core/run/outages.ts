@@ -51,6 +51,18 @@ export function forgetChecks(state: RunState, snapshot: TreeId): Partial<RunStat
   };
 }
 
+/** Drops what was run in the copy. Earlier candidates are history, and keep their runs. */
+export function forgetCopyRuns({ rounds, checks, traces }: RunState): Partial<RunState> {
+  const latest = rounds.at(-1)?.snapshot;
+  const history = rounds.flatMap(({ snapshot, place }) =>
+    place === 'scratch' && snapshot !== latest ? [snapshot] : [],
+  );
+  return {
+    checks: filtered(checks, ({ place, tree }) => place === 'workspace' || history.includes(tree)),
+    traces: without(traces, latest),
+  };
+}
+
 function without<Value>(map: Keyed<Value>, dropped: string | undefined): Keyed<Value> {
   return Object.fromEntries(Object.entries(map).filter(([key]) => key !== dropped));
 }

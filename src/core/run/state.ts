@@ -4,6 +4,7 @@ import type { Claim, ClaimCheck, Dismissal, ReproductionResult } from '../findin
 import type { Brief, Review, SeatCall } from '../findings/review';
 import type { Explanation } from '../gate/changed-tests';
 import type { CheckRun, Measure, Probe } from '../gate/check-run';
+import type { Mends } from '../gate/mends';
 import type { CopyProof, Trace } from '../gate/trace';
 import type { Reason, Status } from '../reasons';
 import type { Base, Snapshot, TreeId } from '../snapshot';
@@ -68,6 +69,7 @@ export interface RunState {
   /** Who approved the contract before it was drafted. */
   advance_approval: string | null;
   approval: EventOf<'contract_approved'> | null;
+  mends: Mends;
   copy_proof: CopyProof | null;
 
   rounds: Round[];

@@ -9,18 +9,26 @@ import type { StepContext } from '../../ports/step-context';
 import { executeCheck, movedByOthers } from './execute';
 
 /** Runs a check at most once in a run, and records it as evidence. */
-export async function recordCheck(request: CheckRequest, context: StepContext): Promise<CheckRun> {
-  return findRun(context.state, request) ?? recordCheckAgain(request, context);
+export async function recordCheck(
+  request: CheckRequest,
+  context: StepContext,
+  proved?: boolean,
+): Promise<CheckRun> {
+  return findRun(context.state, request) ?? recordCheckAgain(request, context, proved);
 }
 
-export async function recordCheckAgain(request: CheckRequest, context: StepContext): Promise<CheckRun> {
+export async function recordCheckAgain(
+  request: CheckRequest,
+  context: StepContext,
+  proved?: boolean,
+): Promise<CheckRun> {
   const { state } = context;
   const judged = state.rounds.at(-1)?.snapshot;
   const red = judged && state.measures[judged]?.split.new_tests_tree;
   const mayFail = request.tree !== judged && request.tree === red;
   const confined = isConfined(request, state);
 
-  let run = await executeCheck(request, { confined }, context);
+  let run = await executeCheck(request, { confined, proved }, context);
   if (run.moved.length > 0 && run.results.length > 0) run = await withoutByProducts(run, context);
   if (confined && !mayFail && failed(outcomes(run)).length > 0) run = await blameConfinement(run, context);
   if (request.place === 'scratch' && request.tree === judged && failed(outcomes(run)).length > 0)

@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { digest } from '../../core/digest';
 import type { CheckRequest, CheckRun } from '../../core/gate/check-run';
 import { checkRunSchema } from '../../core/gate/check-run';
+import type { CopyRules, Mends } from '../../core/gate/mends';
+import { copyRules } from '../../core/gate/mends';
 import { isGreen } from '../../core/gate/test-results';
 import type { TreeId } from '../../core/snapshot';
 import type { CommandOutcome } from '../../ports/checks';
@@ -10,8 +12,12 @@ import type { CheckCopy } from '../../ports/workspace';
 
 export interface Execution {
   confined: boolean;
-  /** The ignored files that the copy gets, in place of the contract's `carry_files`. */
-  carry?: string[];
+  /** Tried in place of the run's own. */
+  mends?: Mends;
+  /** Laid over the rules, for a trial whose result is no evidence and is never cached. */
+  rules?: Partial<CopyRules>;
+  /** An earlier check has proved the copy, although this run has not said so yet. */
+  proved?: boolean;
   /** Sees the copy as the checks have left it. */
   afterwards?: (copy: CheckCopy) => Promise<void>;
 }
@@ -33,17 +39,18 @@ export async function executeCheck(
   context: StepContext,
 ): Promise<CheckRun> {
   const { state, workspace, cache } = context;
-  const rules = state.contract.checks;
+  const rules = { ...copyRules({ ...state, mends: how.mends ?? state.mends }), ...how.rules };
   const { tree, place, rerun, only, tests_only } = request;
-  const isOrdinary = !rerun && !how.confined && !how.carry && only === null && !tests_only;
+  const isOrdinary = !rerun && !how.confined && !how.rules && only === null && !tests_only;
   const environment = isOrdinary ? await workspace.environment(tree, rules) : '';
-  const { commands, setup_commands, build_commands, junit_xml } = rules;
+  const { commands, setup_commands, build_commands, junit_xml, short_path } = rules;
   const keyIn = (where: CheckRequest['place']): string =>
-    `baseline:${digest([tree, where, commands, setup_commands, build_commands, junit_xml, state.folder, environment])}`;
+    `baseline:${digest([tree, where, commands, setup_commands, build_commands, junit_xml, state.folder, environment, short_path])}`;
 
   if (isOrdinary && !state.fresh && place === 'scratch' && tree === state.base.tree) {
     // What passed in the workspace yesterday is today's baseline, once it is committed.
-    const keys = [keyIn('scratch'), ...(state.copy_proof?.fault === null ? [keyIn('workspace')] : [])];
+    const isProved = how.proved ?? state.copy_proof?.fault === null;
+    const keys = [keyIn('scratch'), ...(isProved ? [keyIn('workspace')] : [])];
     for (const key of keys) {
       const remembered = rememberedSchema.safeParse(await cache.get(key));
       if (remembered.success)
@@ -52,7 +59,7 @@ export async function executeCheck(
   }
 
   const ran = await workspace.exclusively(() =>
-    place === 'workspace' ? inWorkspace(request, context) : inCopy(request, how, context),
+    place === 'workspace' ? inWorkspace(request, context) : inCopy(request, rules, how, context),
   );
   const outcomes = await Promise.all(ran.outcomes.map((outcome) => redacted(outcome, context)));
   const run = { ...(await stored(request, outcomes, how, context)), moved: ran.moved };
@@ -99,12 +106,12 @@ export async function movedByOthers(tree: TreeId, { workspace }: StepContext): P
 
 async function inCopy(
   { tree, only, tests_only }: CheckRequest,
-  { confined, carry, afterwards }: Execution,
+  rules: CopyRules,
+  { confined, afterwards, ...trial }: Execution,
   context: StepContext,
 ): Promise<Ran> {
   const { state, workspace, checks, deadline } = context;
-  const rules = state.contract.checks;
-  const copy = await workspace.checkCopy(tree, { ...rules, carry_files: carry ?? rules.carry_files });
+  const copy = await workspace.checkCopy(tree, rules);
   const outcomes = await checks.run({
     root: copy.root,
     folder: state.folder,
@@ -120,12 +127,12 @@ async function inCopy(
     await copy.markSetUp();
   await afterwards?.(copy);
   // Code that the user has not read does not get to say which files Panda overlooks.
-  if (state.rounds.at(-1)?.origin !== 'written' && !carry && isOwn(tree, context))
+  if (state.rounds.at(-1)?.origin !== 'written' && !trial.mends && !trial.rules && isOwn(tree, context))
     await copy.learnByProducts();
-  return {
-    outcomes: outcomes.filter(({ role, exit_code }) => role !== 'setup' || exit_code !== 0),
-    moved: [],
-  };
+  // What only the copy runs is left out while it works, so that both places give the same list.
+  const isCopysOwn = ({ role, command }: CommandOutcome): boolean =>
+    role === 'setup' || (role === 'build' && !state.contract.checks.build_commands.includes(command));
+  return { outcomes: outcomes.filter((each) => !isCopysOwn(each) || each.exit_code !== 0), moved: [] };
 }
 
 function isOwn(tree: string, { state }: StepContext): boolean {

@@ -1,9 +1,13 @@
 import type { CheckRun } from '../../core/gate/check-run';
+import { quoted } from '../../core/gate/mends';
+import { checkOf } from '../../core/gate/runs';
+import { failed, faults, outcomes, subtract } from '../../core/gate/test-results';
 import type { Gap } from '../../core/gate/trace';
 import { listed } from '../../core/wording';
 import type { Build } from '../../ports/checks';
 import type { StepContext } from '../../ports/step-context';
 import { testsNotice } from './break-files';
+import { recordCheck } from './evidence';
 
 /** A checkout writes a source and what was built from it moments apart, in either order. */
 const sameMomentMs = 1000;
@@ -37,10 +41,19 @@ export async function untestedBuilds(
     // Output that the change brings along was built for it, unless its source was saved later still.
     if (kept === 'changed' && (current.place === 'scratch' || !stale.includes(build))) continue;
     const isUsed =
-      used.get(outputs.join()) ?? (kept === 'installed' || (await testsNotice(outputs, current, context)));
+      used.get(outputs.join()) ??
+      (kept === 'installed' || build.needed === true || (await testsNotice(outputs, current, context)));
     used.set(outputs.join(), isUsed);
     if (!isUsed || (await testsNotice(sources, current, context))) continue;
 
+    if (build.guessed) {
+      gaps.push({
+        keys: sources.map((source) => `built from ${source}`),
+        message: `The tests need ${listed(outputs, 3)}, which git ignores and which may be made from ${listed(sources)}. No test reads that itself, so the change to it may be untested. If a command makes the ignored file, put it in build_commands; if the file is written by hand, list it in carry_files.`,
+        sources,
+      });
+      continue;
+    }
     const untested = kept === 'unchanged' || stale.includes(build);
     const effect = untested
       ? 'so the change to it was not tested'
@@ -53,4 +66,17 @@ export async function untestedBuilds(
     });
   }
   return gaps;
+}
+
+export const outdatedMessage = (commands: string[]): string =>
+  `The tests pass only on what ${quoted(commands)} made earlier, and fail once that is made anew. Run it in your folder, and mend what then fails.`;
+
+/** A build that only the copy runs leaves the workspace with old output, so a pass there is not enough. */
+export async function outdatedOutput(current: CheckRun, context: StepContext): Promise<Gap[]> {
+  const { build } = context.state.mends;
+  if (build.length === 0) return [];
+  const copied = await recordCheck(checkOf(current.tree), context);
+  const worse =
+    faults(copied).length + subtract(failed(outcomes(copied)), failed(outcomes(current))).length > 0;
+  return worse ? [{ keys: ['outdated'], message: outdatedMessage(build), untested: true }] : [];
 }

@@ -1,13 +1,13 @@
 import type { CheckRun } from '../../core/gate/check-run';
+import { copyRules } from '../../core/gate/mends';
 import { checkOf, findRun } from '../../core/gate/runs';
-import { executed, failed, intersect, isGreen, isTest, outcomes } from '../../core/gate/test-results';
+import { executed, failed, intersect, isGreen, outcomes } from '../../core/gate/test-results';
 import { copyGap } from '../../core/gate/weak-evidence';
 import type { StepOf } from '../../core/run/step';
 import type { Accounts } from '../../ports/checks';
 import type { StepContext } from '../../ports/step-context';
 import { testsNotice } from '../checking/break-files';
-import { passWithIgnored } from '../checking/ignored-needs';
-import { untestedBuilds } from '../checking/stale-builds';
+import { outdatedOutput, untestedBuilds } from '../checking/stale-builds';
 
 /** Each costs a run. Any further ones are broken together. */
 const mostTriedAlone = 3;
@@ -37,7 +37,8 @@ export async function trace({ request }: StepOf<'trace'>, context: StepContext):
       blind: current.results.some(({ role, tests }) => role === 'test' && tests === null),
       root: workspace.root,
       place,
-      outside: await workspace.outside(snapshot, rules),
+      outside: await workspace.outside(snapshot, copyRules(state)),
+      mended: state.mends.carry,
     },
   );
 
@@ -45,20 +46,21 @@ export async function trace({ request }: StepOf<'trace'>, context: StepContext):
   // A failure of the change's own ends the check, so no run is spent on what a pass would have to show.
   const mayPass = hasCopy && (isGreen(current) || old.length > 0);
   const built = mayPass ? await untestedBuilds(accounts.builds, current, context) : [];
-  const spurious = baseline && old.length > 0 ? await passWithIgnored(baseline, context) : [];
+  const outdated = mayPass ? await outdatedOutput(current, context) : [];
   await context.record({
     type: 'tests_traced',
     snapshot,
     place,
     split: accounts.split,
     trace: {
-      gaps: [...accounts.gaps, ...built.map(({ keys, message, untested }) => ({ keys, message, untested }))],
+      gaps: [
+        ...accounts.gaps,
+        ...outdated,
+        ...built.map(({ keys, message, untested }) => ({ keys, message, untested })),
+      ],
       not_run: [...accounts.unrun, ...(mayPass ? await unnoticed(accounts, current, context) : [])].sort(),
       borrowed: [...accounts.borrowed, ...built.flatMap(({ sources }) => sources)],
       undeclared: accounts.undeclared,
-      pass_with_ignored: spurious
-        .filter((test) => isTest(test) || test.failure === 'load')
-        .map(({ id }) => id),
     },
   });
 }

@@ -30,6 +30,10 @@ async function outerGoWork(named: string | undefined, relocation: Relocation): P
 
 export const copy: CopyRules = {
   manifests: /(^|\/)go\.(mod|work)$/,
+  makers: ({ project, folder, outputs }) =>
+    project.has(path.posix.join(folder, 'go.mod')) && outputs.some((file) => file.endsWith('.go'))
+      ? ['go generate ./...']
+      : [],
   async relocate(place, env): Promise<Record<string, string>> {
     const text =
       place.paths.some((file) => file.endsWith('go.mod')) && (await outerGoWork(env.GOWORK, place));

@@ -3,12 +3,12 @@ import path from 'node:path';
 import { quotesPathTo } from '../path-modules';
 import type { Toolchain } from '../toolchain';
 import { commands } from './commands';
+import { copy } from './copy';
 import { dependencies } from './dependencies';
 import { detect, standsApart } from './detect';
 import { files } from './files';
 import { hints } from './hints';
 import { inSourceTests } from './in-source-tests';
-import { plugAndPlay } from './plug-n-play';
 import { attach, output, runners } from './runners';
 import { setUp } from './set-up';
 import { syntax } from './syntax';
@@ -59,10 +59,6 @@ export const javascript: Toolchain = {
   inlineTests: inSourceTests,
   setUp,
   dependencies,
-  copy: {
-    installRecords: /(^|\/)(\.modules\.yaml|\.pnpm-workspace-state[^/]*)$/,
-    moved: plugAndPlay,
-    manifests: /(^|\/)(package|[jt]sconfig)\.json$/,
-  },
+  copy,
   hints,
 };

@@ -1,6 +1,7 @@
+import { posix } from 'node:path';
 import { named } from '../file-kinds';
 import type { Site } from '../site';
-import type { Detected, Toolchain } from '../toolchain';
+import type { Detected, MakerSite, Toolchain } from '../toolchain';
 import { makeDivider } from './divider';
 import { followMake } from './follow';
 import { makefileNames, parseMakefile } from './makefile';
@@ -14,10 +15,27 @@ async function detectMake(site: Site): Promise<Detected> {
   return { commands: target ? [`make ${target}`] : [] };
 }
 
+/** Targets that are named for an output or for such a task, and shell scripts of that kind. */
+async function makers(site: MakerSite): Promise<string[]> {
+  const { project, folder, outputs, scripts } = site;
+  const file = makefileNames.map((name) => posix.join(folder, name)).find((path) => project.has(path));
+  const entries = parseMakefile((file && (await project.read(file))) ?? '');
+  const targets = entries.flatMap(({ kind, names }) => (kind === 'rule' ? names : []));
+  const files = targets.filter(
+    (name) => /^[\w./-]+$/.test(name) && outputs.includes(posix.join(folder, name)),
+  );
+  return [
+    ...(files.length > 0 ? [`make ${files.join(' ')}`] : []),
+    ...targets.filter((name) => site.isTask(name)).map((name) => `make ${name}`),
+    ...scripts.filter((script) => script.endsWith('.sh')).map((script) => `bash ${script}`),
+  ];
+}
+
 export const make: Toolchain = {
   files: { source: [], mixed },
   detectOtherwise: detectMake,
   commands: { follow: followMake },
+  copy: { makers },
   output: {
     cannotStart: [
       /^g?make(?:\[\d+])?: \*\*\* (?:No rule to make target|No targets specified|.* Error 127).*$/m,

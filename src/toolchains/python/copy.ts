@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { joinPath } from '../../core/paths';
 import { textOf } from '../../system/disk';
 import { replaceFile } from '../../system/files';
 import type { Copy, CopyRules } from '../toolchain';
@@ -41,6 +42,19 @@ export const copy: CopyRules = {
     /\.(pth|egg-link)$|(^|\/)(__editable__[^/]*\.py|_[^/]*editable[^/]*\.py|direct_url\.json|pyvenv\.cfg)$/,
   mendRecord: withUsableShebang,
   manifests: /(^|\/)pyproject\.toml$/,
+
+  makers({ project, folder, outputs, commands, scripts }) {
+    const python =
+      commands
+        .map((command) => /(?<=^|&& )[^&|;]*?\bpython[\d.]*(\.exe)?(?= )/.exec(command)?.[0])
+        .find(Boolean) ?? (process.platform === 'win32' ? 'python' : 'python3');
+    const hasExtension =
+      project.has(joinPath(folder, 'setup.py')) && outputs.some((file) => /\.(so|pyd)$/.test(file));
+    return [
+      ...scripts.filter((file) => file.endsWith('.py')).map((file) => `${python} ${file}`),
+      ...(hasExtension ? [`${python} setup.py build_ext --inplace`] : []),
+    ];
+  },
 
   // An environment outside the workspace (a shared venv, conda, Poetry's cache) cannot be cloned, and which one a
   // command will use cannot be known. So whichever interpreter starts turns its editable installs to the copy.

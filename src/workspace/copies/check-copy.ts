@@ -1,8 +1,8 @@
 import { mkdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import type { CheckRules } from '../../core/contract';
 import { digest } from '../../core/digest';
+import type { CopyRules } from '../../core/gate/mends';
 import type { TreeId } from '../../core/snapshot';
 import type { CheckCopy } from '../../ports/workspace';
 import { mapInBatches, readRecord, removeAll, replaceFile, statOf } from '../../system/files';
@@ -15,15 +15,17 @@ import { captureFiles, type Capture } from '../snapshots/capture';
 import { copyIndex, withTemporaryFolder } from '../snapshots/indexes';
 import { expandTree } from '../snapshots/nested';
 import { listTree } from '../trees/listing';
-import { carryBack, copiesFolderOf, plantRepository, resetCheckout, type Checkout } from './checkout';
+import { carryBack, copiesFolderOf, resetCheckout, type Checkout } from './checkout';
 import { cloneDependency, cloneFile, leadsBack, leaksIn } from './clone';
 import { copyVariables } from './copy-variables';
+import { plantHistory } from './history';
 import { linkNeighbours, MANIFEST } from './neighbours';
+import { shortPlace, usualPlace } from './places';
 import { installedAmong, stampOf, stampsOf, type Surroundings } from './surroundings';
 
 interface CheckCopyRequest {
   tree: TreeId;
-  rules: CheckRules;
+  rules: CopyRules;
   folder: string;
   surroundings: Surroundings;
   env: NodeJS.ProcessEnv;
@@ -41,17 +43,13 @@ const installSchema = z.object({
 });
 type Install = z.infer<typeof installSchema>;
 
-/** The copy lies this deep in its slot, under the workspace's own last names, so that `../x` has a place. */
-const DEPTH = 3;
-
 export const checkSlotOf = (home: string): string => path.join(copiesFolderOf(home), 'checks');
 
 export async function prepareCheckCopy(store: Store, request: CheckCopyRequest): Promise<CheckCopy> {
   const { tree, rules, folder, surroundings, onProgress } = request;
   await mkdir(checkSlotOf(store.home), { recursive: true });
-  const slot = await realpath(checkSlotOf(store.home));
-  const fence = path.join(slot, 'files');
-  const root = path.join(fence, ...store.root.split(path.sep).slice(1).slice(-DEPTH));
+  const placeIn = rules.short_path ? shortPlace : usualPlace;
+  const { slot, fence, root } = await placeIn(await realpath(checkSlotOf(store.home)), store.root);
   const index = path.join(slot, 'index');
   // The user's own settings make the files, so that line ends, filters and sparse patterns are the workspace's.
   const git = store.git.at({ cwd: root, env: { GIT_WORK_TREE: root, GIT_INDEX_FILE: index } });
@@ -74,7 +72,7 @@ export async function prepareCheckCopy(store: Store, request: CheckCopyRequest):
   const install = await cloneMissing(intact ? kept : nothingFor(purpose), request, relocation);
   await replaceFile(record, JSON.stringify(install));
   await carryFiles(surroundings.carried, relocation);
-  if (store.isRepository) await plantRepository(store, checkout, given, false);
+  if (store.isRepository) await plantHistory(store, checkout, given);
 
   const manifests = [...surroundings.carried, ...paths].filter((file) => MANIFEST.test(file));
   const leakyManifests = await linkNeighbours(manifests, fence, relocation);

@@ -14,7 +14,7 @@ import { allNames, allPatterns, insideInstalled, isInstalledName } from '../../t
 import type { Store } from '../git/store';
 import { pathFault } from '../safe-path';
 import { generatedFinder } from '../snapshots/generated';
-import { looseAmong } from '../snapshots/ignored';
+import { filesOnDisk, looseAmong } from '../snapshots/ignored';
 import { entryAt } from '../trees/entries';
 
 /** What checks use that a snapshot does not hold. Paths are relative to the root. */
@@ -68,10 +68,16 @@ export async function readSurroundings(
 export async function sortOutside(store: Store, request: Request): Promise<Outside> {
   const installed = installedAmong(store.root, request.outside);
   const carried = await carriedFiles(store, request);
-  const isCopied = pathMatcher([...installed, ...request.rules.carry_files]);
-  const loose = looseAmong(store.root, request.outside).filter(
-    (entry) => !carried.includes(entry) && !isCopied(entry.replace(/\/$/, '')),
-  );
+  const isInstalled = pathMatcher(installed);
+  const [files, folders] = [new Set(carried), new Set(carried.flatMap(ancestorsOf))];
+  const loose: string[] = [];
+  for (const entry of looseAmong(store.root, request.outside)) {
+    const name = entry.replace(/\/$/, '');
+    const isCarried = folders.has(name)
+      ? (await filesOnDisk(store.root, [entry])).every((file) => files.has(file.path))
+      : files.has(entry);
+    if (!isCarried && !isInstalled(name)) loose.push(entry);
+  }
   return { installed, carried, loose };
 }
 
