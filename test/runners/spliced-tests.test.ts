@@ -50,6 +50,13 @@ it('gives a red proof for a new Rust module, and for a new function with only a 
   ]);
 });
 
+it('keeps new items documented for a crate that demands it', async () => {
+  const one = `//! Crate.\n#![deny(missing_docs)]\n${example('one()', 1)}pub fn one() -> u8 { 1 }\n`;
+  const two = `${example('two()', 2)}pub fn two() -> u8 { 2 }\n`;
+  const cells = await crossCheck({ ...crate, 'src/lib.rs': one }, { 'src/lib.rs': one + two }, 'cargo test');
+  expect(cells.baseTests).toEqual(['m doctest > one: passed']);
+});
+
 it('runs Python doctests against the other side', async () => {
   const define = (name, n) =>
     `def ${name}():\n    """\n    >>> ${name}()\n    ${n}\n    """\n    return ${n}\n`;

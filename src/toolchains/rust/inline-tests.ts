@@ -60,7 +60,13 @@ const divider: Divider = {
         ),
       ];
     });
-    return replaceSpans(code, [...testSpans(own).map(removal), ...added]);
+    // A crate may refuse to compile an item that has lost its documentation.
+    const emptied = (span: Span): Replacement => ({
+      ...span,
+      text: `${code[span.start + 2] === '!' ? '//!' : '///'} Left out.\n`,
+    });
+    const taken = own.flatMap((item) => (item.test ? [removal(item)] : item.examples.map(emptied)));
+    return replaceSpans(code, [...taken, ...added]);
   },
 };
 
