@@ -11,6 +11,7 @@ import type { Detected, Toolchain } from '../toolchains/toolchain';
 import { projectInTree } from './commands/projects';
 import { reachOf } from './commands/reach';
 import { affectedProjects, innerProjects, isWithin, marksProject } from './inner-projects';
+import { classifyByName } from './split/classify';
 
 interface Request {
   trees: Trees;
@@ -83,10 +84,18 @@ async function detectIn(
       const isCovered = above.some((each) => each.toolchain === toolchain);
       if (isCovered && !(await toolchain.standsApart?.(site))) continue;
       const detected = await toolchain[way](site);
-      if (detected.commands?.length) found.push({ folder, toolchain, detected });
+      if (!detected.commands?.length) continue;
+      if (folder === request.folder || (await hasTests(site, toolchain))) found.push({ folder, toolchain, detected });
     }
   }
   return found;
+}
+
+/** A command that finds no test fails the check, and a helper tool's folder often has none. */
+async function hasTests({ files, trees, project, folder }: Site, { inlineTests }: Toolchain): Promise<boolean> {
+  if (files.some((file) => classifyByName(file).kind === 'test')) return true;
+  const text = inlineTests?.areCollected('') ? inlineTests.marks.join('|') : '';
+  return (await trees.search(project.tree, { text, regex: true, under: folder, limit: 1 })).length > 0;
 }
 
 /** Whether an outer project's commands go into the folder by themselves. */

@@ -61,6 +61,8 @@ export async function affectedProjects(
 
 /** By its package's name in a manifest, or by its folder's name in a path. Running one too many costs only time. */
 async function uses(user: string, used: string, trees: Trees, project: TreeProject): Promise<boolean> {
+  // What lies inside a project, such as its web site, names it too, and is seldom even installed.
+  if (isWithin(used, user)) return false;
   const manifestsOf = async (folder: string): Promise<string> =>
     (await Promise.all([...allMarks].map((name) => project.read(joinPath(folder, name))))).join('\n');
   const names = [...(await manifestsOf(used)).matchAll(ownName)].slice(0, 2).map(([, name = '']) => name);
@@ -68,7 +70,6 @@ async function uses(user: string, used: string, trees: Trees, project: TreeProje
   const isAsked = (name: string): boolean =>
     new RegExp(`(?<![\\w/-])${escapeRegExp(name).replace(/[-_]/g, '[-_]')}(?![\\w-])`, 'i').test(asked);
   if (names.some(isAsked)) return true;
-  if (isWithin(used, user)) return false;
 
   const name = escapeRegExp(posix.basename(used));
   const text = `[/"']${name}[/"']|\\.\\./(.*/)?${name}|(from|import) ${name}[ .]`;

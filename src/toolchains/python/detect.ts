@@ -18,7 +18,7 @@ const needsPytest = (text: string): Promise<boolean> =>
 export async function detect(site: Site): Promise<Detected> {
   const args = await testArguments(site);
   if (args === null) return {};
-  const module = args === '-m pytest' ? 'pytest' : args.includes('manage.py') ? 'django' : null;
+  const module = args === '-m pytest' ? 'pytest' : /manage\.py|django|runtests/.test(args) ? 'django' : null;
   return { commands: [`${await interpreter(site, module)} ${args}`] };
 }
 
@@ -50,6 +50,12 @@ async function testArguments(site: Site): Promise<string | null> {
   const sample = testFiles.find((_, index) => /\bunittest\b|TestCase\b/.test(samples[index] ?? ''));
   if (sample === undefined) return null;
   if (isDjango) return 'manage.py test';
+  // A Django library has no site, and its tests cannot be imported without settings.
+  if (/\bdjango\b/i.test(declared)) {
+    const script = ['runtests.py', 'tests/runtests.py'].find((file) => site.files.includes(file));
+    if (script) return script;
+    if (site.files.includes('tests/settings.py')) return '-m django test --settings tests.settings';
+  }
   const top = sample.includes('/') ? sample.slice(0, sample.indexOf('/')) : null;
   const importable = top === null || site.files.includes(`${top}/__init__.py`);
   return `-m unittest${importable ? '' : ` discover -s ${pathWord(top)}`}`;

@@ -117,6 +117,11 @@ it.each([
     { 'go.mod': '', 'a.go': '', 'Cargo.toml': '[workspace]', 'pom.xml': '' },
     ['go test ./...', 'mvn -B test', 'cargo test --workspace'],
   ],
+  [
+    'a Django library',
+    { 'setup.py': 'Django', 'tests/settings.py': '', 'tests/test_a.py': unittest },
+    ['python3 -m django test --settings tests.settings'],
+  ],
   ['a Makefile', { Makefile: 'test:\n\t./run\n' }, ['make test']],
   [
     "a monorepo's subfolder",
@@ -139,6 +144,11 @@ it.each([
 const several = {
   'lib/package.json': manifest({ test: 'jest' }, { name: '@shop/money' }),
   'web app/package.json': manifest({ test: 'jest' }, { dependencies: { '@shop/money': '1' } }),
+  'lib/a.test.js': '',
+  'web app/a.test.js': '',
+  'worker/a_test.go': '',
+  'tools/go.mod': 'module tools',
+  'tools/a.go': '',
   'api/requirements.txt': 'pytest',
   'api/test_a.py': 'def test_a(): pass',
   'worker/go.mod': 'module worker',
