@@ -85,14 +85,18 @@ async function detectIn(
       if (isCovered && !(await toolchain.standsApart?.(site))) continue;
       const detected = await toolchain[way](site);
       if (!detected.commands?.length) continue;
-      if (folder === request.folder || (await hasTests(site, toolchain))) found.push({ folder, toolchain, detected });
+      if (folder === request.folder || (await hasTests(site, toolchain)))
+        found.push({ folder, toolchain, detected });
     }
   }
   return found;
 }
 
 /** A command that finds no test fails the check, and a helper tool's folder often has none. */
-async function hasTests({ files, trees, project, folder }: Site, { inlineTests }: Toolchain): Promise<boolean> {
+async function hasTests(
+  { files, trees, project, folder }: Site,
+  { inlineTests }: Toolchain,
+): Promise<boolean> {
   if (files.some((file) => classifyByName(file).kind === 'test')) return true;
   const text = inlineTests?.areCollected('') ? inlineTests.marks.join('|') : '';
   return (await trees.search(project.tree, { text, regex: true, under: folder, limit: 1 })).length > 0;
