@@ -62,6 +62,8 @@ export const exactWord = /^(={2,3}|is|toBe|be|eq|eql|assertIs)$|equal|same|_eq$|
 export const looseWord =
   /^(!==?|[<>]=?|in|or|\|\||typeof|isinstance|instanceof|any|ANY|anything|approx|ne)$|not(?!hing|[ei])|_ne$|defined|truthy|contain|include|match(?!.*snapshot)|instance|greater|less|close|almost|delta|assertIn$|like$/i;
 export const negatingWord = /^(!|not)$|not(?!hing|[ei])|false|falsy|refute|_ne$|^!==?$/i;
+/** Words that take one value, so that a second is a message. */
+export const unaryWord = /^assert$|(ok|true|false|truthy|falsy|nil|null|none|empty|error)$/i;
 export const throwingWord = /throw|raises|reject|panic/i;
 export const skippingWord =
   /^(skip(If|Unless|Test|if|f|Now)?|Skip(f|Now)?|x(it|test|describe|fail)|todo|ignore|Ignore|Disabled|expectedFailure|pending|markTestSkipped)$/;

@@ -4,6 +4,7 @@ import {
   looseWord,
   negatingWord,
   throwingWord,
+  unaryWord,
   type Assertion,
 } from '../../toolchains/assertions';
 import type { Span } from '../../toolchains/divider';
@@ -18,6 +19,8 @@ export interface Claim extends Span {
   operands: Token[][];
   /** Which of the operands the others are held against. */
   expected: Token[] | null;
+  /** What a failure would print, which checks nothing. */
+  message: Token[];
 }
 
 const comparison = /^([=!]==?|[<>]=?|is|in|not|not in|is not|or|and|\|\||&&|instanceof|!)$/;
@@ -46,7 +49,10 @@ export function claimOf(file: File, assertion: Assertion): Claim {
     if (role === 'mark' && /^([([{]|\$\{)$/.test(text)) depth++;
   }
   // Some libraries take the test's own object first.
-  const given = operands.filter((operand) => operand.length > 0 && wordsOf(operand) !== 't');
+  const all = operands.filter((operand) => operand.length > 0 && wordsOf(operand) !== 't');
+  const given = all.slice(0, messageAmong(all, words));
+  const message = all[given.length]?.[0];
+  const said = message ? tokens.slice(tokens.indexOf(message) - 1, -1) : [];
   const [first, second] = given;
   const isTurned = first && second && isStated(first) && !isStated(second);
   const compares = words.some(
@@ -58,7 +64,22 @@ export function claimOf(file: File, assertion: Assertion): Claim {
     : isTurned
       ? first
       : (second ?? (words.some((word) => throwingWord.test(word)) ? (first ?? null) : null));
-  return { ...assertion, file, key: wordsOf(tokens), words, operands: given, expected };
+  return {
+    ...assertion,
+    file,
+    key: wordsOf(tokens.filter((token) => !said.includes(token))),
+    words,
+    operands: given,
+    expected,
+    message: [...said, ...tokensIn(file, { start: assertion.claim.end, end: assertion.end })],
+  };
+}
+
+/** Where the text for a failure begins: after the two things that are compared, or the one that must hold. */
+function messageAmong(operands: Token[][], words: string[]): number {
+  const at = unaryWord.test(words.at(-1) ?? '') && !words.some((word) => comparison.test(word)) ? 1 : 2;
+  const isText = /^["`]/.test(operands[at]?.[0]?.text ?? '');
+  return isText && words[0] !== 'expect' ? at : operands.length;
 }
 
 export const saysExpected = /^(want|expect|exp$|golden)|(want|expected)$/i;

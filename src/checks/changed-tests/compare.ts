@@ -28,18 +28,14 @@ function sideOf(unit: Unit, other: Unit): Side {
   const { file } = unit;
   const tokens = [...contextBeyond(unit, other).flatMap((piece) => piece.tokens), ...unit.tokens];
   const own = new Set(tokens);
-  const claims = file.assertions.filter(({ claim }) =>
+  const assertions = file.assertions.filter(({ claim }) =>
     tokensIn(file, claim)
       .slice(0, 1)
       .some((token) => own.has(token)),
   );
-  // What a failure would print checks nothing.
-  const messages = new Set(claims.flatMap(({ claim, end }) => tokensIn(file, { start: claim.end, end })));
-  return {
-    file,
-    tokens: tokens.filter((token) => !messages.has(token)),
-    claims: claims.map((each) => claimOf(file, each)),
-  };
+  const claims = assertions.map((each) => claimOf(file, each));
+  const messages = new Set(claims.flatMap(({ message }) => message));
+  return { file, tokens: tokens.filter((token) => !messages.has(token)), claims };
 }
 
 const textOf = (file: File, { start, end }: Span): string =>

@@ -50,6 +50,13 @@ describe('a test that fails as it was', () => {
     ],
     ['js', 'assert.equal(fee(3), 5);', 'assert.equal(fee(3), 6);\nassert.equal(fee(4), 9);', '5', '6'],
     ['js', 'expect(fee(3)).toBe(true);', 'expect(fee(3)).toBe(false);', 'true', 'false'],
+    [
+      'js',
+      "t.equal(a, 1, 'one');\nt.equal(b, 'x', 'bad');",
+      "t.equal(a, 1, 'uno');\nt.equal(b, null, 'good');",
+      "'x'",
+      'null',
+    ],
     ['js', 't.ok(fee(3));', 't.notOk(fee(3));', 't.ok(fee(3))', 't.notOk(fee(3))'],
     ['py', 'assert fee(3) == 500', 'assert fee(3) == 600, "too low"', '500', '600'],
     ['py', 'self.assertEqual(500, fee(3))', 'self.assertEqual(600, fee(3))', '500', '600'],
