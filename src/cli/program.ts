@@ -9,6 +9,7 @@ import { registerDoctor } from './commands/doctor';
 import { registerEval } from './commands/eval';
 import { registerDismiss, registerReopen } from './commands/findings';
 import { registerHook } from './commands/hook';
+import { registerInit } from './commands/init';
 import { registerCheck, registerPreflight, registerRun } from './commands/loop';
 import {
   registerAbort,
@@ -36,6 +37,7 @@ const commands: Register[] = [
   registerRuns,
   registerDismiss,
   registerReopen,
+  registerInit,
   registerSetup,
   registerDoctor,
   registerEval,

@@ -63,7 +63,7 @@ export const reasonRules = {
   no_tests_ran:            row('No test ran',                          'user',           'agent_if_base_ran', 'recheck', { fails: 'current' }),
   report_missing:          row('A test report is missing',             'user',           'machine',           'resume'),
   check_timeout:           row('A command did not end in time',        'user',           'machine',           'resume', { cutBy: 'time' }),
-  check_error:             row('A command could not start',            'user',           'machine',           'resume'),
+  check_error:             row('A command could not start',            'user',           'machine',           'resume',  { outside: true }),
   flaky_test:              row('A test both passed and failed',        'user',           'user',              'recheck', { fails: 'current' }),
   weak_evidence:           row('The tests could not be fully checked', 'user',           'user',              'recheck', { cutBy: 'time', outside: true }),
   test_changes_unaccepted: row('Edited tests need your acceptance',    'user',           'user',              'recheck'),
@@ -111,7 +111,8 @@ export type Reason = z.infer<typeof reasonSchema>;
 
 /** A message begins with its cause, and goes on after a colon or a full stop. This is that cause, as a clause. */
 export function causeOf({ code, message }: Reason): string {
-  const [lead = ''] = message.split(/[.:](?:\s|$)/);
+  // After a colon comes a list of tests, except where a program's own error is quoted.
+  const [lead = ''] = message.split(code === 'check_error' ? /\.(?:\s|$)/ : /[.:](?:\s|$)(?![^(]*\))/);
   return (lead || reasonRules[code].title).replace(/^[A-Z](?=[a-z ])(?!anda)/, (letter) =>
     letter.toLowerCase(),
   );

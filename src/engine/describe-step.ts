@@ -56,7 +56,7 @@ export function describeStep(step: Step, state: RunState): Description {
   }
 }
 
-function checkLabel({ tree, place, rerun }: CheckRequest, { base, rounds, measures }: RunState): string {
+export function checkLabel({ tree, place, rerun }: CheckRequest, { base, rounds, measures }: RunState): string {
   const snapshot = rounds.at(-1)?.snapshot ?? '';
   const split = measures[snapshot]?.split;
   if (rerun) {

@@ -3,7 +3,7 @@ import type { Risk } from '../core/contract/command-risks';
 import type { Convention } from '../core/contract/scope';
 import type { Explanation, Objection } from '../core/gate/changed-tests';
 import type { CommandResult, Hint, Split, TestCase } from '../core/gate/check-run';
-import type { Gap } from '../core/gate/trace';
+import type { Gap, MissingPackage } from '../core/gate/trace';
 import type { FileChange, TreeId } from '../core/snapshot';
 import type { Outside, Trees } from './workspace';
 
@@ -74,6 +74,7 @@ export interface Accounts {
   builds: Build[];
   /** Packages that the change begins to import, and that no manifest asks for. */
   undeclared: { name: string; path: string }[];
+  missing: MissingPackage[];
   /** Changed files whose new dependencies, or whose build, the base has to run with. */
   borrowed: string[];
 }

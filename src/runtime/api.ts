@@ -3,7 +3,8 @@ import type { ContractEdit } from '../core/contract/preview';
 import type { TreeId } from '../core/snapshot';
 import type { Override, Trees } from '../ports/workspace';
 import type { RunSummary, RunView } from '../views/run-view';
-import type { RunRequest } from './request';
+import type { RunOptions, RunRequest } from './request';
+import type { Diagnosis } from './seat-test';
 
 /** What only the user can say to a run. After any of these, `advance` carries on from there. */
 export type UserAction =
@@ -52,6 +53,15 @@ export interface AdvanceOptions {
   onSteps?: (labels: string[]) => void;
 }
 
+export interface ProjectProof {
+  /** The commands run, in the workspace and in a copy of it. */
+  proved: boolean;
+  diagnoses: Diagnosis[];
+  /** The project's settings file from the root, and what of the findings it lacks. */
+  file: string;
+  settings: Record<string, string[]>;
+}
+
 /** A run's id, a unique prefix of it, or its output folder. Null is the latest run. */
 export type RunRef = string | { directory: string } | null;
 
@@ -63,6 +73,10 @@ export interface Panda {
   readonly runsDirectory: string;
   /** Reads the snapshots that views name. */
   readonly trees: Trees;
+
+  /** Finds the commands that a check would use, and tries them. It records no run. */
+  proveProject(given: Pick<RunOptions, 'testCommands' | 'junitXml'>, options?: AdvanceOptions): Promise<ProjectProof>;
+  saveSettings(settings: ProjectProof['settings']): Promise<void>;
 
   /** The seats that a request would send code to and the user has not yet agreed to. */
   needsConsent(request: RunRequest): Promise<Contract['seats']>;

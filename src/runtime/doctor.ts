@@ -4,7 +4,6 @@ import type { CheckRules } from '../core/contract';
 import { ceilings } from '../core/contract/edit';
 import { InputError } from '../core/errors';
 import { count } from '../core/wording';
-import type { CommandOutcome } from '../ports/checks';
 import { withoutKeys } from '../seats/environment';
 import { inEmptyFolder } from '../seats/program';
 import { identify, type SeatSettings } from '../seats/settings';
@@ -12,6 +11,7 @@ import { widenPath } from '../system/executables';
 import { locateWorkspace, openWorkspace, type WorkspaceLocation } from '../workspace';
 import { createRedactor } from '../workspace/redaction';
 import { prepareRun } from './config/prepare-run';
+import { describeOutcome } from './describe-outcome';
 import type { Host } from './host';
 import { keyVariables, loadProfile, profilePath, seatsOf, secretValues, type Profile } from './profile';
 import type { RunOptions } from './request';
@@ -146,33 +146,3 @@ function checkRules(location: WorkspaceLocation, env: NodeJS.ProcessEnv, visit: 
   });
 }
 
-function describeOutcome({
-  fault,
-  exit_code,
-  tests,
-  role,
-  runner,
-  excerpt,
-}: CommandOutcome): Omit<Diagnosis, 'subject'> {
-  if (fault) return { state: 'failed', detail: fault.message };
-  const ran = tests?.filter(({ status }) => status !== 'skipped') ?? [];
-  const failed = ran.filter(({ status }) => status === 'failed').length;
-  if (failed > 0) {
-    // Panda can work with a red suite: it may be what a change is to mend.
-    return {
-      state: 'warning',
-      detail: `${failed} of ${count(ran.length, 'test')} failed (${runner ?? 'report'}).`,
-    };
-  }
-  if (exit_code !== 0)
-    return { state: 'failed', detail: `It exited with code ${exit_code ?? 'none'}.\n${excerpt}` };
-  if (role !== 'test') return { state: 'ok', detail: 'It passed. It is judged only by its exit code.' };
-  if (tests === null) {
-    const detail =
-      'It passed, but gives only an exit code, which is weak evidence. Have it write JUnit XML, and name that with --junit-xml.';
-    return { state: 'warning', detail };
-  }
-  if (ran.length === 0)
-    return { state: 'failed', detail: 'It ran no test. Give the right command with --test-command.' };
-  return { state: 'ok', detail: `${count(ran.length, 'test')} passed (${runner ?? 'report'}).` };
-}

@@ -4,8 +4,10 @@ import type { Trees } from '../ports/workspace';
 import { act } from './act';
 import { abort, advance, stop, undo } from './advance';
 import type { Panda } from './api';
+import { saveSettings } from './config/save-settings';
 import { create, discard, prepare, unconsented } from './create';
 import type { Host } from './host';
+import { proveProject } from './init';
 import { inspect, listSummaries } from './read-run';
 import type { Site } from './site';
 import { openSite, workspaceAt } from './site';
@@ -21,6 +23,8 @@ export function pandaAt(site: Site): Panda {
     folder: site.location.folder,
     runsDirectory: path.join(site.home, 'runs'),
     trees: treesAt(site),
+    proveProject: (given, options) => proveProject(site, given, options),
+    saveSettings: (settings) => saveSettings(site.location, settings),
     needsConsent: async (request) =>
       request.options.privacyMode === 'full-context'
         ? []

@@ -26,6 +26,12 @@ export interface RawCase {
 export const largestReport = 64 * 2 ** 20;
 export const longestMessage = 2000;
 
+/** The trace of a file that did not load may end with its cause. */
+function shortened(message: string, keepsEnd: boolean): string {
+  if (!keepsEnd || message.length <= longestMessage) return message.slice(0, longestMessage);
+  return `${message.slice(0, longestMessage - 505)}\n[…]\n${message.slice(-500)}`;
+}
+
 /** Null for a file outside the root. */
 export function relativeFile(root: string, file: string): string | null {
   const within = (candidate: string): string | null => {
@@ -58,7 +64,7 @@ export function toTestCase(raw: RawCase, root: string, scope?: string): TestCase
     ...(raw.line ? { line: raw.line } : {}),
     status: raw.status,
     ...(raw.status === 'failed'
-      ? { failure: raw.failure ?? 'error', message: message.slice(0, longestMessage) }
+      ? { failure: raw.failure ?? 'error', message: shortened(message, raw.failure === 'load') }
       : {}),
   };
 }

@@ -34,7 +34,18 @@ export interface Toolchain {
   /** For a language whose dependencies are installed ahead, and not resolved for each tree as it is built. */
   dependencies?: Dependencies;
   copy?: CopyRules;
+  missing?: Missing;
   hints?: HintRules;
+}
+
+/** How its runtime says that an import cannot be found. */
+export interface Missing {
+  /** The first group that matches is what was imported. */
+  pattern: RegExp;
+  /** The package that an import lies in. */
+  packageOf(specifier: string): string;
+  /** An environment under the folder that has the package, although the checks did not use it. */
+  installedIn?(name: string, folder: string): Promise<string | null>;
 }
 
 export type Detected = Partial<Record<'commands' | 'build_commands' | 'setup_commands', string[]>>;

@@ -66,6 +66,18 @@ test('in an untrusted workspace no command runs', async () => {
   expect(stateFiles()).toEqual(before);
 });
 
+test('Set Up Project shows the commands that it proved, and saves them', async () => {
+  useProfile(null);
+  const repo = shop({ '.panda/config.json': null });
+  const editor = await useWindow(repo.root);
+  await editor.command('Panda: Set Up Project');
+  await editor.page.getByText('Panda can check this project').waitFor();
+  await editor.screenshot('set-up-project');
+  expect(await editor.decide('Save')).toMatch(/npm test: \d+ tests? passed/);
+  await editor.notification('Commit .panda/config.json').waitFor();
+  expect(JSON.parse(repo.read('.panda/config.json'))).toEqual({ verification_commands: ['npm test'] });
+});
+
 describe('in a project with no seats', () => {
   const repo = shop({ 'PLAN.md': '', '.panda/config.json': null });
   const key = ['made', 'up', 'key', '4711'].join('-');

@@ -5,6 +5,7 @@ import { openChange } from './change';
 import { compareDependencies } from './dependencies';
 import { findHolders } from './holders';
 import { findLeftOut } from './left-out';
+import { findMissing } from './missing';
 import { findUndeclared } from './undeclared';
 import { findUnrun } from './unrun';
 
@@ -20,6 +21,7 @@ export async function account(request: ChangeRequest, given: Observed): Promise<
     ...(await findUnrun(change, observed)),
     builds: await findBuilds(change, observed),
     undeclared: await findUndeclared(change, observed),
+    missing: await findMissing(change, observed),
     borrowed: dependencies.borrowed,
   };
 }

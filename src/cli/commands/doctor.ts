@@ -1,8 +1,7 @@
-import type { Diagnosis } from '../../runtime/doctor';
 import { resultVersion } from '../../views/result';
 import { directoryOf, examples, hostOf, type Register } from '../command';
 import { withCommonFlags, type CommonFlags } from '../flags';
-import { indented, plain, type Style } from '../render/style';
+import { diagnosisText } from '../render/diagnosis';
 
 interface DoctorFlags extends CommonFlags {
   call: boolean;
@@ -32,7 +31,3 @@ export const registerDoctor: Register = (program, { terminal, exit }) => {
     });
 };
 
-function diagnosisText({ subject, state, detail }: Diagnosis, style: Style): string {
-  const colour = { ok: style.good, warning: style.warn, failed: style.bad, untested: style.dim }[state];
-  return `${colour(state.padEnd(8))} ${style.bold(plain(subject))}\n${indented(plain(detail), 9)}`;
-}

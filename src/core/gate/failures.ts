@@ -3,9 +3,10 @@ import { against } from '../decide/judgement';
 import type { Reason } from '../reasons';
 import { count, listed } from '../wording';
 import type { CheckRun } from './check-run';
+import { missingReasons } from './missing';
 import { findRun, flakyIn, needsRun } from './runs';
 import type { Outcome } from './test-results';
-import { failed, faults, filesOf, ids, intersect, outcomes, passed, without } from './test-results';
+import { errorOf, failed, faults, filesOf, ids, intersect, outcomes, passed, without } from './test-results';
 import type { Trial } from './trial';
 import { isNamed, rerunOf, testReason } from './trial';
 
@@ -45,8 +46,9 @@ export function sortFailures(trial: Trial, run: CheckRun): Failures {
 }
 
 /** Says of each failure whether the change caused it. */
-export function failureReasons(trial: Trial, real: Outcome[]): Reason[] {
+export function failureReasons(trial: Trial, failures: Outcome[]): Reason[] {
   const { baseline, trace } = trial;
+  const { reasons: missing, rest: real } = missingReasons(trial, failures);
   const before = baseline ? outcomes(baseline) : [];
   const old = oldFailures(trial, real);
   const borrowed = trace?.borrowed ?? [];
@@ -59,10 +61,12 @@ export function failureReasons(trial: Trial, real: Outcome[]): Reason[] {
   const regressions = fresh.filter((test) => broken.has(test) || (isWholeFile(test) && files.has(test.file)));
   const altered = intersect(without(fresh, regressions), failed(before));
   const added = without(fresh, [...regressions, ...altered]);
+  const isHopeless = old.every(isTolerable) && failsThroughout(trial.current);
   const tolerate = old.every(isTolerable)
     ? 'Fix that, or tolerate it with --allow-baseline-failures.'
     : 'A suite that fails as a whole cannot be tolerated. Fix that first, or name a command that runs only the tests with --test-command.';
   return [
+    ...missing,
     ...reasonIfAny(
       'regression',
       regressions,
@@ -88,9 +92,20 @@ export function failureReasons(trial: Trial, real: Outcome[]): Reason[] {
       old,
       'fails, as it already did at the base',
       'fail, as they already did at the base',
-      tolerate,
-    ),
+      isHopeless ? '' : tolerate,
+    ).map((reason) => (isHopeless ? { ...reason, message: `No test passes${firstError(old)}. ${reason.message}` } : reason)),
   ];
+}
+
+/** Where nothing passes, tolerating what fails would leave nothing to judge the change by. */
+export function failsThroughout(run: CheckRun): boolean {
+  const tests = outcomes(run).filter(({ command }) => command.role === 'test');
+  return tests.length > 0 && passed(tests).length === 0;
+}
+
+function firstError([first]: Outcome[]): string {
+  const error = first && errorOf(first);
+  return error ? ` (${error})` : '';
 }
 
 /** The failures that `--allow-baseline-failures` would tolerate. */

@@ -8,7 +8,7 @@ import type { Acceptance, JudgedTest } from './acceptance';
 import { baseTestsRequest, judgeBaseTests } from './base-tests';
 import type { CheckRun, Measure } from './check-run';
 import { stoppedByCode } from './disputes';
-import { baselineFailures, failureReasons, sortFailures } from './failures';
+import { baselineFailures, failsThroughout, failureReasons, sortFailures } from './failures';
 import { grantsOf, noGrants, type Grants } from './grants';
 import { ignoredReasons, undeclaredPackages, unrunTests } from './left-out';
 import { lostToCode } from './lost-tests';
@@ -95,7 +95,7 @@ export function judgeGate(state: RunState, round: Round, measure: Measure): Gate
     ...begun,
     state: weak.state,
     runs: { ...begun.runs, baseline: baseRun },
-    tolerable: ids(baselineFailures(trial, failing)),
+    tolerable: failsThroughout(current) ? [] : ids(baselineFailures(trial, failing)),
     failures: [subtract(failing, baseline ? failed(outcomes(baseline)) : []).length, failing.length],
   };
 

@@ -1,4 +1,5 @@
 import type { Reason } from '../reasons';
+import { clipped } from '../wording';
 import type { CheckRun, CommandResult, TestCase } from './check-run';
 
 /** A test, or a command that stands as one because its exit code says what its tests do not. */
@@ -67,6 +68,14 @@ export function ids(tests: Outcome[]): string[] {
 export function filesOf(tests: Outcome[]): string[] | null {
   const files = tests.flatMap(({ file }) => file ?? []);
   return files.length === tests.length ? [...new Set(files)].sort() : null;
+}
+
+/** The runner's own words for a failure. Where a trace comes first, the error that names the cause is further down. */
+export function errorOf({ message, command }: Outcome): string {
+  const lines = (message ?? command.excerpt).trim().split('\n');
+  const named = lines.findLast((line) => /^(E\s+)?\s*[\w.]*(Error|Exception)\b.*:/.test(line));
+  const text = (named ?? lines.slice(0, 3).join(' ')).replace(/^E\s+/, '').replace(/\s+/g, ' ');
+  return clipped(text.trim().replace(/[.:]$/, ''), 300);
 }
 
 /** Why the run says nothing about the code. */

@@ -14,6 +14,15 @@ const gapSchema = z.object({
 });
 export type Gap = z.infer<typeof gapSchema>;
 
+/** A package that tests could not import, and what shows it to be a dependency. */
+const missingPackageSchema = z.object({
+  name: z.string(),
+  tests: z.array(z.string()),
+  installed_in: z.string().nullable(),
+  declared_in: z.string().nullable(),
+});
+export type MissingPackage = z.infer<typeof missingPackageSchema>;
+
 /** What the runs of a snapshot and of its base show, once they are laid beside the changed files. */
 export const traceSchema = z.object({
   gaps: z.array(gapSchema),
@@ -23,6 +32,7 @@ export const traceSchema = z.object({
   borrowed: z.array(z.string()),
   /** Installed packages that the change begins to import, and that no manifest asks for. */
   undeclared: z.array(z.object({ name: z.string(), path: z.string() })),
+  missing: z.array(missingPackageSchema).optional(),
 });
 export type Trace = z.infer<typeof traceSchema>;
 

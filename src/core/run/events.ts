@@ -62,7 +62,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     label: z.string(),
     seat: z.string().nullable(),
   }),
-  /** A step waits to ask a seat again; with null, it goes on. */
+  /** What a step waits for, such as another try at a seat or a long run of the tests; with null, it goes on. */
   event('step_waiting', { why: z.string().nullable(), step: z.string().optional() }),
   event('step_finished', { key: z.string() }),
   event('time_spent', { ms: z.number() }),

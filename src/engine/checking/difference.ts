@@ -1,8 +1,8 @@
 import type { CheckRun } from '../../core/gate/check-run';
 import { checkOf, recovered } from '../../core/gate/runs';
 import type { Outcome } from '../../core/gate/test-results';
-import { executed, failed, faults, ids, outcomes, subtract } from '../../core/gate/test-results';
-import { clipped, listed } from '../../core/wording';
+import { errorOf, executed, failed, faults, ids, outcomes, subtract } from '../../core/gate/test-results';
+import { listed } from '../../core/wording';
 import type { StepContext } from '../../ports/step-context';
 import { recordCheck } from './evidence';
 
@@ -13,19 +13,14 @@ export async function differenceBetween(
   context: StepContext,
 ): Promise<string | null> {
   const [fault] = faults(copied);
-  if (fault) return `The checks run in the workspace but not in a scratch copy. ${fault.message}`;
+  if (fault) return `In a scratch copy, though not in the workspace, ${fault.message.replace(/^The /, 'the ')}`;
 
   const onlyInCopy = await steadyFailures(copied, real, context);
   const [first] = onlyInCopy;
   if (first) {
-    const lines = (first.message ?? first.command.excerpt).trim().split('\n');
-    // Where a trace comes first, the error that names the cause is further down.
-    const start = Math.max(
-      0,
-      lines.findIndex((line) => /\w(Error|Exception)\b.*:/.test(line)),
-    );
-    const why = clipped(lines.slice(start, start + 3).join(' '), 300);
-    return `These fail in a scratch copy but not in the workspace: ${listed(ids(onlyInCopy))}${why && ` (${why})`}.`;
+    const error = errorOf(first);
+    const lead = error && `A scratch copy gives an error that your folder does not (${error}). `;
+    return `${lead}These fail in a scratch copy but not in the workspace: ${listed(ids(onlyInCopy))}.`;
   }
   const onlyInWorkspace = await steadyFailures(real, copied, context);
   if (onlyInWorkspace.length > 0)

@@ -9,9 +9,12 @@ import type { TreeId } from '../../core/snapshot';
 import type { CommandOutcome } from '../../ports/checks';
 import type { StepContext } from '../../ports/step-context';
 import type { CheckCopy } from '../../ports/workspace';
+import { withProgress } from './progress';
 
 export interface Execution {
   confined: boolean;
+  /** What the run is for, where its tree does not say. */
+  purpose?: string;
   /** Tried in place of the run's own. */
   mends?: Mends;
   /** Laid over the rules, for a trial whose result is no evidence and is never cached. */
@@ -58,8 +61,11 @@ export async function executeCheck(
     }
   }
 
-  const ran = await workspace.exclusively(() =>
-    place === 'workspace' ? inWorkspace(request, context) : inCopy(request, rules, how, context),
+  const purpose = how.purpose ?? (how.mends || how.rules ? 'Trying what the scratch copy lacks' : undefined);
+  const ran = await withProgress(request, purpose, context, () =>
+    workspace.exclusively(() =>
+      place === 'workspace' ? inWorkspace(request, context) : inCopy(request, rules, how, context),
+    ),
   );
   const outcomes = await Promise.all(ran.outcomes.map((outcome) => redacted(outcome, context)));
   const run = { ...(await stored(request, outcomes, how, context)), moved: ran.moved };

@@ -61,6 +61,7 @@ export async function trace({ request }: StepOf<'trace'>, context: StepContext):
       not_run: [...accounts.unrun, ...(mayPass ? await unnoticed(accounts, current, context) : [])].sort(),
       borrowed: [...accounts.borrowed, ...built.flatMap(({ sources }) => sources)],
       undeclared: accounts.undeclared,
+      missing: accounts.missing,
     },
   });
 }

@@ -8,6 +8,7 @@ import { installAgentPlugin } from './agent-plugin';
 import { acceptTests } from './accept-tests';
 import * as decisions from './decisions';
 import * as findings from './findings';
+import { initProject } from './init';
 import { openSample } from './sample';
 import * as show from './show';
 import * as start from './start';
@@ -76,6 +77,7 @@ export function commandTable(
     nextAnchor: () => navigation.step(1),
     previousAnchor: () => navigation.step(-1),
 
+    init: () => initProject(workbench),
     setUpSeats: async () => (await seats()).setUpSeats(workbench),
     setKey: async () => (await seats()).setKey(workbench),
     testSeats: async () => (await import('../seats/test-seats')).testSeats(workbench),

@@ -10,7 +10,7 @@ import type { Location } from './location';
 import { layered, normalised, type Settings } from './settings';
 import { projectFileSchema, withinLimits } from './task-file';
 
-const projectFileName = '.panda/config.json';
+export const projectFileName = '.panda/config.json';
 
 const workingFileSchema = z.object(projectFileSchema.pick({ excluded_paths: true, junit_xml: true }).shape);
 

@@ -66,5 +66,9 @@ export const go: Toolchain = {
   },
   setUp: { entangles: (files, side) => Promise.resolve(joinsPackage(files, side)) },
   copy,
+  missing: {
+    pattern: /(?:no required module provides|missing go\.sum entry for module providing) package ([\w./-]+)/,
+    packageOf: (specifier) => specifier.split('/', 3).join('/'),
+  },
   hints,
 };

@@ -60,5 +60,9 @@ export const javascript: Toolchain = {
   setUp,
   dependencies,
   copy,
+  missing: {
+    pattern: /(?:Cannot find (?:module|package) ['"]|Failed to (?:load url |resolve import "))((?:@[\w.-]+\/)?\w[\w./-]*)['" ]/,
+    packageOf: (specifier) => specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/'),
+  },
   hints,
 };

@@ -6,6 +6,7 @@ import { dependencies } from './dependencies';
 import { detect } from './detect';
 import { doctests } from './doctests';
 import { hints } from './hints';
+import { missing } from './missing';
 import { modules } from './modules';
 import { attach, output, runners } from './runners';
 import { setUp } from './set-up';
@@ -74,5 +75,6 @@ export const python: Toolchain = {
   setUp,
   dependencies,
   copy,
+  missing,
   hints,
 };
