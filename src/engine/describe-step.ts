@@ -56,7 +56,10 @@ export function describeStep(step: Step, state: RunState): Description {
   }
 }
 
-export function checkLabel({ tree, place, rerun }: CheckRequest, { base, rounds, measures }: RunState): string {
+export function checkLabel(
+  { tree, place, rerun }: CheckRequest,
+  { base, rounds, measures }: RunState,
+): string {
   const snapshot = rounds.at(-1)?.snapshot ?? '';
   const split = measures[snapshot]?.split;
   if (rerun) {

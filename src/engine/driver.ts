@@ -81,7 +81,12 @@ async function work(
   }
 }
 
-export async function performStep(step: Step, ports: Ports, recorder: Recorder, deadline: number): Promise<void> {
+export async function performStep(
+  step: Step,
+  ports: Ports,
+  recorder: Recorder,
+  deadline: number,
+): Promise<void> {
   const { phase, label, seat } = describeStep(step, recorder.state);
   const input_digest = digest(step);
   const key = `${step.type}:${input_digest.slice(0, 16)}`;

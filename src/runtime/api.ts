@@ -75,7 +75,10 @@ export interface Panda {
   readonly trees: Trees;
 
   /** Finds the commands that a check would use, and tries them. It records no run. */
-  proveProject(given: Pick<RunOptions, 'testCommands' | 'junitXml'>, options?: AdvanceOptions): Promise<ProjectProof>;
+  proveProject(
+    given: Pick<RunOptions, 'testCommands' | 'junitXml'>,
+    options?: AdvanceOptions,
+  ): Promise<ProjectProof>;
   saveSettings(settings: ProjectProof['settings']): Promise<void>;
 
   /** The seats that a request would send code to and the user has not yet agreed to. */

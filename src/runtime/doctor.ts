@@ -145,4 +145,3 @@ function checkRules(location: WorkspaceLocation, env: NodeJS.ProcessEnv, visit: 
     return contract.checks;
   });
 }
-

@@ -34,13 +34,32 @@ export async function proveProject(
   await unsavedSettings(site.location, {}, []);
   const target = { type: 'uncommitted', base: null } as const;
   const options = { testCommands: given.testCommands, junitXml: given.junitXml, noReview: true };
-  const { contract, base, snapshot } = await prepare(site, { workflow: 'check', target, task: null, options });
-  const start = { run_id: 'init', root, folder, host: site.host.name, contract, base, snapshot, fresh: false, notes: [] };
+  const { contract, base, snapshot } = await prepare(site, {
+    workflow: 'check',
+    target,
+    task: null,
+    options,
+  });
+  const start = {
+    run_id: 'init',
+    root,
+    folder,
+    host: site.host.name,
+    contract,
+    base,
+    snapshot,
+    fresh: false,
+    notes: [],
+  };
   const journal = passingJournal({ type: 'run_started', ...start });
   const recorder = recorderOf(journal, ({ steps }) =>
     onSteps?.(steps.flatMap(({ finished_at, waiting, label }) => (finished_at ? [] : [waiting ?? label]))),
   );
-  const ports = await portsFor(site, recorder.state, { journal, redact: redactorFor(site, contract), signal });
+  const ports = await portsFor(site, recorder.state, {
+    journal,
+    redact: redactorFor(site, contract),
+    signal,
+  });
   const deadline = Date.now() + contract.limits.wall_seconds * 1000;
   const perform = (step: Step): Promise<void> => performStep(step, ports, recorder, deadline);
 
@@ -57,7 +76,10 @@ export async function proveProject(
   const { state } = recorder;
   const diagnoses = [...describeRun(run, state), ...(works ? [describeCopy(state)] : [])];
   const proved = works && diagnoses.every((each) => each.state !== 'failed');
-  const named = [...(given.testCommands?.length ? ['verification_commands'] : []), ...(given.junitXml?.length ? ['junit_xml'] : [])];
+  const named = [
+    ...(given.testCommands?.length ? ['verification_commands'] : []),
+    ...(given.junitXml?.length ? ['junit_xml'] : []),
+  ];
   const found = proved ? settingsOf(state, ports.checks) : {};
   return { proved, diagnoses, ...(await unsavedSettings(site.location, found, named)) };
 }
@@ -78,7 +100,8 @@ function describeRun(run: CheckRun, { traces }: RunState): Diagnosis[] {
     const own = { subject: result.command, ...describeOutcome(result) };
     const [first] = failed(outcomes({ ...run, results: [result] }));
     if (!first || first.wholeCommand || result.fault) return own;
-    const cause = missing.length > 0 ? missingMessage(missing, result.runner) : `${first.id}: ${errorOf(first)}`;
+    const cause =
+      missing.length > 0 ? missingMessage(missing, result.runner) : `${first.id}: ${errorOf(first)}`;
     return { ...own, state: failsThroughout(run) ? 'failed' : own.state, detail: `${cause}\n${own.detail}` };
   });
   if (run.moved.length === 0) return found;
@@ -91,7 +114,8 @@ function describeCopy(state: RunState): Diagnosis {
   const ignored = state.copy_proof?.ignored?.files.map(({ path }) => path);
   const fault =
     copyGap(state)?.message ??
-    (ignored && `Your uncommitted work needs ${listed(ignored)}, which git ignores. Mend the rule, or use "git add -f".`);
+    (ignored &&
+      `Your uncommitted work needs ${listed(ignored)}, which git ignores. Mend the rule, or use "git add -f".`);
   if (fault) return { subject, state: state.base.empty ? 'warning' : 'failed', detail: fault };
   const detail = ['The tests give the same results in a copy of the project.', mendsNote(state.mends) ?? []];
   return { subject, state: 'ok', detail: detail.flat().join('\n') };

@@ -155,6 +155,23 @@ it("Cargo rebuilds the project's crates whatever their times, and keeps the buil
   expect(sh('cargo build 2>&1', copy.root, copy.env).match(/(?<=Compiling )\w+/g)).toEqual(['near', 'app']);
 });
 
+it("Cargo starts a copy with the workspace's builds of other packages", async () => {
+  const crate = (name: string) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
+  const far = repository({ 'Cargo.toml': crate('far'), 'src/lib.rs': '' });
+  const repo = repository({
+    '.gitignore': 'target\n',
+    'Cargo.toml': `${crate('app')}[dependencies]\nfar = { git = "file://${far.root}" }\n`,
+    'src/main.rs': 'fn main() {}\n',
+  });
+  const env = { CARGO_HOME: temporaryFolder(), CARGO_NET_OFFLINE: 'false' };
+  sh('cargo build -q', repo.root, env);
+  const workspace = await workspaceAt(repo.root);
+  const copy = await checkCopyOf(workspace, (await workspace.snapshot()).tree);
+  expect(sh('cargo build 2>&1', copy.root, { ...env, ...copy.env }).match(/(?<=Compiling )\w+/g)).toEqual([
+    'app',
+  ]);
+});
+
 it("Maven compiles the copy's source, not classes left by another tree", async () => {
   const source = 'src/test/java/SayTest.java';
   const repo = repository({

@@ -27,7 +27,10 @@ describe('panda init', () => {
     expect(declined.text).toMatch(/2 tests passed[^]*is given \.env[^]*"carry_files": \["\.env"]/);
     expect(repo.read(file)).toBe(own);
 
-    expect((await init(repo, [...command, '--yes', '--json'])).json).toMatchObject({ status: 'ok', saved: true });
+    expect((await init(repo, [...command, '--yes', '--json'])).json).toMatchObject({
+      status: 'ok',
+      saved: true,
+    });
     expect(repo.read(file)).toMatch(/\/\/ Ours\.\n {2}"no_check_paths"/);
     repo.commit();
     repo.write({ 'src/a.txt': 'good, and better\n' });
@@ -57,7 +60,9 @@ describe('tests that cannot run', () => {
     repo.write({ 'src/math.js': `import 'yaml';\n${fix['src/math.js']}` });
     const result = await check(repo);
     expect(result.headline).toMatch(/^Not ready: .* cannot import `yaml`$/);
-    expect(result.reasons).toMatchObject([{ code: 'check_error', message: expect.stringContaining('named in package.json') }]);
+    expect(result.reasons).toMatchObject([
+      { code: 'check_error', message: expect.stringContaining('named in package.json') },
+    ]);
     expect(JSON.stringify(result)).not.toMatch(/baseline.failures/);
   });
 

@@ -19,7 +19,10 @@ export async function findMissing(change: Change, { current, root }: Observed): 
   for (const rules of toolchains.flatMap(({ missing }) => missing ?? [])) {
     const failing = new Map<string, TestCase[]>();
     for (const test of current) {
-      const specifier = test.status === 'failed' && test.failure !== 'assertion' && rules.pattern.exec(test.message ?? '')?.[1];
+      const specifier =
+        test.status === 'failed' &&
+        test.failure !== 'assertion' &&
+        rules.pattern.exec(test.message ?? '')?.[1];
       if (!specifier) continue;
       const name = rules.packageOf(specifier);
       // A part of the project itself that is absent is a fault of its code.

@@ -30,4 +30,3 @@ export const registerDoctor: Register = (program, { terminal, exit }) => {
       exit(failed ? 1 : 0);
     });
 };
-

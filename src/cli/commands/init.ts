@@ -37,7 +37,12 @@ export const registerInit: Register = (program, { terminal, exit }) => {
         terminal.json({ schema_version: resultVersion, status, diagnoses, file, settings, saved });
       } else if (saved) show(`Saved. Commit ${plain(file)} to put it in force.`);
       else if (!proved) show('\nNothing was saved.');
-      else show(isNews ? 'Nothing was saved. To save it, run this again with --yes.' : '\nThere is nothing new to save.');
+      else
+        show(
+          isNews
+            ? 'Nothing was saved. To save it, run this again with --yes.'
+            : '\nThere is nothing new to save.',
+        );
       exit(proved ? 0 : 1);
     });
 };

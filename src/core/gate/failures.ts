@@ -93,7 +93,9 @@ export function failureReasons(trial: Trial, failures: Outcome[]): Reason[] {
       'fails, as it already did at the base',
       'fail, as they already did at the base',
       isHopeless ? '' : tolerate,
-    ).map((reason) => (isHopeless ? { ...reason, message: `No test passes${firstError(old)}. ${reason.message}` } : reason)),
+    ).map((reason) =>
+      isHopeless ? { ...reason, message: `No test passes${firstError(old)}. ${reason.message}` } : reason,
+    ),
   ];
 }
 

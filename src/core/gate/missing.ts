@@ -35,12 +35,16 @@ export function missingReasons(
   if (!first) return { reasons: [], rest: real };
 
   const before = baseline ? failed(outcomes(baseline)) : [];
-  const isOld = ({ name }: MissingPackage): boolean => !baseline || before.some(({ message }) => message?.includes(name));
+  const isOld = ({ name }: MissingPackage): boolean =>
+    !baseline || before.some(({ message }) => message?.includes(name));
   // A test that was written first imports a module that a repair has yet to write.
   const isDependency = ({ installed_in, declared_in }: MissingPackage): boolean =>
     !mayWrite(state.contract) || (installed_in ?? declared_in) !== null;
-  const isMachines = trace?.borrowed.length === 0 && packages.every((each) => isOld(each) && isDependency(each));
-  const files = new Set(baseline ? outcomes(baseline).flatMap(({ file, status }) => (status === 'passed' ? [file] : [])) : []);
+  const isMachines =
+    trace?.borrowed.length === 0 && packages.every((each) => isOld(each) && isDependency(each));
+  const files = new Set(
+    baseline ? outcomes(baseline).flatMap(({ file, status }) => (status === 'passed' ? [file] : [])) : [],
+  );
   const isRegression = !packages.every(isOld) && tests.some(({ file }) => files.has(file));
   const reason: Reason = {
     code: isMachines ? 'check_error' : isRegression ? 'regression' : 'tests_failed',

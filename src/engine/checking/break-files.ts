@@ -15,7 +15,11 @@ export async function testsNotice(files: string[], run: CheckRun, context: StepC
     files.map((path) => ({ path, text: rubbish })),
   );
   const confined = isConfined(checkOf(run.tree), state);
-  const broken = await executeCheck(checkOf(tree, { tests_only: true }), { confined, purpose: 'Seeing whether the tests notice broken source' }, context);
+  const broken = await executeCheck(
+    checkOf(tree, { tests_only: true }),
+    { confined, purpose: 'Seeing whether the tests notice broken source' },
+    context,
+  );
   const green = passed(executed(outcomes(run)));
   return subtract(green, passed(outcomes(broken))).length > 0 || (isGreen(run) && !isGreen(broken));
 }

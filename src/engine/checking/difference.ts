@@ -13,7 +13,8 @@ export async function differenceBetween(
   context: StepContext,
 ): Promise<string | null> {
   const [fault] = faults(copied);
-  if (fault) return `In a scratch copy, though not in the workspace, ${fault.message.replace(/^The /, 'the ')}`;
+  if (fault)
+    return `In a scratch copy, though not in the workspace, ${fault.message.replace(/^The /, 'the ')}`;
 
   const onlyInCopy = await steadyFailures(copied, real, context);
   const [first] = onlyInCopy;

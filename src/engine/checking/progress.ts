@@ -27,7 +27,9 @@ export async function withProgress<Ran extends { outcomes: CommandOutcome[] }>(
   const key = `run-duration:${digest([state.folder, state.contract.checks.commands, label, request.only !== null])}`;
   const last = await cache.get(key);
   const time =
-    typeof last === 'number' ? `${seconds(last)} last time` : `the longest so far took ${seconds(sitting.longest)}`;
+    typeof last === 'number'
+      ? `${seconds(last)} last time`
+      : `the longest so far took ${seconds(sitting.longest)}`;
   const isShown = Math.max(sitting.longest, typeof last === 'number' ? last : 0) >= worthShowingMs;
   if (isShown) await context.record({ type: 'step_waiting', why: `${label} (run ${sitting.runs}; ${time})` });
 

@@ -17,9 +17,15 @@ export async function initProject({ projects, log }: Workbench): Promise<void> {
   for (const line of lines) log.info(line);
   if (!proved) {
     const cause = lines[diagnoses.findIndex(({ state }) => state === 'failed')] ?? lines.join(' ');
-    return notify('error', cause, ['Set Test Commands', 'workbench.action.openSettings', 'panda.testCommands'], ['Show Log', 'panda.showLog']);
+    return notify(
+      'error',
+      cause,
+      ['Set Test Commands', 'workbench.action.openSettings', 'panda.testCommands'],
+      ['Show Log', 'panda.showLog'],
+    );
   }
-  if (Object.keys(settings).length === 0) return notify('info', `There is nothing new to save. ${lines.join(' ')}`);
+  if (Object.keys(settings).length === 0)
+    return notify('info', `There is nothing new to save. ${lines.join(' ')}`);
 
   const detail = [...lines, settingsText(settings)].join('\n\n');
   if (!(await choose(`Panda can check this project. Save its commands in ${file}?`, detail, 'Save'))) return;
@@ -32,10 +38,15 @@ export async function initProject({ projects, log }: Workbench): Promise<void> {
 async function prove(project: Project): Promise<ProjectProof | null> {
   const stopping = new AbortController();
   return vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title: "Trying the project's commands", cancellable: true },
+    {
+      location: vscode.ProgressLocation.Notification,
+      title: "Trying the project's commands",
+      cancellable: true,
+    },
     async (progress, token) => {
       token.onCancellationRequested(() => stopping.abort());
-      const onSteps = (labels: string[]): void => progress.report({ message: withoutLinks(labels.join(', ')) });
+      const onSteps = (labels: string[]): void =>
+        progress.report({ message: withoutLinks(labels.join(', ')) });
       try {
         return await project.panda.proveProject(optionsFor(project), { signal: stopping.signal, onSteps });
       } catch (error) {

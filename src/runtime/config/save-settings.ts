@@ -31,7 +31,10 @@ export async function saveSettings(location: Location, settings: Lists): Promise
   let text = (await workingCopy(location)) ?? '{}\n';
   parseJsonFile(text, projectFileName, anyFile);
   for (const [key, value] of Object.entries(settings))
-    text = applyEdits(text, modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+    text = applyEdits(
+      text,
+      modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }),
+    );
   const file = path.join(location.root, location.folder, projectFileName);
   try {
     await mkdir(path.dirname(file), { recursive: true });

@@ -61,7 +61,8 @@ export const javascript: Toolchain = {
   dependencies,
   copy,
   missing: {
-    pattern: /(?:Cannot find (?:module|package) ['"]|Failed to (?:load url |resolve import "))((?:@[\w.-]+\/)?\w[\w./-]*)['" ]/,
+    pattern:
+      /(?:Cannot find (?:module|package) ['"]|Failed to (?:load url |resolve import "))((?:@[\w.-]+\/)?\w[\w./-]*)['" ]/,
     packageOf: (specifier) => specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/'),
   },
   hints,
