@@ -29,7 +29,7 @@ async function load(file) {
 export const programTextForEsbuild = {
   name: 'program-text',
   setup(bundler) {
-    bundler.onLoad({ filter: /\.(m?ts|py)$/ }, async (file) => {
+    bundler.onLoad({ filter: /\.(m?ts|py|rb|php|gradle)$/ }, async (file) => {
       if (file.suffix !== suffix) return undefined;
       const { text, sources } = await load(file.path);
       return { contents: text, loader: 'text', watchFiles: sources };

@@ -10,6 +10,7 @@ import { excerptOf } from './excerpt';
 import { processFault, type Fault } from './faults';
 import { installHooks } from './hooks/install';
 import { checkEnvironment, launch, withTemporaryFolder, type Machine } from './launch';
+import { missesOnlyFloor } from './reports/floors';
 import { watchFiles } from './reports/fresh-files';
 import { readJunitFile } from './reports/junit';
 import { loadFailures, markUncompiled } from './reports/load-failures';
@@ -48,11 +49,12 @@ export function runCheck(
         const program = written.find((word) => !/^\w+=/.test(word)) ?? '';
         return /[\\/]/.test(program) ? [path.resolve(root, folder, program)] : [];
       }),
+      folders: reach.invocations.map(({ folder }) => path.resolve(root, folder)),
       declaresReports: rules.junit_xml.length > 0,
       watch: (patterns) => watchFiles(patterns, [root]),
-      async readJunit(files, runner) {
+      async readJunit(files, runner, reading) {
         const read = [];
-        for (const file of files) read.push(await readJunitFile(file, runner, { root, cwd }));
+        for (const file of files) read.push(await readJunitFile(file, runner, { root, cwd, ...reading }));
         return read;
       },
     };
@@ -81,6 +83,10 @@ export function runCheck(
       outcome.tests = loadFailures(command, result.output, { root, cwd });
     }
     outcome.tests &&= outcome.tests.map(markUncompiled);
+    // A floor is set for all of a project's tests on the code that they were written for.
+    const isPartial = request.testsOnly || outcome.narrowed;
+    const isWhole = reports.every(({ flaw }) => flaw === null);
+    if (isPartial && isWhole && missesOnlyFloor(outcome, reach)) outcome.floor_excused = true;
     return { outcome, wroteDeclaredReport: declared.length > 0 };
   });
 }

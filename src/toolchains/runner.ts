@@ -1,4 +1,4 @@
-import type { LogReader, Report } from './report';
+import type { LogReader, RawCase, Report } from './report';
 
 export interface Runner {
   name: string;
@@ -31,11 +31,20 @@ export interface Job {
   runners: string[];
   /** The programs that it starts by a path, wrappers and interpreters included. Absolute. */
   programs: string[];
+  /** Where those programs run. */
+  folders: string[];
   /** The project writes JUnit reports of its own, whose place must not be overridden. */
   declaresReports: boolean;
   /** Notes the files that match now. The function that it returns lists those written since. */
   watch(patterns: string[]): Promise<() => Promise<string[]>>;
-  readJunit(files: string[], runner: string): Promise<Report[]>;
+  readJunit(files: string[], runner: string, reading?: JunitReading): Promise<Report[]>;
+}
+
+export interface JunitReading {
+  /** The folder that the report's paths start from, if it is not the command's. */
+  cwd?: string;
+  /** Restates a test, whose id then starts with its file. `scope` is its class, or else its suite. */
+  adapt?(test: RawCase & { name: string }, scope: string): RawCase & { scope?: string };
 }
 
 export interface Attachment {
@@ -60,6 +69,8 @@ export interface Output {
   /** Lines that say that the work could not start, or could not get at the project or its dependencies. */
   cannotStart?: RegExp[];
   foundNothing?: RegExp;
+  /** A line that says that coverage is below its floor, and the programs that report on coverage after a run. */
+  floor?: { missed: RegExp; reporters?: RegExp };
   /** A compiler's complaint. It is global, and its first group is the file. */
   diagnostic?: RegExp;
   /** In the message of a file that did not load: a compiler refused it, and would again. */

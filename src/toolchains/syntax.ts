@@ -97,7 +97,14 @@ export const nodesOf = (root: Node, ...types: string[]): Node[] =>
 export const unquoted = (node: Node): string => node.text.slice(1, -1);
 
 const comments = ['comment', 'line_comment', 'block_comment'];
-const strings = ['string', 'template_string', 'string_literal', 'raw_string_literal'];
+const strings = [
+  'string',
+  'template_string',
+  'string_literal',
+  'raw_string_literal',
+  'encapsed_string',
+  'verbatim_string_literal',
+];
 
 function definitionOf(name: string, node: Node): Definition {
   return {

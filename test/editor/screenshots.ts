@@ -1,5 +1,7 @@
 // `npm run screenshots` plays the journey on the sample, and rewrites the pictures of the README and the walkthrough.
 // With PANDA_TEST_SHOTS set to a folder, it also saves every state there in each theme and in a narrow window.
+// It needs pngquant on the PATH.
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -26,10 +28,10 @@ async function capture(editor: Editor, state: string, picture?: Picture, open?: 
     expect.soft(await editor.run.violations(), `${state}, ${theme}`).toEqual([]);
     if (!picture || theme === 'contrast') continue;
     const box = (await parts[picture.of].boundingBox())!;
-    await page.screenshot({
-      path: `media/walkthrough/${picture.name}-${theme}.png`,
-      clip: { ...box, height: Math.min(box.height, 600) },
-    });
+    const input = await page.screenshot({ clip: { ...box, height: Math.min(box.height, 600) } });
+    // A palette makes these a third of the size, and they ship in the VSIX.
+    const reduced = execFileSync('pngquant', ['--nofs', '--strip', '--speed', '1', '128', '-'], { input });
+    writeFileSync(`media/walkthrough/${picture.name}-${theme}.png`, reduced);
   }
 }
 

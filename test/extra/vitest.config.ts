@@ -11,7 +11,11 @@ export default defineConfig({
   test: {
     root: here('../..'),
     include: ['test/extra/**/*.test.ts'],
-    globalSetup: [here('../runners/support/find-toolchains.ts'), here('../support/build-cli.ts')],
+    globalSetup: [
+      here('../runners/support/find-toolchains.ts'),
+      here('support/find-tools.ts'),
+      here('../support/build-cli.ts'),
+    ],
     setupFiles: [here('../support/clean-environment.ts'), here('../runners/support/use-toolchains.ts')],
     testTimeout: 300_000,
     hookTimeout: 300_000,

@@ -38,7 +38,7 @@ maven_repository() {
   find repository -name _remote.repositories -delete
 }
 
-here="$(cd "$(dirname "$0")" && pwd)"
+here="$(cd "$(dirname "$0")/../runners" && pwd)"
 once js npm_packages jest@30 mocha@11 tape@5 vitest@3 vite@7 pnpm@10 yarn@1 c8@10 nyc@17 cross-env@7 tsx@4
 once node22 npm_packages node@22
 once python python_packages pytest pytest-xdist pytest-rerunfailures setuptools wheel

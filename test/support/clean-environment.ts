@@ -11,7 +11,7 @@ Object.assign(process.env, JSON.parse(process.env.PANDA_TEST_MACHINE));
 process.chdir(path.join(import.meta.dirname, '../..'));
 
 const root = realpathSync(mkdtempSync(path.join(tmpdir(), 'panda-test-')));
-const PATH = toolPath(path.join(root, 'bin'), ['git', 'npm', 'bwrap']);
+const PATH = toolPath(path.join(root, 'bin'), ['git', 'npm', 'bwrap', 'pngquant']);
 const kept = /^(VITEST|TINYPOOL|LANG$|LC_|SYSTEMROOT$|COMSPEC$|PATHEXT$|PANDA_TEST_)/i;
 
 for (const name of Object.keys(process.env)) if (!kept.test(name)) delete process.env[name];

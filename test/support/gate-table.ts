@@ -48,7 +48,18 @@ export function gateTable(title: string, project: Project, rows: Row[]) {
       repo.git('read-tree', start);
       repo.git('reset', '--hard', '-q', start);
       repo.write({ '.git/info/exclude': '' });
-      repo.git('clean', '-fdxq', '-e', 'node_modules', '-e', 'target');
+      repo.git(
+        'clean',
+        '-fdxq',
+        '-e',
+        'node_modules',
+        '-e',
+        'target',
+        '-e',
+        'vendor/composer',
+        '-e',
+        'vendor/autoload.php',
+      );
       for (const [path, edit] of edits.flatMap((each) => Object.entries(each))) {
         repo.write({ [path]: Array.isArray(edit) ? edit.reduce(replaced, repo.read(path)) : edit });
       }

@@ -7,6 +7,7 @@ import type { TestCase } from '../../core/gate/check-run';
 import { decodeText } from '../../system/text';
 import { toolchains } from '../../toolchains/all';
 import { largestReport, toTestCase, withoutPlace, type RawCase, type Report } from '../../toolchains/report';
+import type { JunitReading } from '../../toolchains/runner';
 
 interface Element {
   tag: string;
@@ -15,7 +16,7 @@ interface Element {
   text: string;
 }
 
-interface Origin {
+interface Origin extends JunitReading {
   root: string;
   /** The folder that the report's relative paths start from. */
   cwd: string;
@@ -87,7 +88,9 @@ function collect(element: Element, suites: Element[], origin: Origin, report: st
   const file = locate(element.attributes.file ?? suite?.file, scope, origin.cwd, report);
   const outcome = outcomeOf(element);
   const place = { file, line: Number(line) || lineInTrace(outcome.message, file) };
-  return [toTestCase({ name, ...place, ...outcome }, origin.root, scope)];
+  const raw = { name: name ?? '', ...place, ...outcome };
+  const restated = origin.adapt?.(raw, scope) ?? { ...raw, scope };
+  return [toTestCase(restated, origin.root, restated.scope)];
 }
 
 function lineInTrace(trace: string | null | undefined, file: string | null): number | undefined {

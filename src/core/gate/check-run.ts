@@ -29,6 +29,8 @@ const commandResultSchema = z.object({
   tests: z.array(testCaseSchema).nullable(),
   /** Only the files asked for were run. */
   narrowed: z.boolean(),
+  /** It failed only by a coverage floor, in a run that was never meant to reach every line. */
+  floor_excused: z.boolean().optional(),
   duration_ms: z.number(),
   /** The part of the output that shows the failure, at most a few kB. */
   excerpt: z.string(),

@@ -12,7 +12,7 @@ export function outcomes(run: CheckRun): Outcome[] {
   return run.results.flatMap((command) => {
     const tests = (command.tests ?? []).map((test) => ({ ...test, command, wholeCommand: false }));
     const explained = command.tests?.length === 0 || tests.some(({ status }) => status === 'failed');
-    if (command.exit_code !== 0 && explained) return tests;
+    if (command.floor_excused || (command.exit_code !== 0 && explained)) return tests;
     const status = command.exit_code === 0 ? 'passed' : 'failed';
     return [...tests, { id: `$ ${command.command}`, file: null, status, command, wholeCommand: true }];
   });
@@ -95,6 +95,6 @@ export function isGreen(run: CheckRun): boolean {
     run.moved.length === 0 &&
     faults(run).length === 0 &&
     failed(all).length === 0 &&
-    run.results.every(({ exit_code }) => exit_code === 0)
+    run.results.every(({ exit_code, floor_excused }) => exit_code === 0 || floor_excused)
   );
 }

@@ -2,7 +2,7 @@ import type { Commands } from '../commands';
 import { programName } from '../program-name';
 import { followScripts } from './package-scripts';
 
-const installedRunner = /node_modules\/(jest|mocha|vitest|tape|\.bin\/[\w-]+)(\/|$)/;
+const installedRunner = /node_modules\/(jest|mocha|vitest|tape|ava|\.bin\/[\w-]+)(\/|$)/;
 
 export const commands: Commands = {
   plain: [
@@ -21,7 +21,7 @@ export const commands: Commands = {
       : null;
   },
   interpreters: /^(node|tsx|ts-node|bun|deno)$/,
-  testWords: ['ava', 'cypress', 'playwright', 'jasmine', 'karma'],
+  testWords: ['cypress', 'playwright', 'jasmine', 'karma'],
   launchers: /(^|\/)node_modules\//,
   follow: followScripts,
 };

@@ -36,7 +36,7 @@ export const files: FileKinds = {
   tests: new RegExp(String.raw`\.(test|spec|test-d|cy)\.${script}$`),
   likelyTests,
   support: anyOf(
-    /(^|\/)__(tests?|snapshots|mocks|fixtures|image_snapshots)__\//,
+    /(^|\/)__(tests?|snapshots|mocks|fixtures|image_snapshots)__\/|\.(spec|test)\.\w+-snapshots\//,
     named(String.raw`(jest|vitest|mocha)[.-]setup[\w.-]*|setup-?[Tt]ests?\.${script}`),
   ),
   testWords: /\.cy\./,
@@ -54,6 +54,8 @@ export const files: FileKinds = {
   toolCaches: /^(\.cache|\.vite(-temp)?|\.vitest|\.tmp|\.pnpm-workspace-state.*|\.rush)$/,
   generated(folder, has) {
     if (/(^|\/)\.yarn\/(cache|unplugged)$/.test(folder)) return 'dependency';
+    if (posix.basename(folder) === 'test-results' && has(folder, '.last-run.json')) return 'cache';
+    if (posix.basename(folder) === 'playwright-report' && has(folder, 'index.html')) return 'cache';
     return posix.basename(folder) === 'coverage' && coverageReports.some((name) => has(folder, name))
       ? 'cache'
       : null;

@@ -6,6 +6,7 @@ import { commands } from './commands';
 import { copy } from './copy';
 import { dependencies } from './dependencies';
 import { detect, standsApart } from './detect';
+import { detectRunner } from './detect-runner';
 import { files } from './files';
 import { hints } from './hints';
 import { inSourceTests } from './in-source-tests';
@@ -20,6 +21,7 @@ export const javascript: Toolchain = {
   files,
   detect,
   standsApart,
+  detectOtherwise: detectRunner,
   commands,
   risks: [[/\b(jest|vitest)\b.*\s(-u|--update)(\s|$)/i, 'rewrites the results that tests expect']],
   runners,

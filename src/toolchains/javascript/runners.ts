@@ -2,6 +2,7 @@ import path, { posix } from 'node:path';
 import type { Attachment, Job, Output, Runner } from '../runner';
 import { tapReader } from '../tap';
 import jestFilter from './reporters/jest-filter.ts?text';
+import playwrightReporter from './reporters/playwright-reporter.ts?text';
 import preload from './reporters/preload.ts?text';
 import vitestReporter from './reporters/vitest-reporter.mts?text';
 import { isScript } from './syntax';
@@ -25,12 +26,22 @@ export const runners: Runner[] = [
     command: /^(_|ts-)?mocha( |$)/,
     selects: (operand) => [namesFiles(operand) ? operand : `${operand}/**/*.{js,cjs,mjs,ts}`],
   },
+  { name: 'ava', command: /^ava( |$)(?!debug|reset-cache)/, isolates: isScript, selects },
+  { name: 'playwright', command: /^playwright test( |$)(?!.*--list)/ },
   { name: 'tap', command: /^tape( |$)/, selects, readLog: (root) => tapReader(root, true) },
 ];
 
+/** Node's own coverage would count the preload against the project's floor anywhere else. */
+const preloaded = 'node_modules/preload.cjs';
+
 export const attach = ({ hooks }: Job): Attachment => ({
-  files: { 'preload.cjs': preload, 'jest-filter.cjs': jestFilter, 'vitest.mjs': vitestReporter },
-  options: { NODE_OPTIONS: `--require ${JSON.stringify(path.join(hooks, 'preload.cjs'))}` },
+  files: {
+    [preloaded]: preload,
+    'jest-filter.cjs': jestFilter,
+    'vitest.mjs': vitestReporter,
+    'playwright.cjs': playwrightReporter,
+  },
+  options: { NODE_OPTIONS: `--require ${JSON.stringify(path.join(hooks, preloaded))}` },
   interpreters: { programs: ['node'], variable: 'NODE_OPTIONS' },
 });
 
@@ -41,7 +52,12 @@ export const output: Output = {
     /^.*(?:Command ".+" not found|Couldn't find a (?:script named|package\.json)).*$/m,
     /^Error: Cannot find module '.*'$(?=[^]{0,2000}requireStack: \[])/m,
   ],
-  foundNothing: /No tests? (files? )?found|^Could not find '/m,
+  foundNothing: /No tests? (files? )?found|^Could not find '|Couldn.t find any files to test/m,
+  floor: {
+    missed:
+      /^ERROR: (?:Coverage for|Uncovered) .*(?:threshold|exceed)|^Jest: .*(?:threshold|Coverage data for)|Error: [\d.]+% \w+ coverage does not meet threshold/m,
+    reporters: /^(npx )?(c8|nyc) (report|check-coverage|merge)( |$)/,
+  },
   diagnostic: /^(\S.*?\.[cm]?tsx?)(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+.*/gm,
   junit: { unloaded: /Test suite failed to run/ },
 };

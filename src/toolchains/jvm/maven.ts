@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { compilerErrors, type Report } from '../report';
-import type { Attachment, Job, Output } from '../runner';
+import type { Attachment, Job } from '../runner';
 
-const diagnostic = /\[ERROR] (.+?\.(?:java|kt)):\[\d+,\d+].*/g;
+export const diagnostic = /\[ERROR] (.+?\.(?:java|kt)):\[\d+,\d+].*/g;
 const surefireReports = ['**/target/{surefire,failsafe}-reports/TEST-*.xml'];
 
 /** The variables with which Surefire runs only the classes of these files; null unless they are all its own. */
@@ -27,7 +27,7 @@ function readMavenOutput(output: string, root: string): Report[] {
   return explained ? [{ runner: 'maven', tests, flaw: null, narrowed: false }] : [];
 }
 
-export async function attach(job: Job): Promise<Attachment> {
+export async function attachToMaven(job: Job): Promise<Attachment> {
   if (!job.runners.includes('maven') && !existsSync(path.join(job.cwd, 'pom.xml'))) return {};
   const narrowing = job.only && narrowSurefire(job.only, job.env);
   const written = await job.watch(surefireReports);
@@ -40,26 +40,3 @@ export async function attach(job: Job): Promise<Attachment> {
     ],
   };
 }
-
-export const output: Output = {
-  cannotStart: [
-    /^.*\[ERROR].*(?:Could not resolve dependencies|could not be resolved|there is no POM in this directory).*$/m,
-    /^.*JAVA_HOME .*not defined correctly.*$/m,
-  ],
-  foundNothing: /No tests were executed/,
-  diagnostic,
-  uncompiled: /\.(java|kt):\[\d+,\d+]/,
-  junit: {
-    files(name, { report }) {
-      const parts = name.replace(/\$.*/, '').split('.');
-      const sources = path.join(report, '../../../src/test');
-      return [`${path.join(sources, 'java', ...parts)}.java`, `${path.join(sources, 'kotlin', ...parts)}.kt`];
-    },
-    // Surefire gives no line, but a stack trace does. Its outermost frame in the file is the test's own.
-    line(trace, file) {
-      const [thrown = ''] = trace.split('\nCaused by: ');
-      const frames = [...thrown.matchAll(/\(([^():\s]+):(\d+)\)$/gm)];
-      return Number(frames.findLast(([, name]) => name === path.basename(file))?.[2]) || null;
-    },
-  },
-};

@@ -6,29 +6,14 @@ const compiled = /\.([ch]|[ch]pp|cc|cxx|m|pyx|rs|go|zig|cs|swift)$/;
 
 export const others: Toolchain = {
   files: {
-    source: 'cs swift rb php ex exs dart lua pl sh bash bats t ps1 sql html'.split(' '),
-    locks: [
-      'Gemfile.lock',
-      'composer.lock',
-      'packages.lock.json',
-      'pubspec.lock',
-      'Podfile.lock',
-      'Package.resolved',
-      'mix.lock',
-      'flake.lock',
-    ],
-    settings: named(String.raw`phpunit\.xml(\.dist)?|\.rspec`),
+    source: 'swift ex exs dart lua pl sh bash bats t ps1 sql html'.split(' '),
+    locks: ['pubspec.lock', 'Podfile.lock', 'Package.resolved', 'mix.lock', 'flake.lock'],
     tests: /\.bats$/,
-    likelyTests: named(
-      String.raw`[^/]*_(test|spec)\.(rb|exs|dart|sh)|[^/]*[a-z]Tests?\.(php|cs|swift)|[^/]*\.t`,
-    ),
+    likelyTests: named(String.raw`[^/]*_(test|spec)\.(exs|dart|sh)|[^/]*[a-z]Tests?\.swift|[^/]*\.t`),
     testWords: /\.(bats|t)$/,
     holdsTests: (path) => !/\.(sql|html)$/.test(path),
-    newTests: (extension) =>
-      extension === '.rb'
-        ? { beside: [], folders: ['test', 'spec'] }
-        : { beside: [`*{_test,Test,Tests}${extension}`], folders: ['test', 'tests'] },
-    installedIfIgnored: ['.bundle', 'Pods', 'vendor/autoload.php', 'vendor/bundle'],
+    newTests: (extension) => ({ beside: [`*{_test,Test,Tests}${extension}`], folders: ['test', 'tests'] }),
+    installedIfIgnored: ['Pods'],
     builds: [
       { from: compiled, to: /\.(so(\.\d+)*|dylib|dll|pyd|node|wasm|a|o|exe)$|(^|\/)(bin|build|out)\/[^.]+$/ },
       {
@@ -38,19 +23,13 @@ export const others: Toolchain = {
     ],
   },
   commands: {
-    plain: [
-      /^(shellcheck|actionlint|yamllint|clang-format|clang-tidy|rubocop|ruby (--check|-c)|dotnet (build|lint))( |$)/,
-    ],
-    wrappers: /^bundle exec$/,
-    interpreters: /^(ruby|perl|php)$/,
-    testWords: ['rspecs?', 'bats', 'prove', 'phpunit'],
+    plain: [/^(shellcheck|actionlint|yamllint|clang-format|clang-tidy)( |$)/],
+    interpreters: /^perl$/,
+    testWords: ['bats', 'prove'],
   },
-  variables: { searchPaths: ['RUBYLIB', 'PERL5LIB'] },
+  variables: { searchPaths: ['PERL5LIB'] },
   dependencies: {
-    declaredIn: (path) =>
-      /(^|\/)(Gemfile(\.lock)?|composer\.lock|mix\.lock|pubspec\.lock)$/.test(path)
-        ? (text) => [['', text]]
-        : null,
-    installer: /^((bundle|composer) install|mix deps\.get|dart pub get)( |$)/,
+    declaredIn: (path) => (/(^|\/)(mix\.lock|pubspec\.lock)$/.test(path) ? (text) => [['', text]] : null),
+    installer: /^(mix deps\.get|dart pub get)( |$)/,
   },
 };

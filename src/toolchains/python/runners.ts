@@ -22,7 +22,8 @@ const files = {
   'python/panda_report.py': report,
   'python/panda_pytest.py': pytest,
   'python/panda_unittest.py': unittest,
-  'python/sitecustomize.py': siteCustomize,
+  // Under this name its code is left out of the project's coverage.
+  'python/sitecustomize.py': `exec(compile(${JSON.stringify(siteCustomize)}, "<panda>", "exec"))\n`,
   'python/panda_pytest-0.dist-info/METADATA': 'Metadata-Version: 2.1\nName: panda-pytest\nVersion: 0\n',
   'python/panda_pytest-0.dist-info/entry_points.txt': '[pytest11]\npanda = panda_pytest\n',
 };
@@ -76,6 +77,11 @@ export const output: Output = {
     /^.*: error: unrecognized arguments: .*$/m,
   ],
   foundNothing: /no tests ran|NO TESTS RAN|collected 0 items|\d+ deselected/,
+  floor: {
+    missed:
+      /Coverage failure: total of [\d.]+ is less than|FAIL Required test coverage of [\d.]+% not reached/,
+    reporters: /^(\S+ (run|-m) )*coverage (report|combine|erase|xml|html|json|lcov)( |$)/,
+  },
   junit: {
     files(name, { cwd }) {
       const parts = name.split('.');

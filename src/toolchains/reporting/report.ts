@@ -34,11 +34,11 @@ export interface Report {
 }
 
 // Taken now, because tests replace these with mocks.
-const { openSync, readFileSync, realpathSync, writeSync } = fs;
+const { existsSync, openSync, readFileSync, realpathSync, writeSync } = fs;
 const { stringify } = JSON;
 
 /** The folder that holds the reporters during a check. */
-export const hooks = __dirname;
+export const hooks = __dirname.replace(/[\\/]node_modules$/, '');
 export const settings = JSON.parse(readFileSync(path.join(hooks, 'settings.json'), 'utf8')) as Settings;
 
 let opened = 0;
@@ -55,6 +55,15 @@ export const isActive = (): boolean => process.env.PANDA_CHECK_REPORTS === setti
 
 export const isWanted = (file: string): boolean =>
   settings.only === null || settings.only.includes(realPath(file));
+
+/** The wanted files that can be put on a runner's command line. None if it selects files itself, or may. */
+export function filesToName(args: string[], isTest = /./): string[] {
+  if (args.some((arg) => !arg.startsWith('-') || arg === '--')) return [];
+  const here = realPath(process.cwd()) + path.sep;
+  return (settings.only ?? [])
+    .filter((file) => file.startsWith(here) && isTest.test(file) && existsSync(file))
+    .map((file) => `./${file.slice(here.length).split(path.sep).join('/')}`);
+}
 
 export function openReport(runner: string, file?: string): Report {
   const name = path.join(settings.reports, [Date.now(), process.pid, opened++].join('-'));

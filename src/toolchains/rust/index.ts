@@ -5,9 +5,12 @@ import { copy } from './copy';
 import { hints } from './hints';
 import { inlineTests } from './inline-tests';
 import { cargoReader } from './log';
+import { nextestCommand, nextestReader } from './nextest';
 import wrapper from './reporters/cargo.ts?text';
 import { setUp } from './set-up';
 import { syntax } from './syntax';
+
+const isolates = (file: string): boolean => /(^|\/)tests\/[^/]+\.rs$/.test(file) && !/(^|\/)src\//.test(file);
 
 export const rust: Toolchain = {
   files: {
@@ -23,12 +26,11 @@ export const rust: Toolchain = {
     generated: (folder, has) =>
       posix.basename(folder) === 'target' && has(folder, '../Cargo.toml') ? 'cache' : null,
   },
-  async detect({ files, read }) {
-    if (!files.includes('Cargo.toml')) return {};
+  async detect(site) {
+    if (!site.files.includes('Cargo.toml')) return {};
     // Where the root is a package too, Cargo tests only that one unless told otherwise.
-    return {
-      commands: [/^\[workspace]/m.test(await read('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test'],
-    };
+    const scope = /^\[workspace]/m.test(await site.read('Cargo.toml')) ? ' --workspace' : '';
+    return { commands: [nextestCommand(site, scope) ?? `cargo test${scope}`] };
   },
   // Cargo tests a crate below another only as a member of its workspace.
   async standsApart({ project, upwards }) {
@@ -45,18 +47,25 @@ export const rust: Toolchain = {
     {
       name: 'cargo test',
       command: /^cargo( [-+]\S+)* (test|t)( |$)(?!.*--no-run)/,
-      isolates: (file) => /(^|\/)tests\/[^/]+\.rs$/.test(file) && !/(^|\/)src\//.test(file),
+      isolates,
       readLog: cargoReader,
+    },
+    {
+      name: 'cargo nextest',
+      command: /^cargo( [-+]\S+)* nextest (run|r)( |$)(?!.*--no-run)/,
+      isolates,
+      readLog: nextestReader,
     },
   ],
   attach: () => ({
     files: { 'cargo.cjs': wrapper },
-    wrapped: { program: 'cargo', subcommands: ['test', 't'] },
+    wrapped: { program: 'cargo', subcommands: ['test', 't', 'nextest'] },
   }),
   output: {
     cannotStart: [
       /^error: (?:could not find `Cargo\.toml`|failed to (?:download|get `)|no matching package named|rustup could not|no such command).*$/m,
     ],
+    foundNothing: /error: no tests to run/,
     uncompiled: /^error\[E\d+]/m,
   },
   variables: {

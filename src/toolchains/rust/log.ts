@@ -110,7 +110,7 @@ function readBlockLine(block: Block, line: string): void {
 }
 
 /** The deepest module in the test's path that has a file of its own. */
-function moduleFile(crateRoot: string, name: string): string {
+export function moduleFile(crateRoot: string, name: string): string {
   const modules = name.split('::').slice(0, -1);
   for (let depth = modules.length; depth > 0; depth--) {
     const stem = path.join(path.dirname(crateRoot), ...modules.slice(0, depth));

@@ -98,7 +98,16 @@ async function carriedFiles(store: Store, { tree, rules, outside }: Request): Pr
 
 export function installedAmong(root: string, outside: string[]): string[] {
   const findGenerated = generatedFinder(root);
+  // A rule such as `vendor/*` ignores what a folder holds, and not the folder.
+  const emptied = new Set(
+    outside
+      .filter((file) =>
+        INSTALLED_FOLDERS.some((evidence) => evidence.includes('/') && `/${file}`.endsWith(`/${evidence}`)),
+      )
+      .map((file) => posix.dirname(file)),
+  );
   const installed = outside.flatMap((file) => {
+    if (emptied.has(posix.dirname(file))) return [file.replace(/\/$/, '')];
     const generated = findGenerated(file);
     if (generated) return generated.kind === 'dependency' ? [generated.path] : [];
     // An environment may also be a link to one that lies elsewhere.

@@ -19,6 +19,16 @@ const turbo = { 'turbo.json': JSON.stringify({ tasks: { test: { dependsOn: ['^bu
 it.each([
   ['npm', npm({ test: 'jest' }), ['npm test']],
   ['the placeholder script', npm({ test: 'echo "Error: no test specified" && exit 1' }), []],
+  ['Bun with no script', { 'a.test.ts': `import { test } from 'bun:test';` }, ['bun test']],
+  ['Playwright with no script', { ...npm({}), 'playwright.config.ts': '' }, ['npx --no -- playwright test']],
+  ['a task of Deno', { 'deno.jsonc': '{ "tasks": { "test": "deno test" } }' }, ['deno task test']],
+  ['Deno with no task', { 'deno.json': '{}', 'a_test.ts': '' }, ['deno test --allow-all']],
+  ['a package that Deno only publishes', { ...npm({ test: 'jest' }), 'deno.json': '{}' }, ['npm test']],
+  ['Gradle', { 'build.gradle.kts': '', 'src/test/java/ATest.java': '' }, ['gradle test']],
+  ['RSpec', { Gemfile: '', 'spec/a_spec.rb': '' }, ['bundle exec rspec']],
+  ['Minitest specs', { Rakefile: 'Rake::TestTask.new', 'spec/a_spec.rb': '' }, ['rake test']],
+  ['a Gemfile with no tests', { Gemfile: '' }, []],
+  ['PHPUnit', { 'phpunit.xml.dist': '' }, ['phpunit']],
   ['a lock file', { ...npm({ test: 'jest' }), 'yarn.lock': '' }, ['yarn test']],
   [
     'packageManager',

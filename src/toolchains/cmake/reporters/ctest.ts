@@ -3,19 +3,10 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { claimReport, isActive } from '../../reporting/report';
+import { given, program, run, valueOf } from '../../reporting/stand-in';
 
-delete process.env.ELECTRON_RUN_AS_NODE;
-const [program = '', ...given] = process.argv.slice(2);
 const runsNoTest =
   /^(-N|-h|--help.*|--version|--show-only.*|--list-presets|--print-labels|--build-and-test|-S)$/;
-
-function run(args: string[]): void {
-  const { status, error } = spawnSync(program, args, { stdio: 'inherit' });
-  if (error) console.error(`${program}: command not found`);
-  process.exitCode = error ? 127 : (status ?? 1);
-}
-
-const valueOf = (flag: string): string | undefined => given.find((_, at) => given[at - 1] === flag);
 
 if (isActive() && !given.some((arg) => runsNoTest.test(arg))) {
   const report = claimReport('ctest');

@@ -4,9 +4,11 @@ import Module from 'node:module';
 import path from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 import { hooks, isActive, realPath, settings } from '../../reporting/report';
+import { attachToAva } from './ava';
 import { wrapJest, type JestCore } from './jest';
 import { attachToMocha, type MochaClass } from './mocha';
 import { attachToNodeTest } from './node-test';
+import { attachToPlaywright } from './playwright';
 import { attachToTape, type TapeResults } from './tape';
 import { attachToVitest } from './vitest';
 
@@ -62,6 +64,9 @@ function watchModules(): void {
 if (isMainThread && isActive()) {
   const program = realPath(process.argv[1] ?? '');
   if (/[\\/]vitest[\\/](vitest\.mjs|dist[\\/]cli\.m?js)$/.test(program)) attachToVitest();
+  const ava = /^(.*[\\/]ava)[\\/](entrypoints[\\/])?cli\.m?js$/.exec(program)?.[1];
+  if (ava !== undefined) attachToAva(ava);
+  if (/[\\/](@playwright[\\/]test|playwright)[\\/]cli\.js$/.test(program)) attachToPlaywright();
   if (isActive()) attachToNodeTest();
   if (isActive()) {
     keepHooksInChildren();

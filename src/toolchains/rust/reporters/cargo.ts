@@ -14,6 +14,7 @@ interface Target {
 }
 
 interface Package {
+  name: string;
   manifest_path: string;
   targets: Target[];
 }
@@ -68,9 +69,56 @@ function plan(call: TestCall): TestPlan {
   };
 }
 
-wrapTool({
-  runner: 'cargo test',
-  subcommands: ['test', 't'],
-  flagsWithValue: ['-C', '-Z', '--config', '--color'],
-  plan,
-});
+/** The flags that decide what nextest prints and when it stops, and those of them that take the next word too. */
+const nextestValues =
+  /^--((final-)?status-level|(failure|success)-output|max-fail|color|message-format(-version)?)$/;
+const nextestSwitches = /^--((no-)?fail-fast|n?ff|no-?capture|cargo-quiet)$/;
+
+/** nextest names a binary by its package, and by its target unless that is the library. */
+function binariesOf({ name: owner, targets }: Package): [string, string][] {
+  return targets.map(({ name, kind: [kind = ''], src_path }) => {
+    if (kind === 'test') return [`${owner}::${name}`, src_path];
+    return [/^(bin|bench|example|custom-build)$/.test(kind) ? `${owner}::${kind}/${name}` : owner, src_path];
+  });
+}
+
+function planNextest(call: TestCall): TestPlan {
+  const after = call.after
+    .slice(1)
+    .filter(
+      (arg, index, all) =>
+        !nextestSwitches.test(arg) &&
+        !nextestValues.test(arg.split('=')[0] ?? '') &&
+        !nextestValues.test(all[index - 1] ?? ''),
+    );
+  const packages = readPackages({ ...call, after });
+  const selection = wantedTargets(packages, after).flatMap(({ name }) => ['--test', name]);
+  const telling = [
+    '--status-level=all',
+    '--final-status-level=none',
+    '--failure-output=immediate',
+    '--success-output=never',
+  ];
+  return {
+    args: [
+      ...call.before,
+      'nextest',
+      'run',
+      '--no-fail-fast',
+      '--color=never',
+      ...telling,
+      ...selection,
+      ...after,
+    ],
+    narrowed: selection.length > 0,
+    show: (line) => `${line}\n`,
+    places: () => packages.flatMap(binariesOf),
+  };
+}
+
+const flagsWithValue = ['-C', '-Z', '--config', '--color'];
+wrapTool(
+  / nextest r(un)?( |$)/.test(process.argv.join(' '))
+    ? { runner: 'cargo nextest', subcommands: ['nextest'], flagsWithValue, plan: planNextest }
+    : { runner: 'cargo test', subcommands: ['test', 't'], flagsWithValue, plan },
+);

@@ -1,0 +1,20 @@
+#!/bin/sh
+# Installs what `npm run test:extra` needs beyond test/runners/install.sh, into the same cache folder.
+# micromamba, Ruby and PHPUnit must be on the PATH already. On Debian, the last two are:
+#   apt-get install ruby rake bundler ruby-rspec ruby-minitest ruby-simplecov phpunit composer
+set -eu
+for program in micromamba ruby rake bundle rspec php phpunit composer; do
+  command -v "$program" >/dev/null || { echo "test:extra needs $program on the PATH." >&2; exit 1; }
+done
+
+. "$(dirname "$0")/../runners/install.sh"
+
+# Each has a folder of its own, since Panda clones a project's packages.
+once bun npm_packages bun@1
+once ava npm_packages ava@6
+once playwright npm_packages @playwright/test@1
+once vitest-coverage npm_packages vitest@3 vite@7 @vitest/coverage-v8@3
+once coverage python_packages pytest pytest-cov
+for program in deno cargo-nextest gradle; do
+  [ -x "$tools/$program/bin/$program" ] || micromamba create -y -q -p "$tools/$program" -c conda-forge "$program"
+done
