@@ -16,7 +16,7 @@ export function missingMessage(packages: MissingPackage[], runner: string | null
   const manifests = packages.flatMap(({ declared_in }) => declared_in ?? []);
   return manifests.length === packages.length
     ? `${lead} ${is} named in ${listed(manifests)}, and not installed where the tests run. Install the project's dependencies, then check again.`
-    : `${lead} Install ${it} where the tests run, or name the right environment with --test-command.`;
+    : `${lead} If that is a dependency, install it where the tests run, or name the right environment with --test-command.`;
 }
 
 /**
@@ -40,12 +40,13 @@ export function missingReasons(
   // A test that was written first imports a module that a repair has yet to write.
   const isDependency = ({ installed_in, declared_in }: MissingPackage): boolean =>
     !mayWrite(state.contract) || (installed_in ?? declared_in) !== null;
-  const isMachines =
-    trace?.borrowed.length === 0 && packages.every((each) => isOld(each) && isDependency(each));
+  // A base that runs on the change's dependencies shows nothing to be old.
+  const borrows = (trace?.borrowed.length ?? 0) > 0;
+  const isMachines = !borrows && packages.every((each) => isOld(each) && isDependency(each));
   const files = new Set(
     baseline ? outcomes(baseline).flatMap(({ file, status }) => (status === 'passed' ? [file] : [])) : [],
   );
-  const isRegression = !packages.every(isOld) && tests.some(({ file }) => files.has(file));
+  const isRegression = borrows || (!packages.every(isOld) && tests.some(({ file }) => files.has(file)));
   const reason: Reason = {
     code: isMachines ? 'check_error' : isRegression ? 'regression' : 'tests_failed',
     message: missingMessage(packages, first.command.runner),
