@@ -24,10 +24,9 @@ const inherited = anyOf(
   ...variables.map((each) => each.inherited),
 );
 
+// NO_COLOR is not among these: tests of a program's own colours would fail. The output is stripped instead.
 const unattended = Object.fromEntries(
-  [{ CI: '1', NO_COLOR: '1' }, ...variables.map((each) => each.unattended ?? {})].flatMap((set) =>
-    Object.entries(set),
-  ),
+  [{ CI: '1' }, ...variables.map((each) => each.unattended ?? {})].flatMap((set) => Object.entries(set)),
 );
 
 export function checkEnvironment(machine: Machine, place: Place): Record<string, string> {
@@ -58,7 +57,7 @@ export async function launch(
     deadline: place.deadline,
     signal: machine.signal,
     limit: 2 ** 20,
-    onLine: job.onLine,
+    onLine: job.onLine && ((line) => job.onLine?.(stripVTControlCharacters(line))),
   };
   const result = place.confine
     ? await machine.sandbox.run(request, { ...job, root: place.root, ports: place.confine.ports })

@@ -128,7 +128,8 @@ function settingsOf({ contract, mends, folder }: RunState, checks: Checks): Reco
   const local = mends.carry.filter((path) => checks.originOf(path) === 'local');
   // Saved commands would all run for every change, and one that names a place on this machine would fail on the next.
   const hasSeveral = rules.projects !== undefined;
-  const isPortable = !hasSeveral && !rules.commands.some((command) => /^["']?(\/|[a-z]:\\)/i.test(command));
+  const isPortable =
+    !hasSeveral && !rules.commands.some((command) => /(^|\s)["']?(\/|[a-z]:\\)/i.test(command));
   return {
     verification_commands: isPortable ? rules.commands : [],
     setup_commands: hasSeveral ? [] : rules.setup_commands,

@@ -14,12 +14,7 @@ const machinePath = JSON.parse(process.env.PANDA_TEST_MACHINE).PATH;
 const ownPath = [process.env.PATH, path.dirname(realpathSync(which.sync('python3')))].join(path.delimiter);
 
 async function installed(files: Files, install: string, more: string[] = []) {
-  const folders = [
-    ...more,
-    ...ownPath.split(path.delimiter),
-    'python-managers/bin',
-    'js-managers/node_modules/.bin',
-  ];
+  const folders = [...more, ...ownPath.split(path.delimiter), 'python-managers/bin', 'bun/node_modules/.bin'];
   process.env.PATH = folders.map((folder) => path.resolve(tools, folder)).join(path.delimiter);
   const repo = scenario(files);
   await execa(install, { cwd: repo.root, shell: true });

@@ -18,3 +18,9 @@ once coverage python_packages pytest pytest-cov
 for program in deno cargo-nextest gradle; do
   [ -x "$tools/$program/bin/$program" ] || micromamba create -y -q -p "$tools/$program" -c conda-forge "$program"
 done
+once python-managers python_packages uv poetry pdm pipenv hatch tox nox django
+once yarn-berry npm_packages @yarnpkg/cli-dist@4
+once task-runners npm_packages turbo@2 nx@21
+# Only the packages are wanted, so that a test can make its environment offline.
+[ -d "$tools/conda-packages" ] ||
+  CONDA_PKGS_DIRS="$tools/conda-packages" micromamba create -y -q -p "$tools/conda" -c conda-forge python

@@ -178,3 +178,11 @@ describe('commands', () => {
     expect(fault?.code).toBe(available ? undefined : 'check_error');
   });
 });
+
+it("leaves a program's own colours to its tests", async () => {
+  const root = folderWith({
+    'a.test.js':
+      "require('node:test')('colours', () => require('assert').equal(process.env.NO_COLOR, undefined));",
+  });
+  expect(summary(await runCheck(root, 'node --test'))).toEqual(['a.test.js > colours: passed']);
+});
