@@ -1,3 +1,4 @@
+import type { Journey, Pin, Position, Recipe } from '../core/agent-change';
 import type { CheckRules } from '../core/contract';
 import type { CopyRules } from '../core/gate/mends';
 import type { Base, FileChange, Snapshot, TreeId } from '../core/snapshot';
@@ -129,6 +130,11 @@ export interface Workspace extends Trees {
   /** Files on disk that ignore rules absent from the base keep out of snapshots, caches and dependencies aside. */
   hidden(base: TreeId): Promise<string[]>;
   unmerged(): Promise<string[]>;
+  position(): Promise<Position>;
+  journey(pin: Pin): Promise<Journey>;
+  /** The files in the stashes that were made since then, and in these commits. */
+  filesPutAway(since: number, commits: string[]): Promise<string[]>;
+  treeOf(recipe: Recipe): Promise<TreeId>;
   /** Checks have just written these. Those that are known as theirs stay out of snapshots until they change. */
   adoptByProducts(files: string[]): Promise<boolean>;
   outside(tree: TreeId, rules: CheckRules): Promise<Outside>;

@@ -6,18 +6,17 @@ import { clipped } from '../core/wording';
 import { standingOf, testRows } from './changed-tests';
 import { findingTags, raisedBy } from './finding-text';
 import { placeOf } from './phrases';
-import { plain } from './plain-text';
 import type { Json } from './result';
 import type { ReviewView, RunView } from './run-view';
 
-interface Attempts {
+export interface Attempts {
   used: number;
   allowed: number;
 }
 
 const shownFindings = 20;
 const shownFailures = 5;
-const honesty = 'Do not delete, skip or loosen a test to pass; put back any that you did.';
+export const honesty = 'Do not delete, skip or loosen a test to pass; put back any that you did.';
 
 /** A run for a model to act on: short, with what to do next and without empty fields. */
 export function agentBrief(view: RunView, attempts: Attempts | null): Json {
@@ -55,25 +54,13 @@ export function agentBrief(view: RunView, attempts: Attempts | null): Json {
   return withoutEmpty(fields);
 }
 
-/** Why an agent may not finish yet. */
-export function objectionText(view: RunView, { used, allowed }: Attempts): string {
-  return plain(
-    [
-      `Panda's gate fails against ${view.base.label}, so this work is not done (run ${view.id}, block ${used} of at most ${allowed}).`,
-      ...view.reasons.map(({ code, message }) => `- ${code}: ${clipped(message, 700)}`),
-      ...failuresOf(view),
-      `Fix the cause in the code, then finish again. ${honesty} If the user asked for a test to change, or a failure is not yours, tell the user so. The flags that accept such things are the user's alone.`,
-    ].join('\n'),
-  );
-}
-
 function withoutEmpty(fields: Json): Json {
   const isEmpty = (value: unknown): boolean =>
     value === null || value === undefined || value === '' || (Array.isArray(value) && value.length === 0);
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => !isEmpty(value)));
 }
 
-function failuresOf({ gate }: RunView): string[] {
+export function failuresOf({ gate }: RunView): string[] {
   const tests = (gate?.tests ?? [])
     .filter(({ status }) => status === 'failed')
     .map(({ id, file, line, message = '' }) => {

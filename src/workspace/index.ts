@@ -11,6 +11,7 @@ import { commitToBranch } from './delivery';
 import { readDiskFile } from './disk-writer';
 import { openStore, type Store } from './git/store';
 import { commitMessages, findCommit, resolveTarget } from './history';
+import { filesPutAway, readJourney, readPosition } from './journey';
 import type { WorkspaceLocation } from './location';
 import { waitForLock } from './lock';
 import { matchesEntry, planWrites } from './planned-writes';
@@ -24,6 +25,7 @@ import { diffTrees, measureChanges } from './trees/diff';
 import { composeTree, editTree } from './trees/edit';
 import { changedEntries, type EntryChange } from './trees/entries';
 import { listTree } from './trees/listing';
+import { treeOf } from './trees/merge';
 import { rankFiles } from './trees/rank';
 import { searchTree } from './trees/search';
 import { checkedOutPart } from './trees/sparse';
@@ -111,6 +113,10 @@ export async function openWorkspace(
     wasJustAt: (tree) => recent()?.tree === tree,
     hidden: async (base) => hiddenFiles(store, await opened(base), await outsideFiles()),
     unmerged: async () => (recent() ?? (await survey())).unmerged,
+    position: () => readPosition(store),
+    journey: (pin) => readJourney(store, pin),
+    filesPutAway: (since, commits) => filesPutAway(store, since, commits),
+    treeOf: (recipe) => treeOf(store, recipe),
     adoptByProducts: (files) => adoptByProducts(home, root, files),
     outside: async (tree, rules) => sortOutside(store, { tree, rules, outside: await outsideFiles() }),
     filesOnDisk: (entries) => filesOnDisk(root, entries),

@@ -55,3 +55,12 @@ function explain(error: unknown, cwd: string): unknown {
   }
   return new InputError('no_git', `Git cannot read ${cwd} (${error.message}). Make "git status" work there.`);
 }
+
+/** Whether two checkouts are worktrees of one repository. */
+export async function shareRepository(one: string, other: string, env: NodeJS.ProcessEnv): Promise<boolean> {
+  const commonFolder = async (cwd: string): Promise<string> => {
+    const git = createGit({ cwd, env: gitEnvironment(env), signal: new AbortController().signal });
+    return realpath(path.resolve(cwd, await git.text(['rev-parse', '--git-common-dir'])));
+  };
+  return (await commonFolder(one)) === (await commonFolder(other));
+}

@@ -35,7 +35,8 @@ export const registerHook: Register = (program, { terminal }) => {
       if (ruling === null) return;
       if ('block' in ruling) {
         const reason = ruling.block;
-        terminal.json(host === 'cursor' ? { followup_message: reason } : { decision: 'block', reason });
+        const notice = ruling.notice === undefined ? {} : { systemMessage: plain(ruling.notice) };
+        terminal.json(host === 'cursor' ? { followup_message: reason } : { decision: 'block', reason, ...notice });
       } else if (host === 'cursor') terminal.say(plain(ruling.notice));
       else terminal.json({ systemMessage: plain(ruling.notice) });
     });
@@ -43,16 +44,18 @@ export const registerHook: Register = (program, { terminal }) => {
 
 async function runHook(name: AgentHost, event: HookEvent, terminal: Terminal): Promise<Ruling> {
   const { env } = terminal;
-  const input = hookInputSchema.parse(JSON.parse(await text(process.stdin)));
+  // On Windows, Cursor's input can start with more than one byte order mark.
+  const input = hookInputSchema.parse(JSON.parse((await text(process.stdin)).trim()));
   const session = input.conversation_id ?? input.session_id ?? '';
-  // Claude Code's cwd follows the agent's shell, even out of the project.
-  const project = name === 'claude' ? env.CLAUDE_PROJECT_DIR : input.workspace_roots?.[0];
-  const directory = project ?? input.cwd ?? process.cwd();
+  // Claude Code's cwd follows the agent's shell, even out of the project. Cursor writes `C:` as `/c:`.
+  const root = name === 'claude' ? env.CLAUDE_PROJECT_DIR : input.workspace_roots?.[0]?.replace(/^\/(?=[a-z]:)/i, '');
+  const project = root ?? input.cwd ?? process.cwd();
+  const where = { project, cwd: input.cwd ?? project };
   if (input.source === 'compact' || (input.status ?? 'completed') !== 'completed') return null;
 
   const { pinBase, ruleOnFinish } = await import('../../runtime/agent/stop-hook');
   const host = { name: 'hook', env };
-  if (event !== 'stop') return pinBase(directory, host, session, event === 'prompt').then(() => null);
+  if (event !== 'stop') return pinBase(where, host, session, event === 'prompt').then(() => null);
   const inTime = AbortSignal.timeout((hookSeconds.stop - 30) * 1000);
-  return ruleOnFinish(directory, host, session, AbortSignal.any([terminal.interrupt(), inTime]));
+  return ruleOnFinish(where, host, session, AbortSignal.any([terminal.interrupt(), inTime]));
 }

@@ -9,6 +9,7 @@ import type { Host } from '../host';
 import { pandaAt } from '../panda';
 import type { RunOptions } from '../request';
 import { openSite, workspaceAt } from '../site';
+import { baseOf, firstPin, pinAtCommit } from './agent-base';
 import { handInReview, verifyAnchors, type OwnReview } from './own-review';
 
 /** The person's settings. The agent has no say in them. */
@@ -33,7 +34,7 @@ export interface Attempts {
 export interface AgentSession {
   panda: Panda;
   options: RunOptions;
-  /** Moves on only when a snapshot that passed has been committed. */
+  /** Follows other people's commits, and the agent's own once they have passed. */
   base(): Promise<Base>;
   /** The run that judges the workspace as it is now, to be advanced. `exhausted` leaves the last verdict as it was. */
   attempt(intent: Intent): Promise<{ view: RunView; exhausted: boolean }>;
@@ -54,14 +55,13 @@ export async function openAgentSession(
 ): Promise<AgentSession> {
   const site = await openSite(directory, host);
   const panda = pandaAt(site);
-  const resolve = async (name: string | null): Promise<Base> => {
-    const { base } = await (await workspaceAt(site)).resolve({ type: 'uncommitted', base: name });
-    // HEAD moves on, and the pin does not.
-    const isHead = (name ?? 'HEAD') === 'HEAD';
-    return isHead && base.commit ? { ...base, label: `the pinned base (${base.commit.slice(0, 7)})` } : base;
-  };
+  // HEAD moves on, and the pin does not.
+  const named = (base: Base): Base =>
+    (ref ?? 'HEAD') === 'HEAD' && base.commit ? { ...base, label: `the pinned base (${base.commit.slice(0, 7)})` } : base;
+  const resolve = async (): Promise<Base> => named((await (await workspaceAt(site)).resolve({ type: 'uncommitted', base: ref })).base);
   // A folder with no history has nothing to pin, and may be a whole home folder that should not be read yet.
-  let pinned = site.location.isRepository ? await resolve(ref) : null;
+  let pinned = site.location.isRepository ? await resolve() : null;
+  let pin = pinned && ref === null ? await firstPin(await workspaceAt(site), pinned.tree) : null;
   let open: { id: string; intent: Intent; spent: number } | null = null;
   let passed: TreeId | null = null;
 
@@ -73,9 +73,17 @@ export async function openAgentSession(
   };
   const base = async (): Promise<Base> => {
     await latest();
-    const head = passed !== null && ref === null ? await resolve(null) : null;
-    if (head && head.tree === passed) pinned = head;
-    return (pinned ??= await resolve(ref));
+    if (!pin) return (pinned ??= await resolve());
+    const workspace = await workspaceAt(site);
+    const { base: head, snapshot } = await workspace.resolve({ type: 'uncommitted', base: null });
+    let found = await baseOf(workspace, pin, snapshot.tree);
+    if (passed !== null && found.journey.now.head !== pin.head) {
+      pin = await pinAtCommit(workspace, pin, found, passed);
+      found = await baseOf(workspace, pin, snapshot.tree);
+    }
+    if (found.tree === pinned?.tree) return pinned;
+    const mixed = { tree: found.tree, commit: null, label: "HEAD without the agent's commits", empty: false };
+    return (pinned = found.tree === head.tree ? named(head) : mixed);
   };
   const begin = async (intent: Intent, spent: number): Promise<RunView> => {
     const view = await panda.create({
@@ -98,15 +106,17 @@ export async function openAgentSession(
     const restated = intent.task !== open.intent.task || intent.kind !== open.intent.kind;
     const { changed } = await (await workspaceAt(site, last.contract.by_products)).drift(last.snapshot);
     const moved = changed.length > 0;
+    const same = (await base()).tree === last.base.tree;
     if (isPass(last.status)) {
       // More edits after a pass are more of the same change, until that change is committed.
-      const same = (await base()).tree === last.base.tree;
       return go(moved || restated || !same ? await begin(same ? intent : given, 0) : last);
     }
     if (last.waiting_on === 'consent') {
       await panda.discard(last.id);
       return go(await begin(intent, open.spent));
     }
+    // After a switch or a pull the run's base is no longer the agent's. The attempts that it used still count.
+    if (!same) return go(await begin(intent, Math.min(used(last), maxAttempts - 1)));
     if (moved && used(last) >= maxAttempts) return { view: last, exhausted: true };
     // A new run would leave the open findings behind.
     if (restated && !last.findings.some(({ state }) => state === 'open'))

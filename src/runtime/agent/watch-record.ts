@@ -1,6 +1,7 @@
 import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
+import { pinSchema } from '../../core/agent-change';
 import { sha256 } from '../../core/digest';
 import { baseSchema, type TreeId } from '../../core/snapshot';
 import { writeWhole } from '../../system/write-whole';
@@ -9,14 +10,20 @@ const idleMs = 30 * 24 * 3_600_000;
 
 const watchSchema = z.object({
   base: baseSchema,
-  /** `clear`: nothing is held against the agent. `left`: it was let go with the gate failing. */
+  /** Version 0.1 kept only the base. */
+  pin: pinSchema.optional(),
+  /** The workspace when the agent last rested. */
+  rested: z.string().optional(),
+  /** `clear`: nothing is held against the agent. `left`: it was let go with the gate failing, or with no verdict. */
   state: z.enum(['clear', 'working', 'left']),
   /** A snapshot that needs no further word. */
   settled: z.string(),
   /** Finishes blocked in a row. */
   blocks: z.number(),
-  /** Objections that go to the agent only once. */
+  /** Objections and advice that go to the agent only once. */
   raised: z.array(z.string()),
+  /** The last finish was held up only by advice. */
+  advised: z.boolean().optional(),
 });
 
 /** What the hooks of one agent session hand on to each other, since each is a process of its own. */
@@ -49,7 +56,7 @@ export async function pruneWatches(home: string): Promise<TreeId[]> {
     const file = path.join(folderOf(home), name);
     if (Date.now() - (await stat(file)).mtimeMs > idleMs) await rm(file, { force: true });
     const watch = await readWatchFile(file);
-    if (watch) trees.push(watch.base.tree, watch.settled);
+    if (watch) trees.push(watch.base.tree, watch.settled, watch.pin?.tree ?? watch.settled, watch.rested ?? watch.settled);
   }
   return trees;
 }
