@@ -57,7 +57,10 @@ export interface Merge {
 export function ownCommits(pin: Pin, { commits, madeHere }: Journey): Commit[] {
   const own = new Set([...madeHere, ...pin.unjudged.map(({ identity }) => identity)]);
   // A local commit from elsewhere, such as another worktree, is judged rather than trusted.
-  return commits.filter(({ id, identity, isLocal, authored }) => own.has(identity) || (isLocal && authored > pin.time && !pin.made.includes(id)));
+  return commits.filter(
+    ({ id, identity, isLocal, authored }) =>
+      own.has(identity) || (isLocal && authored > pin.time && !pin.made.includes(id)),
+  );
 }
 
 /** The commit and those of the new ones that lead to it. */
@@ -74,7 +77,8 @@ export function withoutOwn(head: string | null, pin: Pin, journey: Journey): Rec
   const commits = new Map(journey.commits.map((commit) => [commit.id, commit]));
   const touched = new Set(own);
   // Git lists children first.
-  for (const { id, parents } of journey.commits.toReversed()) if (parents.some((parent) => touched.has(parent))) touched.add(id);
+  for (const { id, parents } of journey.commits.toReversed())
+    if (parents.some((parent) => touched.has(parent))) touched.add(id);
 
   const recipes = new Map<string, Recipe>();
   function recipeOf(id: string | null): Recipe {
@@ -87,14 +91,31 @@ export function withoutOwn(head: string | null, pin: Pin, journey: Journey): Rec
     const [first = null, second] = commits.get(id)?.parents ?? [];
     // What a merge does beyond merging is the work of whoever made it.
     if (second !== undefined && first !== null && own.has(id)) {
-      const fork = [...behind(first, journey)].find((each) => touched.has(each) && behind(second, journey).has(each));
-      return { onto: recipeOf(first), from: fork ? recipeOf(fork) : { fork: [first, second] }, to: recipeOf(second), prefer: 'to' };
+      const fork = [...behind(first, journey)].find(
+        (each) => touched.has(each) && behind(second, journey).has(each),
+      );
+      return {
+        onto: recipeOf(first),
+        from: fork ? recipeOf(fork) : { fork: [first, second] },
+        to: recipeOf(second),
+        prefer: 'to',
+      };
     }
     if (own.has(id)) return recipeOf(first);
     // Others built on the agent's commits. From the commit as it is, take out what each of those did.
     return journey.commits
-      .filter((commit) => own.has(commit.id) && commit.parents.length < 2 && behind(id, journey).has(commit.id))
-      .reduce<Recipe>((onto, { id: each, parents }) => ({ onto, from: { commit: each }, to: { commit: parents[0] ?? null }, prefer: 'to' }), { commit: id });
+      .filter(
+        (commit) => own.has(commit.id) && commit.parents.length < 2 && behind(id, journey).has(commit.id),
+      )
+      .reduce<Recipe>(
+        (onto, { id: each, parents }) => ({
+          onto,
+          from: { commit: each },
+          to: { commit: parents[0] ?? null },
+          prefer: 'to',
+        }),
+        { commit: id },
+      );
   }
   return recipeOf(head);
 }
@@ -106,14 +127,22 @@ export function withoutOwn(head: string | null, pin: Pin, journey: Journey): Rec
 export function baseRecipe(pin: Pin, journey: Journey, start: TreeId = pin.tree): Recipe {
   const { head, branch } = journey.now;
   // To reset or amend on one branch is to edit what was there.
-  if (head === pin.head || (journey.isRewound && branch === pin.branch && isAllOwn(pin, journey))) return start;
-  return { onto: start, from: withoutOwn(pin.head, pin, journey), to: withoutOwn(head, pin, journey), prefer: 'to' };
+  if (head === pin.head || (journey.isRewound && branch === pin.branch && isAllOwn(pin, journey)))
+    return start;
+  return {
+    onto: start,
+    from: withoutOwn(pin.head, pin, journey),
+    to: withoutOwn(head, pin, journey),
+    prefer: 'to',
+  };
 }
 
 function isAllOwn(pin: Pin, journey: Journey): boolean {
   const [own, reached] = [ownCommits(pin, journey), behind(journey.now.head, journey)];
   const earlier = behind(pin.head, journey);
-  return journey.commits.every((commit) => !reached.has(commit.id) || earlier.has(commit.id) || own.includes(commit));
+  return journey.commits.every(
+    (commit) => !reached.has(commit.id) || earlier.has(commit.id) || own.includes(commit),
+  );
 }
 
 /** The agent's commits that HEAD does not lead to, and that a check of the workspace therefore cannot see. */

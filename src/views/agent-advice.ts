@@ -18,7 +18,10 @@ export function adviceOf({ hints, changed_tests }: RunView): Advice[] {
   // A weakened test that still passes is among the hints.
   const tests = testRows(changed_tests).filter(({ needs_acceptance }) => needs_acceptance);
   return [
-    hints.map(({ id, path, line, message }) => ({ key: id ?? digest([path, message]), text: `${path}:${line} ${message}` })),
+    hints.map(({ id, path, line, message }) => ({
+      key: id ?? digest([path, message]),
+      text: `${path}:${line} ${message}`,
+    })),
     tests.map(({ row, path, line, sentence }) => ({ key: row, text: `${path}:${line} ${sentence}` })),
   ].flatMap((kind) => kind.slice(0, mostOfAKind));
 }

@@ -13,7 +13,10 @@ const lines = (text: string): string[] => text.split('\n').filter(Boolean);
 
 async function madeHere({ user }: Store): Promise<{ id: string; identity: string; time: number }[]> {
   const format = `--format=%H%x00%gd%x00%gs%x00${identity}`;
-  const log = await user.text(['log', '-g', `-${mostEntries}`, '--no-show-signature', '--date=unix', format, 'HEAD', '--'], { allow });
+  const log = await user.text(
+    ['log', '-g', `-${mostEntries}`, '--no-show-signature', '--date=unix', format, 'HEAD', '--'],
+    { allow },
+  );
   return lines(log).flatMap((line) => {
     const [id = '', entry = '', action = '', who = ''] = line.split('\0');
     return makes.test(action) ? [{ id, identity: who, time: Number(/\d+/.exec(entry)?.[0]) }] : [];
@@ -42,12 +45,28 @@ export async function readJourney(store: Store, pin: Pin): Promise<Journey> {
   const now = await readPosition(store);
   const made = now.made.some((id) => !pin.made.includes(id)) ? await madeHere(store) : [];
   const fresh = made.filter(({ id, time }) => time >= pin.time && !pin.made.includes(id));
-  if (now.head === pin.head && fresh.length + pin.unjudged.length === 0) return { now, commits: [], madeHere: [], isRewound: false };
+  if (now.head === pin.head && fresh.length + pin.unjudged.length === 0)
+    return { now, commits: [], madeHere: [], isRewound: false };
 
-  const input = [now.head, pin.head, ...now.tips, ...pin.tips.map((tip) => `^${tip}`)].filter(Boolean).join('\n');
+  const input = [now.head, pin.head, ...now.tips, ...pin.tips.map((tip) => `^${tip}`)]
+    .filter(Boolean)
+    .join('\n');
   const [all, published, committer, fork] = await Promise.all([
-    user.text(['log', '--ignore-missing', '--no-show-signature', '--topo-order', '--stdin', `--format=%H%x00%P%x00%at%x00%ce%x00${identity}`], { input: `${input}\n`, allow }),
-    user.text(['log', '--no-show-signature', '--remotes', `--max-age=${pin.time}`, `--format=${identity}`, '--'], { allow }),
+    user.text(
+      [
+        'log',
+        '--ignore-missing',
+        '--no-show-signature',
+        '--topo-order',
+        '--stdin',
+        `--format=%H%x00%P%x00%at%x00%ce%x00${identity}`,
+      ],
+      { input: `${input}\n`, allow },
+    ),
+    user.text(
+      ['log', '--no-show-signature', '--remotes', `--max-age=${pin.time}`, `--format=${identity}`, '--'],
+      { allow },
+    ),
     user.text(['var', 'GIT_COMMITTER_IDENT'], { allow }),
     pin.head && now.head ? user.text(['merge-base', pin.head, now.head], { allow }) : '',
   ]);
@@ -55,13 +74,25 @@ export async function readJourney(store: Store, pin: Pin): Promise<Journey> {
   const commits = lines(all).map((line): Commit => {
     const [id = '', parents = '', authored, email = '', who = ''] = line.split('\0');
     const isLocal = !remote.has(who) && committer.includes(`<${email}>`);
-    return { id, parents: parents.split(' ').filter(Boolean), identity: who, authored: Number(authored), isLocal };
+    return {
+      id,
+      parents: parents.split(' ').filter(Boolean),
+      identity: who,
+      authored: Number(authored),
+      isLocal,
+    };
   });
-  const isRewound = pin.head !== null && fork !== pin.head && (await bringsOnly(store, pin.head, now.head, commits));
+  const isRewound =
+    pin.head !== null && fork !== pin.head && (await bringsOnly(store, pin.head, now.head, commits));
   return { now, commits, madeHere: fresh.map((each) => each.identity), isRewound };
 }
 
-async function bringsOnly({ user }: Store, from: string, to: string | null, commits: Commit[]): Promise<boolean> {
+async function bringsOnly(
+  { user }: Store,
+  from: string,
+  to: string | null,
+  commits: Commit[],
+): Promise<boolean> {
   const known = new Set(commits.map(({ id }) => id));
   const brought = to === null ? '' : await user.text(['rev-list', to, `^${from}`, '--'], { allow });
   return lines(brought).every((id) => known.has(id));
@@ -69,12 +100,28 @@ async function bringsOnly({ user }: Store, from: string, to: string | null, comm
 
 /** The files that the stashes made since then hold, and those that these commits changed. */
 export async function filesPutAway({ user }: Store, since: number, commits: string[]): Promise<string[]> {
-  const stashes = lines(await user.text(['log', '-g', '--no-show-signature', '--format=%ct %H %P', 'refs/stash', '--'], { allow }))
+  const stashes = lines(
+    await user.text(['log', '-g', '--no-show-signature', '--format=%ct %H %P', 'refs/stash', '--'], {
+      allow,
+    }),
+  )
     .map((line) => line.split(' '))
     .filter(([time]) => Number(time) >= since);
   // A stash's third parent holds its untracked files.
-  const pairs = [...commits, ...stashes.flatMap(([, id, head, , untracked]) => [`${id} ${head}`, untracked ?? []].flat())];
+  const pairs = [
+    ...commits,
+    ...stashes.flatMap(([, id, head, , untracked]) => [`${id} ${head}`, untracked ?? []].flat()),
+  ];
   if (pairs.length === 0) return [];
-  const args = ['diff-tree', '--stdin', '--root', '-r', '-z', '--name-only', '--no-commit-id', '--no-renames'];
+  const args = [
+    'diff-tree',
+    '--stdin',
+    '--root',
+    '-r',
+    '-z',
+    '--name-only',
+    '--no-commit-id',
+    '--no-renames',
+  ];
   return splitRecords(await user.bytes(args, { input: `${pairs.join('\n')}\n` }));
 }

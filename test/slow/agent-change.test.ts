@@ -7,10 +7,28 @@ import { baseOf, firstPin, pinAfterRest, pinAtFailure } from '../../src/runtime/
 import { openTrees } from '../support/changes';
 import { repository, temporaryFolder, writeFiles } from '../support/repository';
 
-const operations = ['write', 'delete', 'commit', 'amend', 'switch', 'branch', 'merge', 'rebase', 'push', 'pull', 'pull --rebase', 'stash', 'colleague', 'person edits', 'person commits'] as const;
+const operations = [
+  'write',
+  'delete',
+  'commit',
+  'amend',
+  'switch',
+  'branch',
+  'merge',
+  'rebase',
+  'push',
+  'pull',
+  'pull --rebase',
+  'stash',
+  'colleague',
+  'person edits',
+  'person commits',
+] as const;
 
 async function play(steps: (typeof operations)[number][]) {
-  const repo = repository(Object.fromEntries([...Array(12).keys()].map((index) => [`old-${index}`, `${index}\n`])));
+  const repo = repository(
+    Object.fromEntries([...Array(12).keys()].map((index) => [`old-${index}`, `${index}\n`])),
+  );
   const { git } = repo;
   git('branch', '-M', 'trunk');
   git('checkout', '-qb', 'other');
@@ -41,8 +59,17 @@ async function play(steps: (typeof operations)[number][]) {
     if (step === 'write') repo.write({ [`agent-${index}`]: 'x\n' });
     else if (step === 'delete') repo.write({ [`old-${index}`]: null });
     else if (step === 'commit') repo.commit({ [`old-${index}`]: null }, `Agent ${index}`);
-    else if (step === 'amend') attempt('commit', '-qa', '--amend', '-m', `Amended ${index}`, ...(git('log', '-1', '--format=%s').startsWith('Agent') ? [] : ['--dry-run']));
-    else if (step === 'switch') attempt('checkout', '-q', git('branch', '--show-current') === 'trunk' ? 'other' : 'trunk');
+    else if (step === 'amend')
+      attempt(
+        'commit',
+        '-qa',
+        '--amend',
+        '-m',
+        `Amended ${index}`,
+        ...(git('log', '-1', '--format=%s').startsWith('Agent') ? [] : ['--dry-run']),
+      );
+    else if (step === 'switch')
+      attempt('checkout', '-q', git('branch', '--show-current') === 'trunk' ? 'other' : 'trunk');
     else if (step === 'branch') git('checkout', '-qb', `topic-${index}`);
     else if (step === 'merge') attempt('merge', '-q', '--no-edit', 'other');
     else if (step === 'rebase') attempt('rebase', '-q', 'other');
@@ -54,7 +81,8 @@ async function play(steps: (typeof operations)[number][]) {
       theirs('add', '-A');
       theirs('commit', '-qm', `Colleague ${index}`);
       theirs('push', '-q');
-    } else if (step.startsWith('pull')) attempt('pull', '-q', '--no-edit', step === 'pull' ? '--no-rebase' : '--rebase', 'origin', 'trunk');
+    } else if (step.startsWith('pull'))
+      attempt('pull', '-q', '--no-edit', step === 'pull' ? '--no-rebase' : '--rebase', 'origin', 'trunk');
     else {
       // The agent's turn ends without a pass, and the person works before the next.
       const then = await snapshot();
@@ -70,18 +98,32 @@ async function play(steps: (typeof operations)[number][]) {
 
   const now = await snapshot();
   const files = await workspace.list(now);
-  const agents = [...files.filter((file) => file.startsWith('agent-')), ...[...Array(12).keys()].map((index) => `old-${index}`).filter((file) => !files.includes(file))];
+  const agents = [
+    ...files.filter((file) => file.startsWith('agent-')),
+    ...[...Array(12).keys()].map((index) => `old-${index}`).filter((file) => !files.includes(file)),
+  ];
   const judged = await workspace.changes((await baseOf(workspace, pin, now)).tree, now);
   expect(judged.map((change) => change.path).sort()).toEqual(agents.sort());
 }
 
 it("judges all that the agent did, and nothing of anyone else's", async () => {
-  await fc.assert(fc.asyncProperty(fc.array(fc.constantFrom(...operations), { minLength: 3, maxLength: 12, size: 'max' }), play), {
-    seed: Number(process.env.PANDA_TEST_SEED ?? 18),
-    numRuns: Number(process.env.PANDA_TEST_RUNS ?? 25),
-    endOnFailure: true,
-    examples: [[['colleague', 'pull', 'rebase']], [['commit', 'push', 'colleague', 'pull']], [['commit', 'switch', 'person commits', 'switch']], [['person edits', 'stash', 'delete']]],
-  });
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(fc.constantFrom(...operations), { minLength: 3, maxLength: 12, size: 'max' }),
+      play,
+    ),
+    {
+      seed: Number(process.env.PANDA_TEST_SEED ?? 18),
+      numRuns: Number(process.env.PANDA_TEST_RUNS ?? 25),
+      endOnFailure: true,
+      examples: [
+        [['colleague', 'pull', 'rebase']],
+        [['commit', 'push', 'colleague', 'pull']],
+        [['commit', 'switch', 'person commits', 'switch']],
+        [['person edits', 'stash', 'delete']],
+      ],
+    },
+  );
 });
 
 it('holds a reset or an amendment of an earlier commit against the agent', async () => {
@@ -91,7 +133,9 @@ it('holds a reset or an amendment of an earlier commit against the agent', async
   const pin = await firstPin(workspace, (await workspace.snapshot()).tree);
   const judged = async () => {
     const { tree } = await workspace.snapshot();
-    return (await workspace.changes((await baseOf(workspace, pin, tree)).tree, tree)).map((change) => change.path);
+    return (await workspace.changes((await baseOf(workspace, pin, tree)).tree, tree)).map(
+      (change) => change.path,
+    );
   };
   repo.git('rm', '-q', 'b');
   repo.git('commit', '-q', '--amend', '--no-edit');

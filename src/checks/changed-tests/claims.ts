@@ -7,11 +7,10 @@ import {
   unaryWord,
   type Assertion,
 } from '../../toolchains/assertions';
-import type { Span } from '../../toolchains/divider';
 import { tokensIn, wordsOf, type Token } from '../../toolchains/tokens';
 import type { File } from './files';
 
-export interface Claim extends Span {
+export interface Claim extends Assertion {
   file: File;
   /** Equal for assertions that differ only in layout. */
   key: string;

@@ -1,12 +1,13 @@
 // Says how a test differs from what it was. Whatever fits no kind for certain is `rewritten`.
 import type { ChangedTestKind } from '../../core/gate/changed-tests';
 import { skippingWord } from '../../toolchains/assertions';
-import { isInside, type Span } from '../../toolchains/divider';
+import { isInside } from '../../toolchains/divider';
 import { lineAt, tokensIn, wordsOf, type Token } from '../../toolchains/tokens';
-import { claimOf, isLooser, isReversed, saysExpected, type Claim } from './claims';
+import { isLooser, type Claim } from './claims';
 import { bestPairs, editsBetween, likeness, type Edit } from './edits';
-import type { File } from './files';
-import { contextBeyond, type Unit } from './units';
+import { changedDatum, changedExpectation, isOfValues, isRow } from './expectations';
+import { lineOf, quoted, sideOf, type Side } from './side';
+import { type Unit } from './units';
 
 export interface Difference {
   /** `extended`: it checks all that it did, and more. */
@@ -16,43 +17,6 @@ export interface Difference {
   /** In the new file. */
   line: number;
 }
-
-/** A test with the parts of its context that differ from the other side's. */
-interface Side {
-  file: File;
-  tokens: Token[];
-  claims: Claim[];
-}
-
-function sideOf(unit: Unit, other: Unit): Side {
-  const { file } = unit;
-  const tokens = [...contextBeyond(unit, other).flatMap((piece) => piece.tokens), ...unit.tokens];
-  const own = new Set(tokens);
-  const assertions = file.assertions.filter(({ claim }) =>
-    tokensIn(file, claim)
-      .slice(0, 1)
-      .some((token) => own.has(token)),
-  );
-  const claims = assertions.map((each) => claimOf(file, each));
-  const messages = new Set(claims.flatMap(({ message }) => message));
-  return { file, tokens: tokens.filter((token) => !messages.has(token)), claims };
-}
-
-const textOf = (file: File, { start, end }: Span): string =>
-  file.text
-    .slice(start, end)
-    .replace(/,?\s*\n\s*(?=[)\]}])/g, ' ')
-    .replace(/\s*\n\s*/g, ' ');
-const spanning = (tokens: Token[]): Span => ({ start: tokens[0]?.start ?? 0, end: tokens.at(-1)?.end ?? 0 });
-const lineOf = ({ text }: File, at: number): string =>
-  text
-    .slice(text.lastIndexOf('\n', at) + 1)
-    .split('\n', 1)[0]
-    ?.trim() ?? '';
-const quoted = ({ file, start, end, key, operands }: Claim): string =>
-  key.length < end - start - 40 || /^if\b/.test(file.text.slice(start, start + 3))
-    ? lineOf(file, operands[0]?.[0]?.start ?? start)
-    : textOf(file, { start, end });
 
 /** `failure` is what the old test said on the new code, which tells an expected value in a table from an input. */
 export function compareTests(before: Unit, after: Unit, failure = ''): Difference {
@@ -130,13 +94,19 @@ export function compareTests(before: Unit, after: Unit, failure = ''): Differenc
   if (first && !dropped && (told.length === changes.length || isTable))
     return found('expectation_changed', first.was, first.is, first.at);
 
-  const [edit = edits[0]] = real;
-  const [was, is] = [edit?.removed[0], edit?.added[0]];
-  if (dropsRows(real, old) && was) {
-    const row = real.flatMap(({ removed }) => removed).find(({ role }) => role === 'value') ?? was;
-    return found('weakened', lineOf(old.file, row.start), null);
-  }
-  const [left, right] = [was ?? old.tokens[edit?.at[0] ?? 0], is ?? now.tokens[edit?.at[1] ?? 0]];
+  const edit =
+    real.find(({ removed, added }) => removed.length > 0 && added.length > 0) ?? real[0] ?? edits[0];
+  const telling = (tokens: Token[] = []): Token | undefined =>
+    tokens.find(({ role }) => role !== 'mark') ?? tokens[0];
+  const [was, is] = [telling(edit?.removed), telling(edit?.added)];
+  if (dropsRows(real, old) && was) return found('weakened', lineOf(old.file, was.start), null);
+  // An edit within a line is shown by that line on both sides.
+  const beside = (side: Side, at = 0, token?: Token, other = old): Token | undefined => {
+    const near = side.tokens[at];
+    const line = near && lineOf(side.file, near.start);
+    return token && line && !other.file.text.includes(line) ? near : undefined;
+  };
+  const [left, right] = [was ?? beside(old, edit?.at[0], is, now), is ?? beside(now, edit?.at[1], was)];
   return found(
     'rewritten',
     left ? lineOf(old.file, left.start) : null,
@@ -202,92 +172,4 @@ function guardIn(edits: Edit[], old: Side, now: Side): Token | undefined {
         /^(catch|except)$/.test(token.text) && isSwallowed && kept.some(({ start }) => start < token.start)
       );
     });
-}
-
-interface Changed {
-  was: string;
-  is: string;
-  at: number;
-}
-
-function changedExpectation(old: Claim, now: Claim): Changed | null {
-  if (isReversed(old, now)) return { was: quoted(old), is: quoted(now), at: now.start };
-  const subjectOf = ({ operands, expected }: Claim): string =>
-    wordsOf(operands.find((operand) => operand !== expected) ?? []);
-  if (subjectOf(old) !== subjectOf(now)) return null;
-  const [was, is] = [old, now].map(({ operands }) =>
-    operands.filter((operand) => wordsOf(operand) !== subjectOf(old)).flat(),
-  );
-  if (!was || !is || !(old.expected ?? now.expected) || wordsOf(was) === wordsOf(is)) return null;
-  if (was.length === 0 || is.length === 0 || old.words.join() !== now.words.join())
-    return { was: quoted(old), is: quoted(now), at: now.start };
-  // Of a long value, only the part that differs is worth reading.
-  const [edit] = editsBetween(was, is);
-  const isLong = wordsOf(was).length > 60 && edit && edit.removed.length > 0 && edit.added.length > 0;
-  const [left, right] = isLong ? [edit.removed, edit.added] : [was, is];
-  return {
-    was: textOf(old.file, spanning(left)),
-    is: textOf(now.file, spanning(right)),
-    at: right[0]?.start ?? now.start,
-  };
-}
-
-const isOfValues = ({ removed, added }: Edit): boolean =>
-  [...removed, ...added].every(
-    ({ role, text, labels }) => role === 'value' || labels || /^[-,:()[\]{}]$|^(Some|Ok|Err)$/.test(text),
-  ) ||
-  (removed.length === 0 && isRow(added));
-
-const isRow = (tokens: Token[]): boolean =>
-  tokens.some(({ text }) => text === ',') &&
-  tokens.some(({ role }) => role === 'value') &&
-  tokens.some(({ text }) => /^[([{]$/.test(text)) &&
-  !tokens.some(
-    ({ role, text }, at) => /^:?=$/.test(text) || (role === 'name' && tokens[at + 1]?.text === '('),
-  );
-
-/** A value outside any assertion is an expected one if it is called so, or if the old test's failure shows both. */
-function changedDatum(edit: Edit, old: Side, now: Side, failure: string): Changed | null {
-  const { removed, added, at } = edit;
-  const [was, is] = [textOf(old.file, spanning(removed)), textOf(now.file, spanning(added))];
-  const isShown = (text: string): boolean => {
-    const bare = text.replace(/^["'`]+|["'`]+$/g, '');
-    return (
-      bare !== '' &&
-      new RegExp(
-        `(?<!\\w)${bare.slice(0, 200).replace(/\W/g, '\\$&')}${bare.length > 200 ? '' : '(?!\\w)'}`,
-      ).test(failure)
-    );
-  };
-  if (
-    !ownersOf(old.tokens, at[0]).some((name) => saysExpected.test(name)) &&
-    !(isOfValues(edit) && isShown(was) && isShown(is))
-  )
-    return null;
-  const [left, right] = [old.tokens[at[0]], now.tokens[at[1]]];
-  if (!left || !right) return null;
-  const isWhole = removed.length > 0 && added.length > 0;
-  return {
-    was: isWhole ? was : lineOf(old.file, left.start),
-    is: isWhole ? is : lineOf(now.file, right.start),
-    at: right.start,
-  };
-}
-
-/** The variable, and the fields, whose value a token is a part of. */
-function ownersOf(tokens: Token[], index: number): string[] {
-  const owners: string[] = [];
-  let [depth, isPassed] = [0, false];
-  for (let at = index - 1; at > 0; at--) {
-    const text = tokens[at]?.text ?? '';
-    if (/^[)\]}]$/.test(text)) depth++;
-    else if (/^[([{]$/.test(text) && depth > 0) depth--;
-    else if (/^[([{]$/.test(text)) isPassed = false;
-    else if (depth === 0 && text === ',') isPassed = true;
-    else if (depth === 0 && !isPassed && /^(:|:?=)$/.test(text)) {
-      owners.push(tokens[at - 1]?.text.replaceAll('"', '') ?? '');
-      if (text !== ':') break;
-    }
-  }
-  return owners;
 }

@@ -72,21 +72,14 @@ function usable(renames: Rename[], original: File, before: File, after: File): R
 
 function followNames(before: File, after: File, renames: Rename[]): Replacement[] {
   if (renames.length === 0) return [];
-  const remaining = namesIn(after.tokens);
   const replaced = new Map(replacementsIn(editsBetween(before.tokens, after.tokens)));
   return renames.flatMap(({ from, to, ofParameter }): Replacement[] => {
-    // Where the old name stays in use for something else, only the places that the change renamed are taken.
-    const isEverywhere = !remaining.has(from);
-    const isOwn = before.tokens.some(
-      (token) =>
-        token.text === from && token.declares && !before.imports.some((each) => isInside(token, each)),
-    );
+    // Everywhere, since a check that is left on the dead name could pass whatever the code does.
     const tokens = before.tokens.filter(
       (token) =>
         token.role === 'name' &&
         token.text === from &&
-        (ofParameter ? token.labels === 'argument' : token.labels !== 'entry') &&
-        (isEverywhere || (!isOwn && replaced.get(token)?.text === to)),
+        (ofParameter ? token.labels === 'argument' : token.labels !== 'entry'),
     );
     const targets = before.tokens.filter(
       ({ role }, at) =>

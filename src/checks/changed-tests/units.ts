@@ -155,3 +155,18 @@ export function importsOf(unit: Unit): File['imports'] {
     );
   });
 }
+
+/** Where each name that the test uses comes from. */
+export function importWords(unit: Unit | null): string {
+  if (!unit) return '';
+  const used = usedBy(unit);
+  const words = importsOf(unit).map((each) => {
+    const tokens = tokensIn(unit.file, each);
+    const isAliased = tokens.some(({ text }) => text === 'as' || text === ':');
+    const names = [...namesIn(tokens)].filter((name) => isAliased || used.has(name));
+    return names.length > 0
+      ? `${each.specifiers[0]?.replace(/^[./]+|::\{[^]*/g, '') ?? ''} ${names.sort().join()}`
+      : '';
+  });
+  return words.filter(Boolean).sort().join('\n');
+}

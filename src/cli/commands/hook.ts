@@ -36,7 +36,9 @@ export const registerHook: Register = (program, { terminal }) => {
       if ('block' in ruling) {
         const reason = ruling.block;
         const notice = ruling.notice === undefined ? {} : { systemMessage: plain(ruling.notice) };
-        terminal.json(host === 'cursor' ? { followup_message: reason } : { decision: 'block', reason, ...notice });
+        terminal.json(
+          host === 'cursor' ? { followup_message: reason } : { decision: 'block', reason, ...notice },
+        );
       } else if (host === 'cursor') terminal.say(plain(ruling.notice));
       else terminal.json({ systemMessage: plain(ruling.notice) });
     });
@@ -48,7 +50,8 @@ async function runHook(name: AgentHost, event: HookEvent, terminal: Terminal): P
   const input = hookInputSchema.parse(JSON.parse((await text(process.stdin)).trim()));
   const session = input.conversation_id ?? input.session_id ?? '';
   // Claude Code's cwd follows the agent's shell, even out of the project. Cursor writes `C:` as `/c:`.
-  const root = name === 'claude' ? env.CLAUDE_PROJECT_DIR : input.workspace_roots?.[0]?.replace(/^\/(?=[a-z]:)/i, '');
+  const root =
+    name === 'claude' ? env.CLAUDE_PROJECT_DIR : input.workspace_roots?.[0]?.replace(/^\/(?=[a-z]:)/i, '');
   const project = root ?? input.cwd ?? process.cwd();
   const where = { project, cwd: input.cwd ?? project };
   if (input.source === 'compact' || (input.status ?? 'completed') !== 'completed') return null;

@@ -50,11 +50,15 @@ export interface Objection extends Pick<TestCase, 'id' | 'file' | 'line' | 'mess
 
 const code = (text: string): string => `\`${clipped(text, 100)}\``;
 
-export function weakeningOf({ before, after }: Pick<ChangedTest, 'before' | 'after'>): string {
-  if (before !== null && after !== null) return `${code(before)} became ${code(after)}`;
-  if (before !== null) return `${code(before)} is gone`;
-  return after === null ? 'it is now skipped' : `${code(after)} was added`;
+type Edit = Pick<ChangedTest, 'before' | 'after'>;
+
+function editOf({ before, after }: Edit): string {
+  if (before === null) return `${code(after ?? '')} was added`;
+  return after === null ? `${code(before)} is gone` : `${code(before)} became ${code(after)}`;
 }
+
+export const weakeningOf = (edit: Edit): string =>
+  (edit.before ?? edit.after) === null ? 'it is now skipped' : editOf(edit);
 
 type Told = Pick<ChangedTest, 'kind' | 'before' | 'after' | 'gives'>;
 
@@ -76,15 +80,13 @@ export function whatHappened(test: Told): string {
         : `expected ${was}, and now expects ${is}; the code gives ${code(gives)}`;
     }
     case 'removed':
-      return 'no longer runs';
+      return 'is gone';
     case 'removed_with_code':
       return `was removed along with ${was}`;
     case 'followed':
       return before === null ? 'follows the source' : `follows the source from ${was} to ${is}`;
     case 'rewritten':
-      return before === null || after === null || before === after
-        ? 'was rewritten'
-        : `was rewritten: ${was} became ${is}`;
+      return before === after ? 'was rewritten' : `was rewritten: ${editOf(test)}`;
   }
 }
 

@@ -57,8 +57,11 @@ export async function openAgentSession(
   const panda = pandaAt(site);
   // HEAD moves on, and the pin does not.
   const named = (base: Base): Base =>
-    (ref ?? 'HEAD') === 'HEAD' && base.commit ? { ...base, label: `the pinned base (${base.commit.slice(0, 7)})` } : base;
-  const resolve = async (): Promise<Base> => named((await (await workspaceAt(site)).resolve({ type: 'uncommitted', base: ref })).base);
+    (ref ?? 'HEAD') === 'HEAD' && base.commit
+      ? { ...base, label: `the pinned base (${base.commit.slice(0, 7)})` }
+      : base;
+  const resolve = async (): Promise<Base> =>
+    named((await (await workspaceAt(site)).resolve({ type: 'uncommitted', base: ref })).base);
   // A folder with no history has nothing to pin, and may be a whole home folder that should not be read yet.
   let pinned = site.location.isRepository ? await resolve() : null;
   let pin = pinned && ref === null ? await firstPin(await workspaceAt(site), pinned.tree) : null;

@@ -26,7 +26,12 @@ export interface Whereabouts {
   cwd: string;
 }
 
-const baseAt = (tree: TreeId): Base => ({ tree, commit: null, label: "the agent's starting snapshot", empty: false });
+const baseAt = (tree: TreeId): Base => ({
+  tree,
+  commit: null,
+  label: "the agent's starting snapshot",
+  empty: false,
+});
 
 /** The project's checkout, after the worktree of it that the agent has entered. */
 async function sitesOf({ project, cwd }: Whereabouts, host: Host): Promise<Site[]> {
@@ -64,7 +69,12 @@ export async function pinBase(where: Whereabouts, host: Host, session: string, t
 }
 
 /** Runs the gate, without reviewers, on what the agent is about to call finished. */
-export async function ruleOnFinish(where: Whereabouts, host: Host, session: string, signal: AbortSignal): Promise<Ruling> {
+export async function ruleOnFinish(
+  where: Whereabouts,
+  host: Host,
+  session: string,
+  signal: AbortSignal,
+): Promise<Ruling> {
   const sites = await sitesOf(where, host);
   const started = (await readWatch(sites.at(-1)?.home ?? '', session))?.pin;
   const notices: string[] = [];
@@ -82,10 +92,23 @@ export async function ruleOnFinish(where: Whereabouts, host: Host, session: stri
 async function unpinned(workspace: Workspace, started: Pin | undefined): Promise<Watch> {
   const position = started ? { ...started, branch: null } : await workspace.position();
   const tree = await workspace.treeOf({ commit: position.head });
-  return { pin: { unjudged: [], ...position, tree }, base: baseAt(tree), state: 'working', settled: tree, blocks: 0, raised: [] };
+  return {
+    pin: { unjudged: [], ...position, tree },
+    base: baseAt(tree),
+    state: 'working',
+    settled: tree,
+    blocks: 0,
+    raised: [],
+  };
 }
 
-async function ruleIn(site: Site, workspace: Workspace, watch: Watch, signal: AbortSignal, save: (watch: Watch) => Promise<void>): Promise<Ruling> {
+async function ruleIn(
+  site: Site,
+  workspace: Workspace,
+  watch: Watch,
+  signal: AbortSignal,
+  save: (watch: Watch) => Promise<void>,
+): Promise<Ruling> {
   const pin = watch.pin ?? (await firstPin(workspace, watch.base.tree));
   const { snapshot, changed } = await workspace.drift(watch.settled);
   const { tree } = snapshot;
@@ -102,7 +125,12 @@ async function ruleIn(site: Site, workspace: Workspace, watch: Watch, signal: Ab
   // Whatever goes wrong from here, the agent has been let go, and the work is judged at its next finish.
   await save({ ...left, settled: watch.settled });
   const panda = pandaAt(site);
-  const { id } = await panda.create({ workflow: 'check', target: { type: 'pinned', base: rest.base }, task: null, options: { noReview: true } });
+  const { id } = await panda.create({
+    workflow: 'check',
+    target: { type: 'pinned', base: rest.base },
+    task: null,
+    options: { noReview: true },
+  });
   const view = await panda.advance(id, { signal });
   const see = `See run ${id} in the editor, or "panda inspect ${id}".`;
   if (view.reasons.some(({ code }) => code === 'empty_change')) return save(passed).then(() => null);
@@ -113,8 +141,10 @@ async function ruleIn(site: Site, workspace: Workspace, watch: Watch, signal: Ab
 
   const advice = adviceOf(view);
   const fresh = advice.filter(({ key }) => !watch.raised.includes(key));
-  const told = (...more: string[]): string[] => [...watch.raised, ...fresh.map(({ key }) => key), ...more].slice(-mostRemembered);
-  const forPerson = (lead: string): string => [lead, ...advice.map(({ text }) => `- ${text}`), ...unseen].join('\n');
+  const told = (...more: string[]): string[] =>
+    [...watch.raised, ...fresh.map(({ key }) => key), ...more].slice(-mostRemembered);
+  const forPerson = (lead: string): string =>
+    [lead, ...advice.map(({ text }) => `- ${text}`), ...unseen].join('\n');
   if (isPass(view.status)) {
     const notice = forPerson(`Panda: ${view.headline}.`);
     const advises = fresh.length > 0 && !watch.advised;
@@ -123,21 +153,38 @@ async function ruleIn(site: Site, workspace: Workspace, watch: Watch, signal: Ab
   }
 
   const { owner, once } = view.ownership;
-  if ((owner !== 'agent' && once === null) || watch.blocks >= maxBlocks || (once !== null && watch.raised.includes(once))) {
+  if (
+    (owner !== 'agent' && once === null) ||
+    watch.blocks >= maxBlocks ||
+    (once !== null && watch.raised.includes(once))
+  ) {
     await save(left);
     return { notice: forPerson(`Panda let the agent stop. ${view.headline}. ${see}`) };
   }
   const blocks = watch.blocks + 1;
-  await save({ ...left, state: 'working', settled: watch.settled, blocks, raised: told(...(once === null ? [] : [once])) });
+  await save({
+    ...left,
+    state: 'working',
+    settled: watch.settled,
+    blocks,
+    raised: told(...(once === null ? [] : [once])),
+  });
   return { block: objectionText(view, { used: blocks, allowed: maxBlocks }, fresh) };
 }
 
 function lacksVerdict({ status, reasons }: RunView): boolean {
-  return status === 'stopped' || status === 'stale' || reasons.some(({ code }) => code === 'check_timeout') || anyReason(reasons, 'kind', 'halt');
+  return (
+    status === 'stopped' ||
+    status === 'stale' ||
+    reasons.some(({ code }) => code === 'check_timeout') ||
+    anyReason(reasons, 'kind', 'halt')
+  );
 }
 
 function unseenCommits(pin: Pin, { elsewhere }: AgentBase): string[] {
   const fresh = elsewhere.filter(({ identity }) => !pin.unjudged.some((each) => each.identity === identity));
   if (fresh.length === 0) return [];
-  return [`The agent left ${count(fresh.length, 'commit')} on another branch. Panda checks that work when the branch is checked out or merged.`];
+  return [
+    `The agent left ${count(fresh.length, 'commit')} on another branch. Panda checks that work when the branch is checked out or merged.`,
+  ];
 }

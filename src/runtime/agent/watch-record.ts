@@ -56,7 +56,13 @@ export async function pruneWatches(home: string): Promise<TreeId[]> {
     const file = path.join(folderOf(home), name);
     if (Date.now() - (await stat(file)).mtimeMs > idleMs) await rm(file, { force: true });
     const watch = await readWatchFile(file);
-    if (watch) trees.push(watch.base.tree, watch.settled, watch.pin?.tree ?? watch.settled, watch.rested ?? watch.settled);
+    if (watch)
+      trees.push(
+        watch.base.tree,
+        watch.settled,
+        watch.pin?.tree ?? watch.settled,
+        watch.rested ?? watch.settled,
+      );
   }
   return trees;
 }

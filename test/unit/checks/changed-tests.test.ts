@@ -255,6 +255,12 @@ describe('the tests of the base are run', () => {
     expect(await asRun(edits)).toBe(test);
   });
 
+  it('with the rename made even where the new tests keep the dead name', async () => {
+    const twice = `${test}test('none', () => assert.equal(fees.lateFee, undefined));\n`;
+    const edits = { 'src/fee.js': to(source), 'test/fee.test.js': twice.replace(test, to(test)) };
+    expect(await asRun(edits, { ...files, 'test/fee.test.js': twice })).toBe(to(twice));
+  });
+
   it('as they were if a key of the output, or a constant with its value, changed', async () => {
     const before = {
       'src/fee.js': 'const LOW = 1;\nfunction f() { const total = LOW; return { total }; }\n',
