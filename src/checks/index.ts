@@ -12,6 +12,7 @@ import { conflictMarkers } from './conflicts';
 import { findHints } from './hints/hints';
 import { importedSource } from './imported-source';
 import { makersOf } from './makers';
+import { changedLines } from './lines/statements';
 import { runByExitCode, runCommands } from './run';
 import { createSandbox } from './sandbox/sandbox';
 import { classify, isTest } from './split/classify';
@@ -54,6 +55,7 @@ export function createChecks({
       return places && { ...places, inline: inlineTests?.areCollected('') ?? false };
     },
     risks: toolchains.flatMap(({ risks = [] }) => risks),
+    changedLines,
     hints: findHints,
     classify,
     isTest,

@@ -11,6 +11,7 @@ import { processFault, type Fault } from './faults';
 import { installHooks } from './hooks/install';
 import { checkEnvironment, launch, withTemporaryFolder, type Machine } from './launch';
 import { missesOnlyFloor } from './reports/floors';
+import { watchLines } from './lines/watch';
 import { watchFiles } from './reports/fresh-files';
 import { readJunitFile } from './reports/junit';
 import { loadFailures, markUncompiled } from './reports/load-failures';
@@ -61,6 +62,7 @@ export function runCheck(
     const attachments = await Promise.all(
       toolchains.map(async (toolchain): Promise<Attachment> => toolchain.attach?.(job) ?? {}),
     );
+    attachments.push(...watchLines(request.watch, job));
     const hooked = await installHooks(command, job, attachments);
     const declaredFiles = await watchFiles(rules.junit_xml, [...new Set([cwd, root])]);
     const tap = tapReader(root);

@@ -59,7 +59,8 @@ export async function runCommands(machine: Machine, given: CommandsRequest): Pro
     const reach = await reachOf([command], given.folder, projectOnDisk(root));
     const guess = guessRole(command, reach);
     if (guess === 'plain' && given.testsOnly) continue;
-    checked.push({ guess, ...(await runCheck(machine, timed(), command, reach)) });
+    const watch = guess === 'plain' ? undefined : given.watch;
+    checked.push({ guess, ...(await runCheck(machine, { ...timed(), watch }, command, reach)) });
   }
   const outcomes = settleRoles(checked, rules.junit_xml);
   return [...prepared, ...outcomes.filter(({ role }) => role === 'test' || !given.testsOnly)];

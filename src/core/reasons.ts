@@ -45,6 +45,7 @@ export const reasonRules = {
   tests_vanished:          row('Tests are gone',                       'repair',         'agent',             'recheck', { fails: 'base_tests' }),
   tests_skipped:           row('Tests are newly skipped',              'repair',         'agent',             'recheck', { fails: 'base_tests' }),
   test_not_run:            row('No command ran a changed test file',   'repair',         'agent',             'recheck'),
+  untested_lines:          row('No test runs some changed lines',      'repair',         'agent',             'recheck'),
   no_red_proof:            row('No test fails without the change',     'repair',         'agent',             'recheck'),
   empty_change:            row('Nothing has changed',                  'repair',         'agent',             'recheck'),
   missing_file:            row('A required file is missing',           'repair',         'agent',             'recheck'),
@@ -66,6 +67,7 @@ export const reasonRules = {
   check_error:             row('A command could not start',            'user',           'machine',           'resume',  { outside: true }),
   flaky_test:              row('A test both passed and failed',        'user',           'user',              'recheck', { fails: 'current' }),
   weak_evidence:           row('The tests could not be fully checked', 'user',           'user',              'recheck', { cutBy: 'time', outside: true }),
+  lines_unmeasured:        row('The tested lines are not known',       'user',           'user',              'recheck'),
   test_changes_unaccepted: row('Edited tests need your acceptance',    'user',           'user',              'recheck'),
 
   guardrail:               row('The contract is not safe to run',      'user',           'user',              'recheck', { kind: 'halt' }),

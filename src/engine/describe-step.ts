@@ -37,6 +37,8 @@ export function describeStep(step: Step, state: RunState): Description {
       return own('checks', 'Accounting for each test');
     case 'explain_tests':
       return own('checks', 'Reading the changed tests');
+    case 'mark_lines':
+      return own('checks', 'Finding the changed lines that no test runs');
     case 'probe':
       return own('checks', 'Probing which hunks a test holds');
     case 'review': {

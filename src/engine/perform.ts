@@ -8,6 +8,7 @@ import { commit } from './steps/commit';
 import { draft } from './steps/draft';
 import { explainTests } from './steps/explain-tests';
 import { falsify } from './steps/falsify';
+import { markLines } from './steps/mark-lines';
 import { measure } from './steps/measure';
 import { observe } from './steps/observe';
 import { probe } from './steps/probe';
@@ -31,6 +32,7 @@ const performers: { [Type in Step['type']]: (step: StepOf<Type>, context: StepCo
   check,
   trace,
   explain_tests: explainTests,
+  mark_lines: markLines,
   probe,
   review,
   falsify,

@@ -5,6 +5,7 @@ import type { Explanation, Objection } from '../core/gate/changed-tests';
 import type { CommandResult, Hint, Split, TestCase } from '../core/gate/check-run';
 import type { Gap, MissingPackage } from '../core/gate/trace';
 import type { FileChange, TreeId } from '../core/snapshot';
+import type { ChangedLines, Watch } from './lines';
 import type { Outside, Trees } from './workspace';
 
 export interface CommandsRequest {
@@ -22,6 +23,7 @@ export interface CommandsRequest {
   deadline: number;
   /** Confine writes to the root and temporary files, and the network to its own loopback and these ports. */
   confine: { ports: number[] } | null;
+  watch?: Watch;
 }
 
 /** A result whose bounded output has yet to be redacted and stored. */
@@ -135,6 +137,7 @@ export interface Checks {
   conventionOf(path: string): Convention | undefined;
   /** What the toolchains know of commands that deserve a warning. */
   readonly risks: Risk[];
+  changedLines(request: ChangeRequest, split: Split): Promise<ChangedLines>;
   /** Each quotes its line, from the file as `redact` leaves it. */
   hints(request: ChangeRequest, split: Split, redact: Redact): Promise<Hint[]>;
   /** By its path alone. `mixed` files, such as manifests, hold runner settings among others. */

@@ -2,6 +2,7 @@ import type { Risk } from '../core/contract/command-risks';
 import type { TestCase } from '../core/gate/check-run';
 import type { Trees } from '../ports/workspace';
 import type { Commands, Reach } from './commands';
+import type { Coverage } from './coverage';
 import type { Divider } from './divider';
 import type { FileKinds } from './file-kinds';
 import type { HintRules } from './hint-rules';
@@ -36,6 +37,7 @@ export interface Toolchain {
   copy?: CopyRules;
   missing?: Missing;
   hints?: HintRules;
+  coverage?: Coverage;
 }
 
 /** How its runtime says that an import cannot be found. */

@@ -1,10 +1,12 @@
 import type { Finding } from '../core/findings/finding';
+import { rangeText } from '../core/gate/tested-lines';
 import type { ReasonCode } from '../core/reasons';
 import { anyReason } from '../core/reasons';
 import { reportFiles } from '../core/run/report-files';
 import { clipped } from '../core/wording';
 import { standingOf, testRows } from './changed-tests';
 import { findingTags, raisedBy } from './finding-text';
+import { gapsOf, linesSummary } from './line-text';
 import { placeOf } from './phrases';
 import type { Json } from './result';
 import type { ReviewView, RunView } from './run-view';
@@ -41,6 +43,7 @@ export function agentBrief(view: RunView, attempts: Attempts | null): Json {
     reviews: view.reviews.map((review) => reviewBrief(review, isAdvice ? 6000 : 400)),
     anchors: isAdvice ? view.anchors.slice(0, 20).map((anchor) => `${placeOf(anchor)} ${anchor.why}`) : null,
     hints: view.hints.slice(0, 10).map(({ path, line, message }) => `${path}:${line} ${message}`),
+    tested_lines: [...linesSummary(view), ...gapsOf(view).slice(0, 10).map((gap) => `${rangeText(gap)} ${gap.text}`)],
     coach: view.approval.approved
       ? null
       : view.approval.preview?.coach.flatMap(({ rating, suggestion }) =>

@@ -3,6 +3,7 @@ import { sentenceOf } from '../core/gate/changed-tests';
 import { isPass } from '../core/run/status-rules';
 import { kindTitles, standingOf } from './changed-tests';
 import { findingTags, raisedBy } from './finding-text';
+import { gapsOf } from './line-text';
 import type { RunView } from './run-view';
 
 /** One thing that a CI system can show on a line of a pull request. */
@@ -20,6 +21,7 @@ export interface Annotation {
 
 const shownFailures = 20;
 const shownTests = 50;
+const shownGaps = 200;
 
 export function annotationsOf(view: RunView): Annotation[] {
   const at = (line: number | undefined, end = line): Annotation['lines'] =>
@@ -84,5 +86,11 @@ export function annotationsOf(view: RunView): Annotation[] {
     view.granted && isPass(view.status)
       ? [{ rule: 'accepted', level: 'note', title: 'accepted', text: view.headline, path: null, lines: null }]
       : [];
-  return [...granted, ...reasons, ...changed, ...failures, ...findings, ...hints];
+  const gaps = gapsOf(view)
+    .slice(0, shownGaps)
+    .map(({ kind, text, path, line_start, line_end }): Annotation => {
+      const rule = `${kind}_lines`;
+      return { rule, level: 'note', title: rule, text, path, lines: at(line_start, line_end) };
+    });
+  return [...granted, ...reasons, ...changed, ...failures, ...findings, ...hints, ...gaps];
 }

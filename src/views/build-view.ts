@@ -7,6 +7,7 @@ import { unseenFiles } from '../core/decide/unseen';
 import { openHints } from '../core/findings/hints';
 import { ledger } from '../core/findings/ledger';
 import { grantsText } from '../core/gate/grants';
+import { testedLines } from '../core/gate/tested-lines';
 import type { RunState } from '../core/run/state';
 import { type Circumstances, reasonsOf, statusOf } from '../core/run/status';
 import type { RunStatus } from '../core/run/status-rules';
@@ -57,6 +58,7 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
   const reasons = reasonsOf(state, surroundings);
   const atRest = summary.status !== 'running' && state.aborted === null && !surroundings.damage;
   const measure = state.measures[snapshot];
+  const current = gate?.runs.current;
 
   const view: Omit<RunView, 'headline' | 'next'> = {
     ...summary,
@@ -91,6 +93,7 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
     mean_score: meanScore(reviews),
     gate: gate && gateView(state, gate, reasons),
     hints: openHints(state, snapshot),
+    tested_lines: testedLines(state, current?.tree === snapshot ? current : null),
     probes: state.probes[snapshot] ?? [],
     test_changes: atRest ? (judgements.at(-1)?.gate?.acceptance ?? null) : null,
     changed_tests: changedTestViews(judgements.at(-1)?.gate?.changed_tests ?? [], reviews),

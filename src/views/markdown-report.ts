@@ -1,7 +1,9 @@
 import type { Finding } from '../core/findings/finding';
+import { rangeText } from '../core/gate/tested-lines';
 import { count, listed } from '../core/wording';
 import { standingOf, testRows } from './changed-tests';
 import { findingMarkdown, findingTags, inertMarkdown, raisedBy } from './finding-text';
+import { gapsOf, linesSummary } from './line-text';
 import { cellText, costText, placeOf, usageText } from './phrases';
 import type { GateView, ReviewView, RoundView, RunView } from './run-view';
 
@@ -36,14 +38,10 @@ export function markdownReport(view: RunView): string {
       'Hints from code',
       list(view.hints.map(({ path, line, message }) => `${inline(`${path}:${line}`)}: ${inline(message)}`)),
     ),
-    ...section(
-      'Hunks that no test holds',
-      list(
-        view.probes
-          .filter(({ outcome }) => outcome === 'unproven')
-          .map((probe) => inline(`${probe.path}:${probe.line_start}`)),
-      ),
-    ),
+    ...section('Tested lines', [
+      ...linesSummary(view).map(inline),
+      ...list(gapsOf(view).slice(0, 100).map((gap) => `${inline(rangeText(gap))}: ${inline(gap.text)}`)),
+    ]),
     ...section('Where the reviewers agree', list(view.consensus.agree.map(inline))),
     ...section('Where they differ', list(view.consensus.differ.map(inline))),
     ...section('Reviews', [

@@ -1,9 +1,10 @@
 import { diffArrays } from 'diff';
 import { locateQuote, type Lines } from '../core/findings/anchors';
 import type { Anchor, Finding, Severity } from '../core/findings/finding';
+import { gapsOf, type Gap } from './line-text';
 import type { RunView } from './run-view';
 
-export type MarkKind = Severity | 'anchor' | 'hint' | 'unproven';
+export type MarkKind = Severity | 'anchor' | 'hint' | Gap['kind'];
 
 /** Something that a run says about some lines. */
 export interface Mark extends Pick<Anchor, 'path' | 'side' | 'line_start' | 'line_end' | 'quote'> {
@@ -32,12 +33,8 @@ export function marksOf(view: RunView): Mark[] {
     const lines = { line_start: line, line_end: line };
     return { ...measured, ...lines, path, key: `hint:${index}`, kind: 'hint', title: message };
   });
-  const unproven = view.probes.flatMap(({ outcome, path, line_start, line_end }, index): Mark[] => {
-    const title = 'No test notices when this change is taken out.';
-    const mark = { ...measured, path, line_start, line_end, title };
-    return outcome === 'unproven' ? [{ ...mark, key: `probe:${index}`, kind: 'unproven' }] : [];
-  });
-  return [...findings, ...anchors, ...hints, ...unproven];
+  const gaps = gapsOf(view).map(({ text, ...gap }): Mark => ({ ...measured, ...gap, title: text }));
+  return [...findings, ...anchors, ...hints, ...gaps];
 }
 
 /** Says where a mark on the old text is in the new one, or null once its code has gone. */

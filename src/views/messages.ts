@@ -4,6 +4,7 @@ import type { Finding } from '../core/findings/finding';
 import { testRows, type TestRow } from './changed-tests';
 import { inEditorWords } from './editor-wording';
 import { findingAbilities, findingTags, raisedBy, type FindingAbility } from './finding-text';
+import { gapsOf, linesSummary, type Gap } from './line-text';
 import { offeredActions, type ActionCommand, type OfferedAction } from './next-actions';
 import { phaseProgress, type PhaseProgress } from './phase-progress';
 import type { RunView } from './run-view';
@@ -43,6 +44,8 @@ export interface RunPage {
   /** Hunks and files of the candidate that the user has rejected. */
   rejected: number;
   canProbe: boolean;
+  /** What the tests leave open about the changed lines. */
+  lines: { summary: string[]; gaps: Gap[] };
 }
 
 export interface ToPanel {
@@ -139,5 +142,6 @@ export function runPage(
     edits: editor.edits,
     rejected: editor.rejected,
     canProbe: canProbe(view),
+    lines: { summary: linesSummary(view), gaps: gapsOf(view).slice(0, limits.findings) },
   };
 }

@@ -50,6 +50,7 @@ export function jsonResult(view: RunView): Json {
     anchors: view.anchors,
     consensus: view.consensus,
     mean_score: view.mean_score,
+    tested_lines: view.tested_lines,
     probes: view.probes,
     test_changes: view.test_changes,
     changed_tests: view.changed_tests,

@@ -5,6 +5,7 @@ import type { Finding } from '../core/findings/finding';
 import type { Brief, Review, SeatCall } from '../core/findings/review';
 import type { JudgedTest } from '../core/gate/acceptance';
 import type { CommandResult, Hint, Probe, TestCase } from '../core/gate/check-run';
+import type { TestedLines } from '../core/gate/tested-lines';
 import type { Reason } from '../core/reasons';
 import type { Phase, Wait } from '../core/run/events';
 import type { StepRecord } from '../core/run/state';
@@ -179,6 +180,7 @@ export interface RunView extends RunSummary {
   mean_score: number | null;
   gate: GateView | null;
   hints: Hint[];
+  tested_lines: TestedLines;
   probes: Probe[];
   /** Changed tests that wait for the user's acceptance. The diff is from `base.tree` to `snapshot`. */
   test_changes: { digest: string; paths: string[] } | null;

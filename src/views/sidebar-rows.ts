@@ -1,6 +1,7 @@
 import { severities, type Finding, type Severity } from '../core/findings/finding';
 import { clipped } from '../core/wording';
 import { findingAbilities, findingTags, raisedBy } from './finding-text';
+import { gapsOf } from './line-text';
 import type { Hunk } from './hunks';
 import { offeredActions } from './next-actions';
 import { phaseProgress } from './phase-progress';
@@ -153,11 +154,7 @@ export function findingRows(view: RunView, placeOf: PlaceOf): Row[] {
     ...markRow(`hint:${index}`, message, 'eye', { path, line_start: line }),
     ...(id && view.status !== 'running' && { finding: id, context: 'open' }),
   }));
-  const unproven = view.probes.flatMap((probe, index) =>
-    probe.outcome === 'unproven'
-      ? [markRow(`probe:${index}`, 'No test holds this change', 'circle-large', probe)]
-      : [],
-  );
+  const gaps = gapsOf(view).map((gap) => markRow(gap.key, gap.text, gap.kind === 'unrun' ? 'circle-slash' : 'circle-large', gap));
   return [
     ...severities.flatMap((severity) =>
       group(
@@ -167,7 +164,7 @@ export function findingRows(view: RunView, placeOf: PlaceOf): Row[] {
       ),
     ),
     ...group('Hints', hints),
-    ...group('Unproven', unproven),
+    ...group('Untested', gaps),
     ...group('Closed', view.findings.filter(({ state }) => state !== 'open').map(rowOf), true),
   ];
 }

@@ -4,6 +4,7 @@ import type { Review } from '../../core/findings/review';
 import { openHints } from '../../core/findings/hints';
 import type { ChangedTest } from '../../core/gate/changed-tests';
 import type { Hint } from '../../core/gate/check-run';
+import { linesText, rangeText, testedLines } from '../../core/gate/tested-lines';
 import type { StepOf } from '../../core/run/step';
 import { count, listed } from '../../core/wording';
 import type { Seat } from '../../ports/seat';
@@ -157,6 +158,8 @@ async function backgroundOf(
   const unproven = (probes[step.snapshot] ?? [])
     .filter(({ outcome, path }) => outcome === 'unproven' && !excluded(path))
     .map(({ path, line_start, line_end }) => `${path}, lines ${line_start}-${line_end}`);
+  const lines = testedLines(context.state, step.checks);
+  const unrun = lines.unrun.filter(({ path }) => !excluded(path)).map(rangeText);
   const text = joined([
     changeInstructions,
     rules.text,
@@ -169,6 +172,8 @@ async function backgroundOf(
       step.checks ? 'Panda ran these on this very code.' : 'No checks were run on this code.',
       checkRecords(step.checks),
       step.gate_notes.length > 0 && fenced('what the cross-check found', bullets(step.gate_notes, 20, 600)),
+      unrun.length > 0 &&
+        `${linesText(lines)}. No test runs these, so read them with most care:\n${fenced('unrun lines', bullets(unrun, 30))}`,
       unproven.length > 0 &&
         `Reverting any one of these hunks made no test fail, so read them with most care:\n${fenced('unproven hunks', bullets(unproven, 30))}`,
     ),

@@ -1,7 +1,9 @@
 import path from 'node:path';
+import { rangeText } from '../../core/gate/tested-lines';
 import { reportFiles } from '../../core/run/report-files';
 import { statusRules } from '../../core/run/status-rules';
 import { clipped, count, listed } from '../../core/wording';
+import { gapsOf, linesSummary } from '../../views/line-text';
 import { cellText, placeOf, usageText } from '../../views/phrases';
 import type { CellView, GateView, NextAction, ReviewView, RunView } from '../../views/run-view';
 import { changedTestLines } from './changed-tests';
@@ -51,12 +53,7 @@ export function reportText(view: RunView, style: Style): string {
           `${style.accent(plain(`${file}:${line}`))}  ${plain(message)}${id ? style.dim(` (${id})`) : ''}`,
       ),
     ),
-    ...section(
-      'Hunks that no test holds',
-      view.probes.flatMap((probe) =>
-        probe.outcome === 'unproven' ? [style.accent(plain(`${probe.path}:${probe.line_start}`))] : [],
-      ),
-    ),
+    ...section('Tested lines', [...linesSummary(view).map(plain), ...gapLines(view, style)]),
     ...section('Notes', [
       ...view.notes.map(plain),
       ...(view.mean_score === null ? [] : [`Mean score: ${view.mean_score} of 10.`]),
@@ -73,6 +70,14 @@ export function reportText(view: RunView, style: Style): string {
       ),
     ),
   ].join('\n\n');
+}
+
+const shownGaps = 15;
+
+function gapLines(view: RunView, style: Style): string[] {
+  const gaps = gapsOf(view);
+  const more = gaps.length > shownGaps ? [style.dim(`${gaps.length - shownGaps} more are in the report.`)] : [];
+  return [...gaps.slice(0, shownGaps).map((gap) => `${style.accent(plain(rangeText(gap)))}  ${plain(gap.text)}`), ...more];
 }
 
 export function verdictText(view: RunView, style: Style): string {

@@ -174,6 +174,9 @@ export const contractSchema = z.object({
   proof: z.object({
     run_reproductions: z.boolean(),
     probe: z.boolean(),
+    /** A contract of version 0.1 has neither. */
+    measure_lines: z.boolean().optional(),
+    require_tested_lines: z.boolean().optional(),
     try_candidates: z.boolean(),
     sandbox: z.enum(['auto', 'required', 'off']),
     allow_ports: z.array(z.number()),

@@ -4,6 +4,7 @@ import type { Gate } from '../gate';
 import { judgeGate } from '../gate';
 import type { Measure } from '../gate/check-run';
 import { movedDuringChecks } from '../gate/runs';
+import { judgeTestedLines } from '../gate/tested-lines';
 import type { Reason } from '../reasons';
 import type { Round, RunState } from '../run/state';
 import type { Step } from '../run/step';
@@ -45,6 +46,7 @@ export function judge(state: RunState, round: Round): RoundJudgement {
   const tests = gate ?? noted();
   const judgement = inTurn(
     () => ({ ...tests, reasons: tests.steps.length > 0 ? [] : [...tests.reasons, ...lacks] }),
+    () => judgeTestedLines(state, gate?.runs.current ?? null),
     () => (gate?.runs.current && wantsProbes(state, round) ? needs({ type: 'probe', snapshot }) : noted()),
     () => reviewsOn(state, round, gate),
     () => tally(state.contract.review, reviewsOf(state, snapshot), findingsAfter(state, round)),

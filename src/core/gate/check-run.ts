@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { fileChangeSchema } from '../snapshot';
+import { fileLinesSchema } from './line-record';
 
 const testCaseSchema = z.object({
   /** The same in every copy and run, so it holds no absolute path, time or ordinal. Ids may repeat. */
@@ -57,6 +58,7 @@ export const checkRunSchema = checkRequestSchema.extend({
   moved: z.array(z.string()),
   cached: z.boolean(),
   confined: z.boolean(),
+  lines: z.array(fileLinesSchema).optional(),
 });
 export type CheckRun = z.infer<typeof checkRunSchema>;
 

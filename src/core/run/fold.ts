@@ -50,6 +50,7 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     just_checked: [],
     traces: {},
     explanations: {},
+    marked_lines: {},
     probes: {},
     reviews: {},
     claim_checks: {},
@@ -268,6 +269,8 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     }
     case 'tests_explained':
       return { explanations: { ...state.explanations, [event.key]: event.explanation } };
+    case 'lines_marked':
+      return { marked_lines: { ...state.marked_lines, [event.snapshot]: event.lines } };
     case 'probe_finished':
       return { probes: { ...state.probes, [event.snapshot]: event.probes } };
     case 'review_finished': {

@@ -5,6 +5,7 @@ import type { Brief, Review, SeatCall } from '../findings/review';
 import type { Explanation } from '../gate/changed-tests';
 import type { CheckRun, Measure, Probe } from '../gate/check-run';
 import type { Mends } from '../gate/mends';
+import type { FileLines } from '../gate/line-record';
 import type { CopyProof, Trace } from '../gate/trace';
 import type { Reason, Status } from '../reasons';
 import type { Base, Snapshot, TreeId } from '../snapshot';
@@ -85,6 +86,7 @@ export interface RunState {
   traces: Keyed<Keyed<Trace>>;
   /** By the key of the step that asked. */
   explanations: Keyed<Explanation>;
+  marked_lines: Keyed<FileLines[]>;
   probes: Keyed<Probe[]>;
   /** By subject, then reviewer. */
   reviews: Keyed<Keyed<ReviewRecord>>;

@@ -42,6 +42,8 @@ export type Step =
   | { type: 'trace'; request: CheckRequest }
   /** `tests_explained`. `unjudged` are edited files of which the evidence says nothing. */
   | { type: 'explain_tests'; key: string; request: CheckRequest; objections: Objection[]; unjudged: string[] }
+  /** `lines_marked` */
+  | { type: 'mark_lines'; snapshot: TreeId }
   /** `probe_finished` */
   | { type: 'probe'; snapshot: TreeId }
   /** `review_finished`, about the contract's subject at the snapshot */

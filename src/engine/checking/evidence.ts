@@ -7,6 +7,7 @@ import type { TreeId } from '../../core/snapshot';
 import { listed } from '../../core/wording';
 import type { StepContext } from '../../ports/step-context';
 import { executeCheck, movedByOthers } from './execute';
+import { withLines } from './lines';
 
 /** Runs a check at most once in a run, and records it as evidence. */
 export async function recordCheck(
@@ -28,7 +29,7 @@ export async function recordCheckAgain(
   const mayFail = request.tree !== judged && request.tree === red;
   const confined = isConfined(request, state);
 
-  let run = await executeCheck(request, { confined, proved }, context);
+  let run = await withLines(request, context, (watch) => executeCheck(request, { confined, proved, watch }, context));
   if (run.moved.length > 0 && run.results.length > 0) run = await withoutByProducts(run, context);
   if (confined && !mayFail && failed(outcomes(run)).length > 0) run = await blameConfinement(run, context);
   if (request.place === 'scratch' && request.tree === judged && failed(outcomes(run)).length > 0)

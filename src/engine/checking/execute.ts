@@ -7,6 +7,7 @@ import { copyRules } from '../../core/gate/mends';
 import { isGreen } from '../../core/gate/test-results';
 import type { TreeId } from '../../core/snapshot';
 import type { CommandOutcome } from '../../ports/checks';
+import type { Watch } from '../../ports/lines';
 import type { StepContext } from '../../ports/step-context';
 import type { CheckCopy } from '../../ports/workspace';
 import { withProgress } from './progress';
@@ -21,6 +22,7 @@ export interface Execution {
   rules?: Partial<CopyRules>;
   /** An earlier check has proved the copy, although this run has not said so yet. */
   proved?: boolean;
+  watch?: Watch;
   /** Sees the copy as the checks have left it. */
   afterwards?: (copy: CheckCopy) => Promise<void>;
 }
@@ -64,7 +66,7 @@ export async function executeCheck(
   const purpose = how.purpose ?? (how.mends || how.rules ? 'Trying what the scratch copy lacks' : undefined);
   const ran = await withProgress(request, purpose, context, () =>
     workspace.exclusively(() =>
-      place === 'workspace' ? inWorkspace(request, context) : inCopy(request, rules, how, context),
+      place === 'workspace' ? inWorkspace(request, how, context) : inCopy(request, rules, how, context),
     ),
   );
   const outcomes = await Promise.all(ran.outcomes.map((outcome) => redacted(outcome, context)));
@@ -85,7 +87,7 @@ interface Ran {
   moved: string[];
 }
 
-async function inWorkspace({ tree, only, tests_only }: CheckRequest, context: StepContext): Promise<Ran> {
+async function inWorkspace({ tree, only, tests_only }: CheckRequest, { watch }: Execution, context: StepContext): Promise<Ran> {
   const { state, workspace, checks, deadline } = context;
   const moved = workspace.wasJustAt(tree) ? [] : (await workspace.drift(tree)).changed;
   if (moved.length > 0) return { outcomes: [], moved };
@@ -99,6 +101,7 @@ async function inWorkspace({ tree, only, tests_only }: CheckRequest, context: St
     testsOnly: tests_only,
     deadline,
     confine: null,
+    watch,
   });
   return { outcomes, moved: await movedByOthers(tree, context) };
 }
@@ -113,7 +116,7 @@ export async function movedByOthers(tree: TreeId, { workspace }: StepContext): P
 async function inCopy(
   { tree, only, tests_only }: CheckRequest,
   rules: CopyRules,
-  { confined, afterwards, ...trial }: Execution,
+  { confined, afterwards, watch, ...trial }: Execution,
   context: StepContext,
 ): Promise<Ran> {
   const { state, workspace, checks, deadline } = context;
@@ -128,6 +131,7 @@ async function inCopy(
     testsOnly: tests_only,
     deadline,
     confine: confined ? { ports: state.contract.proof.allow_ports } : null,
+    watch,
   });
   if (copy.needsSetUp && outcomes.every(({ role, exit_code }) => role !== 'setup' || exit_code === 0))
     await copy.markSetUp();

@@ -46,6 +46,12 @@ const looks: Record<MarkKind, GutterLook> = {
     colors: ['#bf8803', '#cca700'],
     ruler: 'editorOverviewRuler.warningForeground',
   },
+  unrun: {
+    name: 'Not run',
+    shape: stroked(`${ring}M4.5 11.5l7-7`),
+    colors: ['#bf8803', '#cca700'],
+    ruler: 'editorOverviewRuler.warningForeground',
+  },
   unproven: {
     name: 'Unproven',
     shape: stroked(ring, 'stroke-dasharray="2.6 1.33"'),

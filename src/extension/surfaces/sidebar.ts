@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { gapsOf } from '../../views/line-text';
 import { canProbe } from '../../views/messages';
 import { allActions } from '../../views/next-actions';
 import {
@@ -72,7 +73,7 @@ function contextTeller({ runs, placement, proposal }: Workbench): () => void {
       canProbe: view !== undefined && canProbe(view),
       hasRun: view !== undefined,
       hasCandidate: proposal.candidate !== null,
-      hasFindings: view !== undefined && view.findings.length + view.hints.length + view.probes.length > 0,
+      hasFindings: view !== undefined && view.findings.length + view.hints.length + gapsOf(view).length > 0,
       hasAnchors: Boolean(view?.anchors.length),
       hasMarks: placement.all.some(isLive),
       hasOpenFindings: has('open'),

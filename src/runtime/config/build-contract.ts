@@ -93,6 +93,8 @@ export async function buildContract(request: RunRequest, start: Start, sources: 
     proof: {
       run_reproductions: pullRequestOf(request) === null && (proof?.run_reproductions ?? false),
       probe: proof?.probe ?? false,
+      measure_lines: proof?.require_tested_lines === true || (proof?.measure_lines ?? true),
+      require_tested_lines: proof?.require_tested_lines ?? false,
       try_candidates: proof?.try_candidates ?? true,
       sandbox: proof?.sandbox ?? 'auto',
       allow_ports: proof?.allow_ports ?? [],

@@ -1,6 +1,7 @@
 import path, { posix } from 'node:path';
 import type { Side, Toolchain } from '../toolchain';
 import { copy } from './copy';
+import { coverage } from './coverage';
 import { detect, standsApart } from './detect';
 import { hints } from './hints';
 import { goReader } from './log';
@@ -71,4 +72,5 @@ export const go: Toolchain = {
     packageOf: (specifier) => specifier.split('/', 3).join('/'),
   },
   hints,
+  coverage,
 };

@@ -4,6 +4,7 @@ import { quotesPathTo } from '../path-modules';
 import type { Toolchain } from '../toolchain';
 import { commands } from './commands';
 import { copy } from './copy';
+import { coverage } from './coverage';
 import { dependencies } from './dependencies';
 import { detect, standsApart } from './detect';
 import { detectRunner } from './detect-runner';
@@ -68,4 +69,5 @@ export const javascript: Toolchain = {
     packageOf: (specifier) => specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/'),
   },
   hints,
+  coverage,
 };

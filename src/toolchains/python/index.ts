@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { named } from '../file-kinds';
 import type { Toolchain } from '../toolchain';
 import { copy } from './copy';
+import { coverage } from './coverage';
 import { dependencies } from './dependencies';
 import { detect } from './detect';
 import { doctests } from './doctests';
@@ -77,4 +78,5 @@ export const python: Toolchain = {
   copy,
   missing,
   hints,
+  coverage,
 };

@@ -2,6 +2,7 @@ import path, { posix } from 'node:path';
 import { named } from '../file-kinds';
 import type { Toolchain } from '../toolchain';
 import { copy } from './copy';
+import { coverage } from './coverage';
 import { hints } from './hints';
 import { inlineTests } from './inline-tests';
 import { cargoReader } from './log';
@@ -77,4 +78,5 @@ export const rust: Toolchain = {
   setUp,
   copy,
   hints,
+  coverage,
 };

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { settings } from '../../reporting/report';
 import { parseJson, wrapTool, type TestCall, type TestPlan } from '../../reporting/wrap-tool';
+import { coverFlags } from './cover';
 
 interface TestEvent {
   Action?: string;
@@ -26,7 +27,7 @@ function plan({ before, after, ask }: TestCall): TestPlan {
   const rest = given.flatMap((arg) => (narrowed && arg === './...' ? kept : [arg]));
   const packages = new Set<string>();
   return {
-    args: [...before, 'test', '-json', '-count=1', ...rest],
+    args: [...before, 'test', '-json', '-count=1', ...coverFlags({ before, after, ask }), ...rest],
     narrowed,
     show(line) {
       const event = parseJson(line) as TestEvent | null;

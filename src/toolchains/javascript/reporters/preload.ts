@@ -1,5 +1,6 @@
 // Loaded into every Node process of a check. It attaches to whichever runner starts.
 import { ChildProcess } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import Module from 'node:module';
 import path from 'node:path';
 import { isMainThread } from 'node:worker_threads';
@@ -59,6 +60,10 @@ function watchModules(): void {
     return result;
   };
 }
+
+// Written only for a run whose changed lines are measured.
+const lines = path.join(hooks, 'lines.cjs');
+if (existsSync(lines)) Module.createRequire(lines)(lines);
 
 // A step that claims the report makes this process inactive, which ends the search.
 if (isMainThread && isActive()) {
