@@ -47,8 +47,9 @@ function branchAnswer(node: Node): Answer[] {
   const condition = field(node, 'condition') ?? second;
   const answers = constantsOf(field(node, 'consequence') ?? field(node, 'body') ?? first);
   if (!condition || answers.length === 0 || !comparison.test(condition.text)) return [];
-  const inputs = literalsIn(condition.text);
-  return inputs.length > 0 ? [{ line: lineOf(condition), inputs, answers }] : [];
+  // Settings from the environment are meant to be compared with fixed words.
+  const inputs = /env(iron)?\b/i.test(condition.text) ? [] : literalsIn(condition.text);
+  return inputs.length > 0 ? [{ line: lineOf(condition.firstNamedChild ?? condition), inputs, answers }] : [];
 }
 
 function entryAnswer(entry: Node): Answer {

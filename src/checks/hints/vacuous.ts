@@ -40,7 +40,8 @@ function assertionsIn({ rules }: Reading, body: Node): Node[] {
 function isCaught(reading: Reading, body: Node, assertion: Node): boolean {
   return (reading.rules.handlers?.(body) ?? []).some(
     ({ guarded, broad, body: handling, node }) =>
-      (broad || /Assertion/.test(node.text)) &&
+      // Where a handler names its type in brackets, a failed assertion is no `Exception`.
+      ((broad && !/^catch *\([\w ]*Exception\b/.test(node.text)) || /Assertion/.test(node.text)) &&
       guarded !== null &&
       guarded.startIndex <= assertion.startIndex &&
       assertion.endIndex <= guarded.endIndex &&
@@ -84,7 +85,7 @@ function changedTests(reading: Reading): TestNode[] {
   // A function inside another is that one's material, whatever it is called.
   const isMaterial = ({ node }: TestNode): boolean =>
     syntax.functions.includes(node.type) && enclosing(node, syntax.functions) !== null;
-  return tests.filter((test) => !isGroup(test) && !isMaterial(test));
+  return tests.filter((test) => !isGroup(test) && !isMaterial(test) && !/^\w+\.(mock|before|after|extend|use)/.test(test.node.text));
 }
 
 export const findVacuousTests = (reading: Reading): Sign[] =>
