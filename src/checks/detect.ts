@@ -12,6 +12,7 @@ import { projectInTree } from './commands/projects';
 import { reachOf } from './commands/reach';
 import { affectedProjects, innerProjects, isWithin, marksProject } from './inner-projects';
 import { classifyByName } from './split/classify';
+import { staticCommands } from './static-commands';
 
 interface Request {
   trees: Trees;
@@ -33,7 +34,7 @@ interface Found {
 /** The commands that the manifests of a folder imply, and those of the projects inside it that the change concerns. */
 export async function detectCommands(
   request: Request,
-): Promise<Required<Detected> & Pick<CheckRules, 'projects'>> {
+): Promise<Pick<CheckRules, keyof Detected | 'projects'>> {
   const { folder, changed } = request;
   const project = await projectInTree(request.trees, request.tree);
   const inner = innerProjects(project, folder);
@@ -57,6 +58,7 @@ export async function detectCommands(
     commands: gather('commands'),
     build_commands: gather('build_commands'),
     setup_commands: gather('setup_commands'),
+    ...(gather('static_commands').length > 0 && { static_commands: gather('static_commands') }),
     ...(all.some((each) => each !== folder)
       ? { projects: { ran, left_out: all.filter((each) => !ran.includes(each)) } }
       : {}),
@@ -88,6 +90,11 @@ async function detectIn(
       if (folder === request.folder || (await hasTests(site, toolchain)))
         found.push({ folder, toolchain, detected });
     }
+  }
+  const [first] = found;
+  if (first) {
+    const site = siteOf(folder, first.toolchain, request, project);
+    first.detected = { ...first.detected, static_commands: await staticCommands(site, found.map(({ detected }) => detected)) };
   }
   return found;
 }

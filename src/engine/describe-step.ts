@@ -37,6 +37,10 @@ export function describeStep(step: Step, state: RunState): Description {
       return own('checks', 'Accounting for each test');
     case 'explain_tests':
       return own('checks', 'Reading the changed tests');
+    case 'static_checks':
+      return own('checks', "Running the project's own checks");
+    case 'try_new_tests':
+      return own('checks', 'Trying the new tests without the change');
     case 'mark_lines':
       return own('checks', 'Finding the changed lines that no test runs');
     case 'probe':

@@ -17,7 +17,9 @@ import { reproduce } from './steps/reproduce';
 import { research } from './steps/research';
 import { review } from './steps/review';
 import { reviewContract } from './steps/review-contract';
+import { staticChecks } from './steps/static-checks';
 import { trace } from './steps/trace';
+import { tryNewTests } from './steps/try-new-tests';
 import { write } from './steps/write';
 
 const performers: { [Type in Step['type']]: (step: StepOf<Type>, context: StepContext) => Promise<void> } = {
@@ -32,6 +34,8 @@ const performers: { [Type in Step['type']]: (step: StepOf<Type>, context: StepCo
   check,
   trace,
   explain_tests: explainTests,
+  static_checks: staticChecks,
+  try_new_tests: tryNewTests,
   mark_lines: markLines,
   probe,
   review,

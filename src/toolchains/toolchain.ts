@@ -38,6 +38,7 @@ export interface Toolchain {
   missing?: Missing;
   hints?: HintRules;
   coverage?: Coverage;
+  staticChecks?: StaticChecks;
 }
 
 /** How its runtime says that an import cannot be found. */
@@ -50,7 +51,14 @@ export interface Missing {
   installedIn?(name: string, folder: string): Promise<string | null>;
 }
 
-export type Detected = Partial<Record<'commands' | 'build_commands' | 'setup_commands', string[]>>;
+export interface StaticChecks {
+  /** `tests` are the project's test commands. A check is left out if one chosen before it runs the program `unless`. */
+  declared(site: Site, tests: string[]): Promise<{ command: string; unless?: string }[]>;
+  /** Calls that rewrite source or never end, beyond those with a flag such as `--fix`. */
+  writers?: RegExp[];
+}
+
+export type Detected = Partial<Record<'commands' | 'build_commands' | 'setup_commands' | 'static_commands', string[]>>;
 
 export interface Variables {
   /** Left by whatever started Panda, and kept from checks. */

@@ -1,5 +1,5 @@
 import type { Gate } from '../core/gate';
-import type { CheckRun, TestCase } from '../core/gate/check-run';
+import type { CheckRun, CommandResult, TestCase } from '../core/gate/check-run';
 import { faults, isGreen, outcomes } from '../core/gate/test-results';
 import type { Reason } from '../core/reasons';
 import { anyReason } from '../core/reasons';
@@ -47,10 +47,18 @@ export function gateView(state: RunState, gate: Gate, reasons: Reason[]): GateVi
       base_tests: cell(base_tests, !anyReason(gate.reasons, 'fails', 'base_tests'), base_tests === current),
       current: cell(current, settled || (current !== null && isGreen(current)) ? currentGood : null),
     },
-    commands:
-      current?.results.map(({ tests: own, ...result }) => ({ ...result, ...counts(own ?? []) })) ?? [],
+    new_tests: (current && state.new_tests[current.tree]) ?? null,
+    commands: [...(current?.results ?? []), ...staticCommands(state, current)].map(({ tests: own, ...result }) => ({ ...result, ...counts(own ?? []) })),
     tests: [...tests.values()].reverse(),
   };
+}
+
+/** One that fails as it did before, or that could not tell, is a note and no failed command. */
+function staticCommands({ static_checks }: RunState, current: CheckRun | null): CommandResult[] {
+  const plain = { role: 'plain', runner: null, fault: null, tests: null, narrowed: false, excerpt: '' } as const;
+  return (static_checks[current?.tree ?? ''] ?? [])
+    .filter(({ outcome }) => outcome === 'passed' || outcome === 'failed')
+    .map(({ command, exit_code, duration_ms, log }) => ({ ...plain, command, exit_code, duration_ms, log }));
 }
 
 function counts(tests: TestCase[]): Record<TestCase['status'], number> {

@@ -33,6 +33,7 @@ export function jsonResult(view: RunView): Json {
       state: gate?.state ?? 'unavailable',
       red_to_green: gate?.red_to_green ?? [],
       cells: gate?.cells ?? null,
+      new_tests: gate?.new_tests ?? null,
     },
     reviews: view.reviews,
     findings: view.findings.map(jsonFinding),

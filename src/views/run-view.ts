@@ -5,6 +5,7 @@ import type { Finding } from '../core/findings/finding';
 import type { Brief, Review, SeatCall } from '../core/findings/review';
 import type { JudgedTest } from '../core/gate/acceptance';
 import type { CommandResult, Hint, Probe, TestCase } from '../core/gate/check-run';
+import type { NewTests } from '../core/gate/line-record';
 import type { TestedLines } from '../core/gate/tested-lines';
 import type { Reason } from '../core/reasons';
 import type { Phase, Wait } from '../core/run/events';

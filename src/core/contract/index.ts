@@ -68,6 +68,8 @@ const checkRulesSchema = z.object({
   commands: texts,
   setup_commands: texts,
   build_commands: texts,
+  /** The project's own type check, linter and build, of which only new failures count. */
+  static_commands: texts.optional(),
   carry_files: texts,
   junit_xml: texts,
   /** Test set-up beyond the general rules. */
@@ -174,7 +176,8 @@ export const contractSchema = z.object({
   proof: z.object({
     run_reproductions: z.boolean(),
     probe: z.boolean(),
-    /** A contract of version 0.1 has neither. */
+    /** A contract of version 0.1 has none of these three. */
+    try_new_tests: z.boolean().optional(),
     measure_lines: z.boolean().optional(),
     require_tested_lines: z.boolean().optional(),
     try_candidates: z.boolean(),

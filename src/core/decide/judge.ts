@@ -3,7 +3,9 @@ import { reviewsOf } from '../findings/ledger';
 import type { Gate } from '../gate';
 import { judgeGate } from '../gate';
 import type { Measure } from '../gate/check-run';
+import { judgeNewTests } from '../gate/new-tests';
 import { movedDuringChecks } from '../gate/runs';
+import { judgeStaticChecks } from '../gate/static-checks';
 import { judgeTestedLines } from '../gate/tested-lines';
 import type { Reason } from '../reasons';
 import type { Round, RunState } from '../run/state';
@@ -46,7 +48,9 @@ export function judge(state: RunState, round: Round): RoundJudgement {
   const tests = gate ?? noted();
   const judgement = inTurn(
     () => ({ ...tests, reasons: tests.steps.length > 0 ? [] : [...tests.reasons, ...lacks] }),
+    () => judgeStaticChecks(state, gate?.runs.current ?? null),
     () => judgeTestedLines(state, gate?.runs.current ?? null),
+    () => judgeNewTests(state, gate),
     () => (gate?.runs.current && wantsProbes(state, round) ? needs({ type: 'probe', snapshot }) : noted()),
     () => reviewsOn(state, round, gate),
     () => tally(state.contract.review, reviewsOf(state, snapshot), findingsAfter(state, round)),

@@ -1,3 +1,4 @@
+// What is recorded of a snapshot once its tests have passed.
 import { z } from 'zod';
 
 /** What one run showed of the changed statements of one file. Each stands for the first of its lines that changed. */
@@ -12,3 +13,28 @@ export const fileLinesSchema = z.object({
   deferred: z.boolean().optional(),
 });
 export type FileLines = z.infer<typeof fileLinesSchema>;
+
+/** How the tests that a change adds do on the code without it. */
+export const newTestsSchema = z.object({
+  added: z.number(),
+  failing: z.number(),
+  /** A few of those that pass there too. */
+  passing: z.array(z.string()),
+  /** The failing ones do not load there, which says nothing of what they assert. */
+  unloaded: z.boolean(),
+  /** Why there is no result. */
+  why: z.string().optional(),
+});
+export type NewTests = z.infer<typeof newTestsSchema>;
+
+/** One of the project's own checks. `old`: it fails at the base too, and shows nothing new. */
+export const staticResultSchema = z.object({
+  command: z.string(),
+  outcome: z.enum(['passed', 'failed', 'old', 'unknown']),
+  /** The new complaints, or why the outcome is unknown. */
+  detail: z.string(),
+  exit_code: z.number().nullable(),
+  duration_ms: z.number(),
+  log: z.string(),
+});
+export type StaticResult = z.infer<typeof staticResultSchema>;

@@ -50,6 +50,8 @@ function initialState(event: EventOf<'run_started'>, at: string): RunState {
     just_checked: [],
     traces: {},
     explanations: {},
+    static_checks: {},
+    new_tests: {},
     marked_lines: {},
     probes: {},
     reviews: {},
@@ -269,6 +271,10 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     }
     case 'tests_explained':
       return { explanations: { ...state.explanations, [event.key]: event.explanation } };
+    case 'static_checks_finished':
+      return { static_checks: { ...state.static_checks, [event.snapshot]: event.results } };
+    case 'new_tests_tried':
+      return { new_tests: { ...state.new_tests, [event.snapshot]: event.result } };
     case 'lines_marked':
       return { marked_lines: { ...state.marked_lines, [event.snapshot]: event.lines } };
     case 'probe_finished':

@@ -44,6 +44,7 @@ export function forgetChecks(state: RunState, snapshot: TreeId): Partial<RunStat
   return {
     measures: without(state.measures, snapshot),
     traces: without(state.traces, snapshot),
+    static_checks: without(state.static_checks, snapshot),
     checks: filtered(state.checks, ({ tree }) => !trees.includes(tree)),
     copy_proof: null,
     spent_ms: 0,

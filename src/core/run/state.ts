@@ -5,7 +5,7 @@ import type { Brief, Review, SeatCall } from '../findings/review';
 import type { Explanation } from '../gate/changed-tests';
 import type { CheckRun, Measure, Probe } from '../gate/check-run';
 import type { Mends } from '../gate/mends';
-import type { FileLines } from '../gate/line-record';
+import type { FileLines, NewTests, StaticResult } from '../gate/line-record';
 import type { CopyProof, Trace } from '../gate/trace';
 import type { Reason, Status } from '../reasons';
 import type { Base, Snapshot, TreeId } from '../snapshot';
@@ -86,6 +86,8 @@ export interface RunState {
   traces: Keyed<Keyed<Trace>>;
   /** By the key of the step that asked. */
   explanations: Keyed<Explanation>;
+  static_checks: Keyed<StaticResult[]>;
+  new_tests: Keyed<NewTests | null>;
   marked_lines: Keyed<FileLines[]>;
   probes: Keyed<Probe[]>;
   /** By subject, then reviewer. */

@@ -42,6 +42,10 @@ export type Step =
   | { type: 'trace'; request: CheckRequest }
   /** `tests_explained`. `unjudged` are edited files of which the evidence says nothing. */
   | { type: 'explain_tests'; key: string; request: CheckRequest; objections: Objection[]; unjudged: string[] }
+  /** `static_checks_finished` */
+  | { type: 'static_checks'; snapshot: TreeId }
+  /** `new_tests_tried` */
+  | { type: 'try_new_tests'; snapshot: TreeId; place: CheckRequest['place'] }
   /** `lines_marked` */
   | { type: 'mark_lines'; snapshot: TreeId }
   /** `probe_finished` */

@@ -18,7 +18,7 @@ import { layered, type Settings } from './settings';
 import { readSummary } from './summary-file';
 import { pullRequestOf, subjectOf, taskOf, type Task } from './task';
 
-type Commands = Pick<CheckRules, 'commands' | 'build_commands' | 'setup_commands' | 'projects'>;
+type Commands = Pick<CheckRules, 'commands' | 'build_commands' | 'setup_commands' | 'static_commands' | 'projects'>;
 
 export interface RunSources {
   workspace: Workspace;
@@ -93,6 +93,7 @@ export async function buildContract(request: RunRequest, start: Start, sources: 
     proof: {
       run_reproductions: pullRequestOf(request) === null && (proof?.run_reproductions ?? false),
       probe: proof?.probe ?? false,
+      try_new_tests: proof?.try_new_tests ?? true,
       measure_lines: proof?.require_tested_lines === true || (proof?.measure_lines ?? true),
       require_tested_lines: proof?.require_tested_lines ?? false,
       try_candidates: proof?.try_candidates ?? true,

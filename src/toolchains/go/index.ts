@@ -6,6 +6,7 @@ import { detect, standsApart } from './detect';
 import { hints } from './hints';
 import { goReader } from './log';
 import wrapper from './reporters/go.ts?text';
+import { staticChecks } from './static-checks';
 import { syntax } from './syntax';
 
 const isTestFile = (file: string): boolean => file.endsWith('_test.go');
@@ -73,4 +74,5 @@ export const go: Toolchain = {
   },
   hints,
   coverage,
+  staticChecks,
 };

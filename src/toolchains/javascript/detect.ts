@@ -55,7 +55,7 @@ export async function standsApart(site: Site): Promise<boolean> {
   return !isMember && Object.keys(lockFiles).some((name) => site.files.includes(name));
 }
 
-async function packageManager({ project, upwards }: Site): Promise<string> {
+export async function packageManager({ project, upwards }: Site): Promise<string> {
   for (const folder of upwards) {
     const { packageManager: declared } = parseManifest(await project.read(joinPath(folder, 'package.json')));
     const named = typeof declared === 'string' ? /^(npm|pnpm|yarn|bun)@/.exec(declared)?.[1] : undefined;

@@ -13,6 +13,7 @@ import { hints } from './hints';
 import { inSourceTests } from './in-source-tests';
 import { attach, output, runners } from './runners';
 import { setUp } from './set-up';
+import { staticChecks } from './static-checks';
 import { syntax } from './syntax';
 
 /** In a manifest only these count, not scripts or a runner's settings. */
@@ -70,4 +71,5 @@ export const javascript: Toolchain = {
   },
   hints,
   coverage,
+  staticChecks,
 };

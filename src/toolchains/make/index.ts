@@ -5,6 +5,7 @@ import type { Detected, MakerSite, Toolchain } from '../toolchain';
 import { makeDivider } from './divider';
 import { followMake } from './follow';
 import { makefileNames, parseMakefile } from './makefile';
+import { staticChecks } from './static-checks';
 
 const mixed = named(...makefileNames);
 
@@ -48,4 +49,5 @@ export const make: Toolchain = {
       return targets.length > 0 || mixed.test(path) ? makeDivider(targets) : null;
     },
   },
+  staticChecks,
 };

@@ -11,6 +11,7 @@ import { missing } from './missing';
 import { modules } from './modules';
 import { attach, output, runners } from './runners';
 import { setUp } from './set-up';
+import { staticChecks } from './static-checks';
 import { syntax } from './syntax';
 
 const interpreters = /^(python|pypy|py)[\d.]*$/;
@@ -79,4 +80,5 @@ export const python: Toolchain = {
   missing,
   hints,
   coverage,
+  staticChecks,
 };

@@ -9,6 +9,7 @@ import { cargoReader } from './log';
 import { nextestCommand, nextestReader } from './nextest';
 import wrapper from './reporters/cargo.ts?text';
 import { setUp } from './set-up';
+import { staticChecks } from './static-checks';
 import { syntax } from './syntax';
 
 const isolates = (file: string): boolean => /(^|\/)tests\/[^/]+\.rs$/.test(file) && !/(^|\/)src\//.test(file);
@@ -79,4 +80,5 @@ export const rust: Toolchain = {
   copy,
   hints,
   coverage,
+  staticChecks,
 };
