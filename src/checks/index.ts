@@ -12,6 +12,7 @@ import { conflictMarkers } from './conflicts';
 import { findHints } from './hints/hints';
 import { importedSource } from './imported-source';
 import { makersOf } from './makers';
+import { mutantsOf } from './lines/mutants';
 import { changedLines } from './lines/statements';
 import { runByExitCode, runCommands } from './run';
 import { createSandbox } from './sandbox/sandbox';
@@ -56,6 +57,7 @@ export function createChecks({
     },
     risks: toolchains.flatMap(({ risks = [] }) => risks),
     changedLines,
+    mutants: mutantsOf,
     hints: findHints,
     classify,
     isTest,

@@ -44,7 +44,7 @@ export function describeStep(step: Step, state: RunState): Description {
     case 'mark_lines':
       return own('checks', 'Finding the changed lines that no test runs');
     case 'probe':
-      return own('checks', 'Probing which hunks a test holds');
+      return own('checks', 'Putting small faults into the changed lines');
     case 'review': {
       const work = contract.subject.type === 'question' ? 'Answering' : 'Reviewing';
       return by(step.reviewer.seat, 'review', step.reviewer.axis ? `${work} ${step.reviewer.axis}` : work);

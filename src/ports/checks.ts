@@ -4,8 +4,9 @@ import type { Convention } from '../core/contract/scope';
 import type { Explanation, Objection } from '../core/gate/changed-tests';
 import type { CommandResult, Hint, Split, TestCase } from '../core/gate/check-run';
 import type { Gap, MissingPackage } from '../core/gate/trace';
+import type { Pin } from '../core/gate/line-record';
 import type { FileChange, TreeId } from '../core/snapshot';
-import type { ChangedLines, Watch } from './lines';
+import type { ChangedLines, PlannedMutant, Watch, WatchedFile } from './lines';
 import type { Outside, Trees } from './workspace';
 
 export interface CommandsRequest {
@@ -137,7 +138,9 @@ export interface Checks {
   conventionOf(path: string): Convention | undefined;
   /** What the toolchains know of commands that deserve a warning. */
   readonly risks: Risk[];
-  changedLines(request: ChangeRequest, split: Split): Promise<ChangedLines>;
+  /** With `pinned`, those lines stand in for the change's. */
+  changedLines(request: ChangeRequest, split: Split, pinned?: Pin): Promise<ChangedLines>;
+  mutants(file: WatchedFile): Promise<PlannedMutant[]>;
   /** Each quotes its line, from the file as `redact` leaves it. */
   hints(request: ChangeRequest, split: Split, redact: Redact): Promise<Hint[]>;
   /** By its path alone. `mixed` files, such as manifests, hold runner settings among others. */

@@ -1,3 +1,5 @@
+import type { Mutant } from '../core/gate/line-record';
+
 /** A statement that the change adds or edits. Only the first on its line is listed. */
 export interface Statement {
   /** Where it starts, and the last line before any statement inside it. */
@@ -44,4 +46,13 @@ export interface ChangedLines {
   /** These need a run of their own, with `markedText` in their place. */
   marked: (WatchedFile & { markedText: string })[];
   unmeasured: { path: string; why: string }[];
+}
+
+export interface PlannedMutant extends Mutant {
+  /** The line that stands for its statement. */
+  statement: number;
+  /** Lower is likelier to survive. */
+  rank: number;
+  /** What runs as a module loads can matter to tests that never reach it themselves. */
+  inFunction: boolean;
 }

@@ -43,6 +43,8 @@ export type TaskSource =
   | { type: 'plan'; plan: Plan; consultation?: string }
   /** A small contract that repairs these findings of an earlier run. */
   | { type: 'findings'; run: string; ids: string[] }
+  /** A small contract that only adds tests, for lines that an earlier run found untested. `survivor` is an index. */
+  | { type: 'tests'; run: string; path: string; line: number; survivor?: number }
   /** Absolute. */
   | { type: 'file'; path: string };
 

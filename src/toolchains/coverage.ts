@@ -6,6 +6,16 @@ import type { Node } from './syntax';
 export interface Coverage {
   /** All that can be said to run or not. */
   statements(root: Node): Node[];
+  /** How the language spells what a mutant needs. */
+  mutation: {
+    false: string;
+    /** The condition, made false. It still names what it named, since an unused name may not compile. */
+    never(condition: string): string;
+    /** What stands where a statement is left out. */
+    nothing: string;
+    /** A value that any function may return, if there is one. */
+    noValue?: string;
+  };
   /** Records, in `folder`, what runs during a check that is made anyway. */
   attach?(files: WatchedFile[], folder: string, job: Job): Attachment;
   /**

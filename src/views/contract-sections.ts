@@ -1,5 +1,6 @@
 import type { Contract } from '../core/contract';
 import { mayWrite } from '../core/contract';
+import { pinWarning } from '../core/gate/pin';
 import { count } from '../core/wording';
 import type { RunView } from './run-view';
 
@@ -66,7 +67,9 @@ function trialLines({ contract, approval: { preview } }: RunView): string[] {
       `Sandbox ${preview?.sandbox.on ? 'on' : 'off'}: ${preview?.sandbox.detail ?? ''}`,
     ),
     ...when(proof.allow_ports.length, `It may reach these local ports: ${proof.allow_ports.join(', ')}.`),
-    ...when(proof.probe, 'Each source hunk is taken back in turn, to see whether a test notices.'),
+    ...when(proof.probe, 'Small faults are put into the changed lines, to see whether a test notices.'),
+    ...when(proof.require_tested_lines, 'A test must run every changed line.'),
+    ...when(contract.pin, pinWarning),
     ...when(
       checks.carry_files.length,
       `Carried into the copy, for checks only: ${checks.carry_files.join(', ')}.`,

@@ -4,7 +4,7 @@ import type { Finding } from '../core/findings/finding';
 import { testRows, type TestRow } from './changed-tests';
 import { inEditorWords } from './editor-wording';
 import { findingAbilities, findingTags, raisedBy, type FindingAbility } from './finding-text';
-import { gapsOf, linesSummary, type Gap } from './line-text';
+import { canWriteTests, gapsOf, linesSummary, type Gap } from './line-text';
 import { offeredActions, type ActionCommand, type OfferedAction } from './next-actions';
 import { phaseProgress, type PhaseProgress } from './phase-progress';
 import type { RunView } from './run-view';
@@ -45,7 +45,7 @@ export interface RunPage {
   rejected: number;
   canProbe: boolean;
   /** What the tests leave open about the changed lines. */
-  lines: { summary: string[]; gaps: Gap[] };
+  lines: { summary: string[]; gaps: Gap[]; canWriteTests: boolean };
 }
 
 export interface ToPanel {
@@ -54,7 +54,7 @@ export interface ToPanel {
 
 type StartCommand = 'checkChanges' | 'reviewChanges' | 'reviewPlan' | 'runTask' | 'setUpSeats' | 'setKey';
 type ViewCommand = 'showDiff' | 'showTestChanges' | 'showReport' | 'probe';
-export type FindingCommand = 'fixFinding' | 'dismissFinding' | 'reopenFinding' | 'reproduceFinding';
+export type FindingCommand = 'fixFinding' | 'dismissFinding' | 'reopenFinding' | 'reproduceFinding' | 'writeTests';
 export type PageCommand = ActionCommand | StartCommand | ViewCommand;
 
 export type FromPanel = { type: 'ready' } | PanelRequest;
@@ -85,7 +85,7 @@ export function seenIn(view: RunView): Seen {
 export function canProbe(view: RunView): boolean {
   const passed = view.goal === 'verdict' && view.gate?.cells.current.state === 'passed';
   const open = view.status !== 'running' && view.status !== 'aborted';
-  return passed && open && view.probes.length === 0 && view.changes.length > 0;
+  return passed && open && view.probes.length === 0 && !view.tested_lines.mutants && view.changes.length > 0;
 }
 
 function worded(view: RunView): RunView {
@@ -142,6 +142,6 @@ export function runPage(
     edits: editor.edits,
     rejected: editor.rejected,
     canProbe: canProbe(view),
-    lines: { summary: linesSummary(view), gaps: gapsOf(view).slice(0, limits.findings) },
+    lines: { summary: linesSummary(view), gaps: gapsOf(view).slice(0, limits.findings), canWriteTests: canWriteTests(view) },
   };
 }

@@ -1,7 +1,7 @@
 import { severities, type Finding, type Severity } from '../core/findings/finding';
 import { clipped } from '../core/wording';
 import { findingAbilities, findingTags, raisedBy } from './finding-text';
-import { gapsOf } from './line-text';
+import { canWriteTests, gapsOf } from './line-text';
 import type { Hunk } from './hunks';
 import { offeredActions } from './next-actions';
 import { phaseProgress } from './phase-progress';
@@ -154,7 +154,10 @@ export function findingRows(view: RunView, placeOf: PlaceOf): Row[] {
     ...markRow(`hint:${index}`, message, 'eye', { path, line_start: line }),
     ...(id && view.status !== 'running' && { finding: id, context: 'open' }),
   }));
-  const gaps = gapsOf(view).map((gap) => markRow(gap.key, gap.text, gap.kind === 'unrun' ? 'circle-slash' : 'circle-large', gap));
+  const gaps = gapsOf(view).map((gap): Row => ({
+    ...markRow(gap.key, gap.text, gap.kind === 'unrun' ? 'circle-slash' : 'circle-large', gap),
+    ...(gap.pin && canWriteTests(view) && { finding: gap.key, context: 'untested' }),
+  }));
   return [
     ...severities.flatMap((severity) =>
       group(

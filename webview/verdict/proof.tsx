@@ -21,9 +21,14 @@ export function Proof({ page: { run, lines, canProbe, seen } }: { page: RunPage 
             )}
           </Line>
         ))}
-        {gaps.map(({ key, kind, path, line_start, text }) => (
+        {gaps.map(({ key, kind, path, line_start, text, pin }) => (
           <Line icon={kind === 'unrun' ? 'circle-slash' : 'circle-large'} tone="attention">
-            <Button look="link" message={{ type: 'open_mark', key }}>{`${path}:${line_start}`}</Button> {text}
+            <Button look="link" message={{ type: 'open_mark', key }}>{`${path}:${line_start}`}</Button> {text}{' '}
+            {pin && lines.canWriteTests && (
+              <Button look="link" message={{ type: 'finding', command: 'writeTests', id: key }}>
+                Write Tests for This
+              </Button>
+            )}
           </Line>
         ))}
       </ul>
@@ -32,7 +37,7 @@ export function Proof({ page: { run, lines, canProbe, seen } }: { page: RunPage 
           <Button look="link" message={{ type: 'command', command: 'probe', seen }}>
             Find lines that no test holds
           </Button>{' '}
-          <span class="muted">· runs the tests once without each hunk</span>
+          <span class="muted">· puts small faults into the changed lines</span>
         </p>
       )}
     </Section>

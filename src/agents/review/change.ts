@@ -4,7 +4,7 @@ import type { Review } from '../../core/findings/review';
 import { openHints } from '../../core/findings/hints';
 import type { ChangedTest } from '../../core/gate/changed-tests';
 import type { Hint } from '../../core/gate/check-run';
-import { linesText, rangeText, testedLines } from '../../core/gate/tested-lines';
+import { faultText, linesText, rangeText, testedLines } from '../../core/gate/tested-lines';
 import type { StepOf } from '../../core/run/step';
 import { count, listed } from '../../core/wording';
 import type { Seat } from '../../ports/seat';
@@ -160,6 +160,7 @@ async function backgroundOf(
     .map(({ path, line_start, line_end }) => `${path}, lines ${line_start}-${line_end}`);
   const lines = testedLines(context.state, step.checks);
   const unrun = lines.unrun.filter(({ path }) => !excluded(path)).map(rangeText);
+  const survivors = (lines.mutants?.survivors ?? []).filter(({ path }) => !excluded(path)).map((mutant) => `${mutant.path}:${mutant.line} ${faultText(mutant)}`);
   const text = joined([
     changeInstructions,
     rules.text,
@@ -174,6 +175,8 @@ async function backgroundOf(
       step.gate_notes.length > 0 && fenced('what the cross-check found', bullets(step.gate_notes, 20, 600)),
       unrun.length > 0 &&
         `${linesText(lines)}. No test runs these, so read them with most care:\n${fenced('unrun lines', bullets(unrun, 30))}`,
+      survivors.length > 0 &&
+        `No test fails on any one of these faults:\n${fenced('surviving mutants', bullets(survivors, 30))}`,
       unproven.length > 0 &&
         `Reverting any one of these hunks made no test fail, so read them with most care:\n${fenced('unproven hunks', bullets(unproven, 30))}`,
     ),

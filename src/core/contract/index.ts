@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { severitySchema } from '../findings/finding';
+import { pinSchema } from '../gate/line-record';
 
 const texts = z.array(z.string());
 
@@ -184,6 +185,8 @@ export const contractSchema = z.object({
     sandbox: z.enum(['auto', 'required', 'off']),
     allow_ports: z.array(z.number()),
   }),
+  /** The run may only add tests, which must hold these lines. */
+  pin: pinSchema.optional(),
   /** A summary that the user supplied, already checked against its hash. */
   summary: z
     .object({

@@ -4,6 +4,7 @@ import type { Gate } from '../gate';
 import { judgeGate } from '../gate';
 import type { Measure } from '../gate/check-run';
 import { judgeNewTests } from '../gate/new-tests';
+import { judgePin } from '../gate/pin';
 import { movedDuringChecks } from '../gate/runs';
 import { judgeStaticChecks } from '../gate/static-checks';
 import { judgeTestedLines } from '../gate/tested-lines';
@@ -50,6 +51,7 @@ export function judge(state: RunState, round: Round): RoundJudgement {
     () => ({ ...tests, reasons: tests.steps.length > 0 ? [] : [...tests.reasons, ...lacks] }),
     () => judgeStaticChecks(state, gate?.runs.current ?? null),
     () => judgeTestedLines(state, gate?.runs.current ?? null),
+    () => judgePin(state, snapshot, measure, gate?.runs.current ?? null),
     () => judgeNewTests(state, gate),
     () => (gate?.runs.current && wantsProbes(state, round) ? needs({ type: 'probe', snapshot }) : noted()),
     () => reviewsOn(state, round, gate),

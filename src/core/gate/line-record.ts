@@ -38,3 +38,33 @@ export const staticResultSchema = z.object({
   log: z.string(),
 });
 export type StaticResult = z.infer<typeof staticResultSchema>;
+
+/** One small fault put into a changed line. */
+export const mutantSchema = z.object({
+  path: z.string(),
+  line: z.number(),
+  /** For people. `after` is empty where the code is left out. */
+  before: z.string(),
+  after: z.string(),
+  /** What takes the place of these offsets of the file's text. */
+  edit: z.object({ start: z.number(), end: z.number(), code: z.string() }),
+});
+export type Mutant = z.infer<typeof mutantSchema>;
+
+/** A mutant that does not build counts for nothing. `untried` are those for which the time ran out. */
+export const mutationSchema = z.object({
+  tried: z.number(),
+  caught: z.number(),
+  survivors: z.array(mutantSchema),
+  untried: z.number(),
+});
+export type Mutation = z.infer<typeof mutationSchema>;
+
+/** The lines that new tests are to hold, and the fault on which they must fail, if there is a particular one. */
+export const pinSchema = z.object({
+  path: z.string(),
+  line_start: z.number(),
+  line_end: z.number(),
+  mutant: mutantSchema.optional(),
+});
+export type Pin = z.infer<typeof pinSchema>;

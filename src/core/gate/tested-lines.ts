@@ -3,7 +3,7 @@ import { against, needs, noted } from '../decide/judgement';
 import type { RunState } from '../run/state';
 import { count, listed } from '../wording';
 import type { CheckRun } from './check-run';
-import type { FileLines } from './line-record';
+import type { FileLines, Mutant, Mutation } from './line-record';
 
 export interface LineRange {
   path: string;
@@ -19,12 +19,17 @@ export interface TestedLines {
   changed: number;
   run: number;
   unrun: LineRange[];
+  /** Null until the change is probed. */
+  mutants: (Omit<Mutation, 'survivors'> & { survivors: Omit<Mutant, 'edit'>[] }) | null;
 }
 
 export const rangeText = ({ path, line_start, line_end }: LineRange): string =>
   `${path}:${line_start}${line_end > line_start ? `-${line_end}` : ''}`;
 
 export const linesText = ({ run, changed }: TestedLines): string => `${run} of ${count(changed, 'changed line')} ran`;
+
+export const faultText = ({ before, after }: Omit<Mutant, 'edit'>): string =>
+  `\`${before}\` ${after === '' ? 'is left out' : `becomes \`${after}\``}`;
 
 /** Undefined for a run that was not measured. */
 export function linesOf({ marked_lines }: RunState, current: CheckRun): FileLines[] | undefined {
@@ -39,7 +44,7 @@ export function testedLines(state: RunState, current: CheckRun | null): TestedLi
       : state.contract.proof.measure_lines
         ? 'The tests were not watched.'
         : 'proof.measure_lines is off.';
-    return { state: 'unavailable', why, changed: 0, run: 0, unrun: [] };
+    return { state: 'unavailable', why, changed: 0, run: 0, unrun: [], mutants: null };
   }
   const run = files.reduce((sum, { ran }) => sum + ran.length, 0);
   const changed = files.flatMap(({ unrun }) => unrun).reduce((sum, { statements }) => sum + statements, run);
@@ -47,8 +52,11 @@ export function testedLines(state: RunState, current: CheckRun | null): TestedLi
   const causes = [...new Set(files.flatMap(({ why }) => why ?? []))].map(
     (cause) => `${cause} (${listed(files.filter(({ why }) => why === cause).map(({ path }) => path), 3)}).`,
   );
-  if (causes.length === 0) return { state: 'measured', changed, run, unrun };
-  return { state: changed > 0 ? 'partial' : 'unavailable', why: causes.join(' '), changed, run, unrun };
+  const mutation = state.mutations[current?.tree ?? ''];
+  const survivors = mutation?.survivors.map(({ path, line, before, after }) => ({ path, line, before, after })) ?? [];
+  const mutants = mutation ? { ...mutation, survivors } : null;
+  if (causes.length === 0) return { state: 'measured', changed, run, unrun, mutants };
+  return { state: changed > 0 ? 'partial' : 'unavailable', why: causes.join(' '), changed, run, unrun, mutants };
 }
 
 /** Lines are information, unless the project requires them. Then what is not known does not pass either. */

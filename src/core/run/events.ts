@@ -11,7 +11,7 @@ import { briefSchema, reviewSchema, seatCallSchema } from '../findings/review';
 import { explanationSchema } from '../gate/changed-tests';
 import { checkRunSchema, measureSchema, probeSchema, splitSchema } from '../gate/check-run';
 import { mendsSchema } from '../gate/mends';
-import { fileLinesSchema, newTestsSchema, staticResultSchema } from '../gate/line-record';
+import { fileLinesSchema, mutationSchema, newTestsSchema, staticResultSchema } from '../gate/line-record';
 import { copyProofSchema, traceSchema } from '../gate/trace';
 import { reasonSchema, statusSchema } from '../reasons';
 import { baseSchema, snapshotSchema } from '../snapshot';
@@ -135,7 +135,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('static_checks_finished', { snapshot: z.string(), results: z.array(staticResultSchema) }),
   event('new_tests_tried', { snapshot: z.string(), result: newTestsSchema.nullable() }),
   event('lines_marked', { snapshot: z.string(), lines: z.array(fileLinesSchema) }),
-  event('probe_finished', { snapshot: z.string(), probes: z.array(probeSchema) }),
+  event('probe_finished', { snapshot: z.string(), probes: z.array(probeSchema), mutation: mutationSchema.optional() }),
   /** `subject` is the snapshot, or the contract's hash in a preflight. */
   event('review_finished', {
     subject: z.string(),

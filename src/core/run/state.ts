@@ -5,7 +5,7 @@ import type { Brief, Review, SeatCall } from '../findings/review';
 import type { Explanation } from '../gate/changed-tests';
 import type { CheckRun, Measure, Probe } from '../gate/check-run';
 import type { Mends } from '../gate/mends';
-import type { FileLines, NewTests, StaticResult } from '../gate/line-record';
+import type { FileLines, Mutation, NewTests, StaticResult } from '../gate/line-record';
 import type { CopyProof, Trace } from '../gate/trace';
 import type { Reason, Status } from '../reasons';
 import type { Base, Snapshot, TreeId } from '../snapshot';
@@ -90,6 +90,7 @@ export interface RunState {
   new_tests: Keyed<NewTests | null>;
   marked_lines: Keyed<FileLines[]>;
   probes: Keyed<Probe[]>;
+  mutations: Keyed<Mutation>;
   /** By subject, then reviewer. */
   reviews: Keyed<Keyed<ReviewRecord>>;
   /** By snapshot, then finding. */

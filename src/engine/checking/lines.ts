@@ -11,7 +11,7 @@ export async function changedLinesOf(snapshot: TreeId, { state, workspace, check
   if (!measure) return null;
   const { folder, base, contract } = state;
   const request = { trees: workspace, folder, base: base.tree, snapshot, changes: measure.changes, rules: contract.checks };
-  return checks.changedLines(request, measure.split);
+  return checks.changedLines(request, measure.split, contract.pin);
 }
 
 export const unknownLines = (path: string, why: string): FileLines => ({ path, ran: [], unrun: [], why });

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import { InputError } from '../../core/errors';
 import type { Finding } from '../../core/findings/finding';
+import { rangeText } from '../../core/gate/tested-lines';
 import { findingAbilities, labelOfSeat, type FindingAbility } from '../../views/finding-text';
+import { gapsOf } from '../../views/line-text';
 import { notify, withoutLinks } from '../notices';
 import { planOf } from '../runs/documents';
 import type { Workbench } from '../workbench';
@@ -64,6 +66,16 @@ export async function fix(workbench: Workbench, args: unknown[]): Promise<void> 
       taskRun(project, { type: 'findings', run: view.id, ids: findings.map(({ id }) => id) }),
     );
   }
+}
+
+/** A row or the page names the lines by their mark's key. The palette names none, so the user picks. */
+export async function writeTests(workbench: Workbench, argument: unknown): Promise<void> {
+  const { project, view } = workbench.runs.require();
+  const [key] = idsIn(workbench, [argument]);
+  const items = gapsOf(view).flatMap((gap) => (gap.pin ? [{ label: rangeText(gap), description: gap.text, key: gap.key, pin: gap.pin }] : []));
+  if (items.length === 0) throw new InputError('not_now', 'This run shows no untested lines. Check the changes first.');
+  const chosen = items.find((item) => item.key === key) ?? (await vscode.window.showQuickPick(items, { placeHolder: 'Write tests for which lines?' }));
+  if (chosen) await launch(workbench, project, taskRun(project, { type: 'tests', run: view.id, ...chosen.pin }));
 }
 
 export async function dismiss(workbench: Workbench, args: unknown[]): Promise<void> {

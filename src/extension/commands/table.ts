@@ -57,6 +57,7 @@ export function commandTable(
 
     fixFindings: () => findings.fix(workbench, []),
     fixFinding: (...args: unknown[]) => findings.fix(workbench, args),
+    writeTests: (argument: unknown) => findings.writeTests(workbench, argument),
     dismissFinding: (...args: unknown[]) => findings.dismiss(workbench, args),
     reopenFinding: (...args: unknown[]) => findings.actOn(workbench, 'reopen', args),
     reproduceFinding: (...args: unknown[]) => findings.actOn(workbench, 'reproduce', args),

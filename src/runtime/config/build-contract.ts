@@ -100,6 +100,7 @@ export async function buildContract(request: RunRequest, start: Start, sources: 
       sandbox: proof?.sandbox ?? 'auto',
       allow_ports: proof?.allow_ports ?? [],
     },
+    ...(task.pin && { pin: task.pin }),
     summary: artifact
       ? await readSummary(workspace, artifact, await workspace.changes(base.tree, tree))
       : null,

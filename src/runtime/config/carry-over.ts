@@ -83,7 +83,6 @@ export async function fromFindings(
   const tests = chosen.flatMap(({ title, reproduction, reproduction_result }) =>
     reproduction && reproduction_result?.outcome === 'reproduced' ? [{ title, ...reproduction }] : [],
   );
-  const { commands, setup_commands, build_commands, carry_files, junit_xml } = state.contract.checks;
   const acceptance_criteria = [
     ...chosen.map(
       ({ title, detail, anchor }) => `Fixed in ${anchor.path}: ${title}. ${clipped(detail, 1000)}`,
@@ -102,13 +101,7 @@ export async function fromFindings(
         ({ title, path, content }) => `This test reproduces "${title}". Add it as ${path}:\n${content}`,
       ),
       required_files: tests.map(({ path }) => path),
-      ...(commands.length > 0 && {
-        verification_commands: commands,
-        setup_commands,
-        build_commands,
-        carry_files,
-        junit_xml,
-      }),
+      ...commandsOfRun(state),
       implement: { enabled: true, max_attempts: 3 },
       mutation_policy: {
         max_changed_files: 4 + 2 * chosen.length,
@@ -124,6 +117,19 @@ export async function fromFindings(
     },
     notes: [],
   };
+}
+
+export function commandsOfRun(state: RunState): Settings {
+  const { commands, setup_commands, build_commands, carry_files, junit_xml } = state.contract.checks;
+  return {
+      ...(commands.length > 0 && {
+        verification_commands: commands,
+        setup_commands,
+        build_commands,
+        carry_files,
+        junit_xml,
+      }),
+};
 }
 
 function repairable(findings: Finding[], id: string, run: string): Finding {

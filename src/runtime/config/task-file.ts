@@ -101,7 +101,7 @@ const sharedFields = {
   proof: z
     .strictObject({
       run_reproductions: flag('Run the tests that reviewers write for their findings.'),
-      probe: flag('Take out each hunk in turn, to see whether a test notices.'),
+      probe: flag('Put small faults into the changed lines, to see whether a test notices.'),
       try_new_tests: flag('Say how many of the new tests fail without the change.', true),
       measure_lines: flag('Report the changed lines that no test runs.', true),
       require_tested_lines: flag('Do not pass a change with lines that no test runs.'),

@@ -1,12 +1,14 @@
 import type { Subject } from '../../core/contract';
 import { digest } from '../../core/digest';
 import { InputError } from '../../core/errors';
+import type { Pin } from '../../core/gate/line-record';
 import type { TreeId } from '../../core/snapshot';
 import type { Workspace } from '../../ports/workspace';
 import type { RunRequest, TaskSource } from '../request';
 import { fromFindings, fromPlan, type CarriedOver, type EarlierRun } from './carry-over';
 import { parseJsonFile } from './json-file';
 import { readInput } from './location';
+import { fromUntestedLines } from './pin-task';
 import { outlineOf } from './plan-outline';
 import { normalised } from './settings';
 import { taskFileSchema, withinLimits, type TaskFile } from './task-file';
@@ -15,6 +17,7 @@ import { taskFileSchema, withinLimits, type TaskFile } from './task-file';
 export interface Task extends CarriedOver {
   subject: Subject;
   digest: string | null;
+  pin?: Pin;
 }
 
 interface Sources {
@@ -99,6 +102,8 @@ async function taskFrom(
       );
       return { ...plain, ...carried, subject: { type: 'change', plan } };
     }
+    case 'tests':
+      return { ...plain, ...(await fromUntestedLines((await earlier(source.run)).state, source, workspace, start)) };
     case 'findings':
       return { ...plain, ...(await fromFindings(await earlier(source.run), source.ids, read)) };
   }

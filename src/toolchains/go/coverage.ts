@@ -36,6 +36,7 @@ const blocksIn = (profile: string, { folders }: Note): Block[] =>
   );
 
 export const coverage: Coverage = {
+  mutation: { false: 'false', never: (condition) => `(${condition}) && false`, nothing: '' },
   // The head of a `case` in a `select` belongs to no block.
   statements: (root) =>
     nodesOf(root, ...kinds).filter(

@@ -104,6 +104,7 @@ async function read(files: WatchedFile[], folder: string, { root }: Job, reporte
 }
 
 export const coverage: Coverage = {
+  mutation: { false: 'false', never: (condition) => `(${condition}) && false`, nothing: ';', noValue: 'undefined' },
   statements: (root) =>
     [
       ...nodesOf(root, ...kinds),

@@ -22,6 +22,7 @@ function isForTypes(node: Node): boolean {
 }
 
 export const coverage: Coverage = {
+  mutation: { false: 'False', never: (condition) => `(${condition}) and False`, nothing: 'pass', noValue: 'None' },
   statements: (root) => nodesOf(root, ...kinds).filter((node) => !isForTypes(node)),
   attach(files, folder, { root }) {
     const watched = files.map((file) => [path.join(root, file.path), file.statements.map(({ line }) => line)]);

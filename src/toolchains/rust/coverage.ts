@@ -21,6 +21,7 @@ const isPlain = (node: Node): boolean =>
   !isComment(node) && !/_item$|^(use_declaration|macro_definition|label|empty_statement|extern_crate_declaration)$/.test(node.type) && preambleOf(node).every(isComment);
 
 export const coverage: Coverage = {
+  mutation: { false: 'false', never: (condition) => `(${condition}) && false`, nothing: '' },
   statements: (root) =>
     [
       ...nodesOf(root, 'block').flatMap(childrenOf),
