@@ -1,13 +1,16 @@
 import { digest } from '../../core/digest';
+import type { CommandResult } from '../../core/gate/check-run';
 import { newComplaints } from '../../core/gate/complaints';
 import type { StaticResult } from '../../core/gate/line-record';
 import { checkOf } from '../../core/gate/runs';
 import type { StepOf } from '../../core/run/step';
 import type { TreeId } from '../../core/snapshot';
 import { clipped } from '../../core/wording';
-import type { CommandOutcome } from '../../ports/checks';
 import type { StepContext } from '../../ports/step-context';
 import { isConfined } from '../checking/evidence';
+import { executeCheck, type Execution } from '../checking/execute';
+
+type Result = CommandResult & { output: string };
 
 const limitSeconds = 300;
 const shownComplaints = 8;
@@ -29,46 +32,38 @@ export async function staticChecks({ snapshot }: StepOf<'static_checks'>, contex
 
   const results: StaticResult[] = [];
   for (const command of commands) {
-    const { exit_code = 0, duration_ms = 0, output = '' } = now.get(command) ?? {};
+    const { exit_code = 0, duration_ms = 0, log = await journal.putBlob('') } = now.get(command) ?? {};
     const verdict = compared(command, now.get(command), before.get(command));
-    results.push({ command, ...verdict, exit_code, duration_ms, log: await journal.putBlob(output) });
+    results.push({ command, ...verdict, exit_code, duration_ms, log });
   }
   await cache.put(key, results.flatMap(({ command, outcome }) => (outcome === 'passed' ? command : [])));
   await context.record({ type: 'static_checks_finished', snapshot, results });
 }
 
 /** By command. Where a set-up or a build fails first, its outcome stands for each. */
-async function runOn(tree: TreeId, commands: string[], context: StepContext): Promise<Map<string, CommandOutcome>> {
-  const { state, workspace, checks } = context;
-  if (commands.length === 0) return new Map();
-  const rules = state.contract.checks;
-  return workspace.exclusively(async () => {
-    const copy = await workspace.checkCopy(tree, rules);
-    const outcomes = await checks.run({
-      root: copy.root,
-      folder: state.folder,
-      env: copy.env,
-      rules: { ...rules, commands, junit_xml: [], timeout_seconds: rules.timeout_seconds ?? limitSeconds },
-      setUp: copy.needsSetUp,
-      only: null,
-      testsOnly: false,
-      // Half of the remaining time stays for the reviewers.
-      deadline: (context.now() + context.deadline) / 2,
-      confine: isConfined(checkOf(tree), state) ? { ports: state.contract.proof.allow_ports } : null,
-    });
-    const clean = (text: string): Promise<string> => context.redact(text.replaceAll(`${copy.root}/`, ''));
-    const found = new Map<string, CommandOutcome>();
-    for (const command of commands) {
-      const own = outcomes.findLast((each) => each.command === command) ?? outcomes.at(-1);
-      if (!own) continue;
-      const fault = own.fault && { ...own.fault, message: await clean(own.fault.message) };
-      found.set(command, { ...own, fault, output: await clean(own.output), excerpt: await clean(own.excerpt) });
-    }
-    return found;
-  });
+async function runOn(tree: TreeId, commands: string[], context: StepContext): Promise<Map<string, Result>> {
+  const { state, journal } = context;
+  const found = new Map<string, Result>();
+  if (commands.length === 0) return found;
+  const request = checkOf(tree);
+  const timeout_seconds = state.contract.checks.timeout_seconds ?? limitSeconds;
+  let root = '';
+  const how: Execution = {
+    confined: isConfined(request, state),
+    rules: { commands, junit_xml: [], timeout_seconds },
+    afterwards: (copy) => Promise.resolve(void (root = copy.root)),
+  };
+  // Half of the remaining time stays for the reviewers.
+  const { results } = await executeCheck(request, how, { ...context, deadline: (context.now() + context.deadline) / 2 });
+  for (const command of commands) {
+    const own = results.findLast((each) => each.command === command) ?? results.at(-1);
+    const output = own ? new TextDecoder().decode(await journal.getBlob(own.log)) : '';
+    if (own) found.set(command, { ...own, output: output.replaceAll(`${root}/`, '') });
+  }
+  return found;
 }
 
-function compared(command: string, now: CommandOutcome | undefined, before: CommandOutcome | undefined): Pick<StaticResult, 'outcome' | 'detail'> {
+function compared(command: string, now: Result | undefined, before: Result | undefined): Pick<StaticResult, 'outcome' | 'detail'> {
   const unknown = (detail: string): Pick<StaticResult, 'outcome' | 'detail'> => ({ outcome: 'unknown', detail });
   if (!now || now.exit_code === 0) return { outcome: 'passed', detail: '' };
   const fault = now.fault ?? before?.fault;
