@@ -109,7 +109,7 @@ export function withGateFlags(command: Command): Command {
       ),
     )
     .option('--run-reproductions', 'run the tests that reviewers attach to their findings')
-    .option('--probe', 'take back each source hunk, to see whether a test notices')
+    .option('--probe', 'mutate the changed lines, to see whether a test notices')
     .option('--timeout <seconds>', 'the time that one check command may take', wholeNumber)
     .option('--no-review', 'ask no reviewer')
     .option('--trace <file>', 'also write one JSON line for each round there');

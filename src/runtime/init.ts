@@ -134,6 +134,7 @@ function settingsOf({ contract, mends, folder }: RunState, checks: Checks): Reco
     verification_commands: isPortable ? rules.commands : [],
     setup_commands: hasSeveral ? [] : rules.setup_commands,
     build_commands: hasSeveral ? [] : [...mends.build, ...rules.build_commands],
+    static_commands: isPortable ? (rules.static_commands ?? []) : [],
     carry_files: [...rules.carry_files, ...local].map(fromFolder),
     junit_xml: rules.junit_xml.map(fromFolder),
   };

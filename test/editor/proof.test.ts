@@ -47,7 +47,7 @@ test('a hard-coded answer passes every test and wins the vote, and a hint marks 
   await propose(editor, { consent: true });
   await expect.poll(() => editor.sidebar.rows('Findings')).toContain('Hints, 1');
   await editor.sidebar.row('Findings', 'Only one price').click();
-  await expect.poll(() => editor.gutterLines()).toEqual([10]);
+  await expect.poll(() => editor.gutterLines()).toEqual([6, 10]);
   await editor.screenshot('hint');
 });
 
@@ -63,11 +63,12 @@ test('a click runs the reviewer’s test; the answer is repaired, and the test j
   expect(repo.read(reproduction.path)).toBe(reproduction.content);
 });
 
-test('a click probes the change, and the hunk that no test holds is marked in the gutter', async () => {
+test('the line that no test runs is marked in the gutter, and a click probes the others', async () => {
+  await expect.poll(() => editor.run.text('Beyond the tests')).toMatch(/1 of 2 changed lines ran.*Write Tests for This/);
   await editor.run.click('Find lines that no test holds');
-  await expect.poll(() => editor.run.text('Beyond the tests')).toContain('1 of 2 hunks are held by a test');
-  await editor.sidebar.row('Findings', 'No test holds').click();
+  await expect.poll(() => editor.run.text('Beyond the tests')).toContain('caught 3 of 3 small faults');
+  await editor.sidebar.row('Findings', 'No test runs').click();
   await expect.poll(() => editor.gutterLines()).toEqual([6, 9]);
-  await editor.hover.getByText('No test notices').waitFor();
+  await editor.hover.getByText('No test runs this line').waitFor();
   await editor.screenshot('unproven');
 });

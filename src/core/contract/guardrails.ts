@@ -127,6 +127,7 @@ function commandGuardrails({ checks, write }: Contract, { risks }: Surroundings)
     ['verification_commands', checks.commands],
     ['setup_commands', checks.setup_commands],
     ['build_commands', checks.build_commands],
+    [null, checks.static_commands ?? []],
     [null, write.steps.map(({ command }) => command)],
   ];
   return lists.flatMap(([field, commands]) =>

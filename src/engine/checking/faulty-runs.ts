@@ -21,7 +21,7 @@ export function faultyRuns(snapshot: TreeId, context: StepContext): TryFault {
   const confined = state.rounds.at(-1)?.origin === 'written' && state.preview?.sandbox.on === true;
   const run = async (tree: TreeId, only: string[] | null, deadline: number): Promise<CheckRun> => {
     const request = checkOf(tree, { only, tests_only: true });
-    return findRun(state, request) ?? executeCheck(request, { confined }, { ...context, deadline });
+    return findRun(state, request) ?? executeCheck(request, { confined, purpose: 'Seeing whether the tests notice a fault' }, { ...context, deadline });
   };
   // Some tests fail only because they run alone or in a copy, and that is no fault's doing.
   const controls = new Map<string, Promise<CheckRun>>();

@@ -33,7 +33,7 @@ async function markedLines(snapshot: TreeId, context: StepContext): Promise<File
   // Half of the remaining time stays for the reviewers.
   const deadline = (context.now() + context.deadline) / 2;
   const { run, lines } = await watching(marked, (watch) =>
-    executeCheck(request, { confined: isConfined(request, state), watch }, { ...context, deadline }),
+    executeCheck(request, { confined: isConfined(request, state), watch, purpose: 'Finding the changed lines that no test runs' }, { ...context, deadline }),
   );
   if (!isGreen(run)) return unknown("The tests do not pass with Panda's markers in the code");
   await cache.put(key, lines);

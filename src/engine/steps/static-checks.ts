@@ -50,6 +50,7 @@ async function runOn(tree: TreeId, commands: string[], context: StepContext): Pr
   let root = '';
   const how: Execution = {
     confined: isConfined(request, state),
+    purpose: `Running the project's own checks${tree === state.base.tree ? ' at the base' : ''}`,
     rules: { commands, junit_xml: [], timeout_seconds },
     afterwards: (copy) => Promise.resolve(void (root = copy.root)),
   };

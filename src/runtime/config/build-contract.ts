@@ -247,5 +247,6 @@ async function commandsOf(
     ...found,
     setup_commands: settings.setup_commands ?? found.setup_commands,
     build_commands: settings.build_commands ?? found.build_commands,
+    ...(settings.static_commands && { static_commands: settings.static_commands }),
   };
 }

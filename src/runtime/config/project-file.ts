@@ -94,6 +94,7 @@ function inheritable(layer: Settings): Settings {
     verification_commands: undefined,
     setup_commands: undefined,
     build_commands: undefined,
+    static_commands: undefined,
     junit_xml: undefined,
     repair_steps: undefined,
     mutation_policy: { ...layer.mutation_policy, allowed_paths: undefined },

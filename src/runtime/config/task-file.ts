@@ -41,6 +41,7 @@ const sharedFields = {
   verification_commands: list("The checks, run through the platform's shell. Detected if left out."),
   setup_commands: list('Run in the scratch copy when a lock file changes.'),
   build_commands: list('Run before every check.'),
+  static_commands: list('The type check, the linter and the build. Only what newly fails counts.'),
   carry_files: list('Ignored files that the tests need, such as ".env". They reach checks, never seats.'),
   junit_xml: list('JUnit reports that the checks write, as globs.'),
   timeout_seconds: z.number().positive().describe('The time allowed for one command.'),

@@ -84,7 +84,9 @@ export async function placesIn(script: Script, files: WatchedFile[], root: strin
       firsts.set(statement, position);
       const places = found.get(file.path);
       const others = position === first ? (places?.get(statement.line) ?? []) : [];
-      places?.set(statement.line, [...others, (starts[row] ?? 0) + column]);
+      // A mapping may point at the indentation before the code.
+      const at = (starts[row] ?? 0) + column;
+      places?.set(statement.line, [...others, at + Math.max(0, script.source.slice(at, at + 200).search(/\S/))]);
     }
   }
   return found;

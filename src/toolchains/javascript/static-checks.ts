@@ -3,7 +3,7 @@ import type { StaticChecks } from '../toolchain';
 import { packageManager } from './detect';
 import { parseManifest } from './package-scripts';
 
-const names = /^((test:|check:|lint:)?(type-?check|types|tsc)|check-?types|type:check|lint|lint:check|test:lint|build)$/;
+const names = /^((test:|check:|lint:)?(type-?check|types|tsc)|check-?types|type:check|check:type|lint|lint:check|(test|check):lint|build)$/;
 
 export const staticChecks: StaticChecks = {
   async declared(site) {
