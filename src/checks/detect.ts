@@ -94,7 +94,13 @@ async function detectIn(
   const [first] = found;
   if (first) {
     const site = siteOf(folder, first.toolchain, request, project);
-    first.detected = { ...first.detected, static_commands: await staticCommands(site, found.map(({ detected }) => detected)) };
+    first.detected = {
+      ...first.detected,
+      static_commands: await staticCommands(
+        site,
+        found.map(({ detected }) => detected),
+      ),
+    };
   }
   return found;
 }

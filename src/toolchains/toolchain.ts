@@ -58,7 +58,9 @@ export interface StaticChecks {
   writers?: RegExp[];
 }
 
-export type Detected = Partial<Record<'commands' | 'build_commands' | 'setup_commands' | 'static_commands', string[]>>;
+export type Detected = Partial<
+  Record<'commands' | 'build_commands' | 'setup_commands' | 'static_commands', string[]>
+>;
 
 export interface Variables {
   /** Left by whatever started Panda, and kept from checks. */

@@ -43,7 +43,12 @@ export function agentBrief(view: RunView, attempts: Attempts | null): Json {
     reviews: view.reviews.map((review) => reviewBrief(review, isAdvice ? 6000 : 400)),
     anchors: isAdvice ? view.anchors.slice(0, 20).map((anchor) => `${placeOf(anchor)} ${anchor.why}`) : null,
     hints: view.hints.slice(0, 10).map(({ path, line, message }) => `${path}:${line} ${message}`),
-    tested_lines: [...linesSummary(view), ...gapsOf(view).slice(0, 10).map((gap) => `${rangeText(gap)} ${gap.text}`)],
+    tested_lines: [
+      ...linesSummary(view),
+      ...gapsOf(view)
+        .slice(0, 10)
+        .map((gap) => `${rangeText(gap)} ${gap.text}`),
+    ],
     coach: view.approval.approved
       ? null
       : view.approval.preview?.coach.flatMap(({ rating, suggestion }) =>

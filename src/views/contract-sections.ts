@@ -44,7 +44,9 @@ function commandLines({ checks, write }: Contract): string[] {
     ...checks.setup_commands.map((command) => `${command}   (set-up, in the scratch copy)`),
     ...checks.build_commands.map((command) => `${command}   (build)`),
     ...checks.commands,
-    ...(checks.static_commands ?? []).map((command) => `${command}   (only new failures count, in the scratch copy)`),
+    ...(checks.static_commands ?? []).map(
+      (command) => `${command}   (only new failures count, in the scratch copy)`,
+    ),
     ...write.steps.map(({ command }) => `${command}   (repair step, in the scratch copy)`),
   ];
 }

@@ -48,14 +48,23 @@ export function gateView(state: RunState, gate: Gate, reasons: Reason[]): GateVi
       current: cell(current, settled || (current !== null && isGreen(current)) ? currentGood : null),
     },
     new_tests: (current && state.new_tests[current.tree]) ?? null,
-    commands: [...(current?.results ?? []), ...staticCommands(state, current)].map(({ tests: own, ...result }) => ({ ...result, ...counts(own ?? []) })),
+    commands: [...(current?.results ?? []), ...staticCommands(state, current)].map(
+      ({ tests: own, ...result }) => ({ ...result, ...counts(own ?? []) }),
+    ),
     tests: [...tests.values()].reverse(),
   };
 }
 
 /** One that fails as it did before, or that could not tell, is a note and no failed command. */
 function staticCommands({ static_checks }: RunState, current: CheckRun | null): CommandResult[] {
-  const plain = { role: 'plain', runner: null, fault: null, tests: null, narrowed: false, excerpt: '' } as const;
+  const plain = {
+    role: 'plain',
+    runner: null,
+    fault: null,
+    tests: null,
+    narrowed: false,
+    excerpt: '',
+  } as const;
   return (static_checks[current?.tree ?? ''] ?? [])
     .filter(({ outcome }) => outcome === 'passed' || outcome === 'failed')
     .map(({ command, exit_code, duration_ms, log }) => ({ ...plain, command, exit_code, duration_ms, log }));

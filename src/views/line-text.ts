@@ -21,21 +21,37 @@ export function gapsOf({ tested_lines, probes }: Pick<RunView, 'tested_lines' | 
   }));
   const unproven = probes.flatMap(({ outcome, path, line_start, line_end }, index): Gap[] => {
     const text = 'No test notices when this change is taken out.';
-    return outcome === 'unproven' ? [{ path, line_start, line_end, key: `probe:${index}`, kind: 'unproven', text }] : [];
+    return outcome === 'unproven'
+      ? [{ path, line_start, line_end, key: `probe:${index}`, kind: 'unproven', text }]
+      : [];
   });
   const survivors = (tested_lines.mutants?.survivors ?? []).map((mutant, index): Gap => {
     const { path, line } = mutant;
     const text = `Nothing fails if ${faultText(mutant)}.`;
-    return { path, line_start: line, line_end: line, key: `mutant:${index}`, kind: 'unproven', text, pin: { path, line, survivor: index } };
+    return {
+      path,
+      line_start: line,
+      line_end: line,
+      key: `mutant:${index}`,
+      kind: 'unproven',
+      text,
+      pin: { path, line, survivor: index },
+    };
   });
   const closer = [...unrun, ...survivors];
   const isSaid = (hunk: Gap): boolean =>
-    closer.some(({ path, line_start }) => path === hunk.path && line_start >= hunk.line_start && line_start <= hunk.line_end);
+    closer.some(
+      ({ path, line_start }) =>
+        path === hunk.path && line_start >= hunk.line_start && line_start <= hunk.line_end,
+    );
   return [...closer, ...unproven.filter((hunk) => !isSaid(hunk))];
 }
 
 /** In sentences. Empty where there is nothing to say, as for a change to documents. */
-export function linesSummary({ tested_lines: lines, gate }: Pick<RunView, 'tested_lines' | 'gate'>): string[] {
+export function linesSummary({
+  tested_lines: lines,
+  gate,
+}: Pick<RunView, 'tested_lines' | 'gate'>): string[] {
   if (gate?.cells.current.state !== 'passed') return [];
   return [
     ...(lines.changed > 0 ? [`${linesText(lines)}.`] : []),
@@ -46,7 +62,9 @@ export function linesSummary({ tested_lines: lines, gate }: Pick<RunView, 'teste
 
 function mutantsText({ tried, caught, untried }: NonNullable<RunView['tested_lines']['mutants']>): string {
   const rest = untried > 0 ? ` ${untried} more could not be tried in time.` : '';
-  return tried === 0 ? `No small fault was tried.${rest}` : `The tests caught ${caught} of ${count(tried, 'small fault')} put into them.${rest}`;
+  return tried === 0
+    ? `No small fault was tried.${rest}`
+    : `The tests caught ${caught} of ${count(tried, 'small fault')} put into them.${rest}`;
 }
 
 /** Lines that are only proposed are not in the workspace, where such tests start from. */

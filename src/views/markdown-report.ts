@@ -40,7 +40,11 @@ export function markdownReport(view: RunView): string {
     ),
     ...section('Tested lines', [
       ...linesSummary(view).map(inline),
-      ...list(gapsOf(view).slice(0, 100).map((gap) => `${inline(rangeText(gap))}: ${inline(gap.text)}`)),
+      ...list(
+        gapsOf(view)
+          .slice(0, 100)
+          .map((gap) => `${inline(rangeText(gap))}: ${inline(gap.text)}`),
+      ),
     ]),
     ...section('Where the reviewers agree', list(view.consensus.agree.map(inline))),
     ...section('Where they differ', list(view.consensus.differ.map(inline))),

@@ -54,7 +54,8 @@ export interface ToPanel {
 
 type StartCommand = 'checkChanges' | 'reviewChanges' | 'reviewPlan' | 'runTask' | 'setUpSeats' | 'setKey';
 type ViewCommand = 'showDiff' | 'showTestChanges' | 'showReport' | 'probe';
-export type FindingCommand = 'fixFinding' | 'dismissFinding' | 'reopenFinding' | 'reproduceFinding' | 'writeTests';
+export type FindingCommand =
+  'fixFinding' | 'dismissFinding' | 'reopenFinding' | 'reproduceFinding' | 'writeTests';
 export type PageCommand = ActionCommand | StartCommand | ViewCommand;
 
 export type FromPanel = { type: 'ready' } | PanelRequest;
@@ -142,6 +143,10 @@ export function runPage(
     edits: editor.edits,
     rejected: editor.rejected,
     canProbe: canProbe(view),
-    lines: { summary: linesSummary(view), gaps: gapsOf(view).slice(0, limits.findings), canWriteTests: canWriteTests(view) },
+    lines: {
+      summary: linesSummary(view),
+      gaps: gapsOf(view).slice(0, limits.findings),
+      canWriteTests: canWriteTests(view),
+    },
   };
 }

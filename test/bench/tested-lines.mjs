@@ -20,7 +20,8 @@ const { values, positionals } = parseArgs({
   },
   allowPositionals: true,
 });
-if (!values.test || !values.reference || positionals.length !== 1) throw new Error('Give --test, --reference and one clone.');
+if (!values.test || !values.reference || positionals.length !== 1)
+  throw new Error('Give --test, --reference and one clone.');
 
 const temporary = mkdtempSync(path.join(tmpdir(), 'panda-lines-'));
 process.on('exit', () => rmSync(temporary, { recursive: true, force: true }));
@@ -40,16 +41,38 @@ const panda = await import(pathToFileURL(outfile).href);
 const options = { env: process.env, signal: new AbortController().signal };
 const checks = panda.createChecks(options);
 const root = path.resolve(positionals[0]);
-const git = (...args) => execFileSync('git', args, { cwd: root, encoding: 'utf8', maxBuffer: 2 ** 28 }).trim();
-const trees = await panda.openWorkspace(await panda.locateWorkspace(root, process.env), { ...options, home: temporary });
-const lists = ['setup_commands', 'build_commands', 'carry_files', 'junit_xml', 'test_paths', 'no_check_paths'];
-const rules = { ...Object.fromEntries(lists.map((name) => [name, []])), commands: [values.test], timeout_seconds: 120 };
+const git = (...args) =>
+  execFileSync('git', args, { cwd: root, encoding: 'utf8', maxBuffer: 2 ** 28 }).trim();
+const trees = await panda.openWorkspace(await panda.locateWorkspace(root, process.env), {
+  ...options,
+  home: temporary,
+});
+const lists = [
+  'setup_commands',
+  'build_commands',
+  'carry_files',
+  'junit_xml',
+  'test_paths',
+  'no_check_paths',
+];
+const rules = {
+  ...Object.fromEntries(lists.map((name) => [name, []])),
+  commands: [values.test],
+  timeout_seconds: 120,
+};
 const place = { root, folder: '', env: {}, rules, setUp: false, only: null, testsOnly: false, confine: null };
-const run = async (watch) => ({ results: await checks.run({ ...place, deadline: Date.now() + 120_000, watch }) });
+const run = async (watch) => ({
+  results: await checks.run({ ...place, deadline: Date.now() + 120_000, watch }),
+});
 
 /** The work's result, and the processor seconds of this process and its children. */
 async function timed(work) {
-  const ticks = () => readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ').slice(11, 15).reduce((sum, each) => sum + Number(each), 0);
+  const ticks = () =>
+    readFileSync('/proc/self/stat', 'utf8')
+      .split(') ')[1]
+      .split(' ')
+      .slice(11, 15)
+      .reduce((sum, each) => sum + Number(each), 0);
   const before = ticks();
   return [await work(), (ticks() - before) / 100];
 }
@@ -58,17 +81,25 @@ async function timed(work) {
 function reference() {
   const OUT = path.join(temporary, 'reference');
   rmSync(OUT, { force: true });
-  spawnSync(values.reference, { cwd: root, shell: true, env: { ...process.env, CI: '1', OUT }, stdio: 'ignore' });
+  spawnSync(values.reference, {
+    cwd: root,
+    shell: true,
+    env: { ...process.env, CI: '1', OUT },
+    stdio: 'ignore',
+  });
   const spans = [];
   let current = '';
   for (const row of existsSync(OUT) ? readFileSync(OUT, 'utf8').split('\n') : []) {
     if (row.startsWith('SF:')) current = row.slice(3);
     const [, line, hits] = /^DA:(\d+),(\d+)/.exec(row) ?? [];
-    const [, file = current, first = line, last = line, count = hits] = /^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$/.exec(row) ?? [];
+    const [, file = current, first = line, last = line, count = hits] =
+      /^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ (\d+)$/.exec(row) ?? [];
     if (count) spans.push({ file: `/${file}`, first: Number(first), last: Number(last), ran: count !== '0' });
   }
   return (file, line) => {
-    const around = spans.filter((span) => span.file.endsWith(`/${file}`) && span.first <= line && line <= span.last);
+    const around = spans.filter(
+      (span) => span.file.endsWith(`/${file}`) && span.first <= line && line <= span.last,
+    );
     return around.length === 0 ? undefined : around.some(({ ran }) => ran);
   };
 }

@@ -64,7 +64,9 @@ test('a click runs the reviewer’s test; the answer is repaired, and the test j
 });
 
 test('the line that no test runs is marked in the gutter, and a click probes the others', async () => {
-  await expect.poll(() => editor.run.text('Beyond the tests')).toMatch(/1 of 2 changed lines ran.*Write Tests for This/);
+  await expect
+    .poll(() => editor.run.text('Beyond the tests'))
+    .toMatch(/1 of 2 changed lines ran.*Write Tests for This/);
   await editor.run.click('Find lines that no test holds');
   await expect.poll(() => editor.run.text('Beyond the tests')).toContain('caught 3 of 3 small faults');
   await editor.sidebar.row('Findings', 'No test runs').click();

@@ -23,7 +23,11 @@ describe('tested lines', () => {
     ['jest --coverage --coverageProvider v8', 'js'],
     ['vitest run --globals --pool threads', 'ts'],
     ['vitest run --globals --pool vmThreads', 'mjs'],
-    ['esbuild src/ship.ts test/ship.test.ts --bundle --platform=node --sourcemap --outdir=dist && node --test dist/test/ship.test.js', 'ts', 'node'],
+    [
+      'esbuild src/ship.ts test/ship.test.ts --bundle --platform=node --sourcemap --outdir=dist && node --test dist/test/ship.test.js',
+      'ts',
+      'node',
+    ],
   ])('are taken from %s', async (command, ending, style?) => {
     const { unrun } = await unrunLines(project(command, ending, style), 'npm test', withNodeModules);
     expect(unrun[`src/ship.${ending}`]).toBe('3-4,7-7');
@@ -36,8 +40,16 @@ describe('tested lines', () => {
   });
 
   it.each([
-    ['killed', `const child = spawn(process.execPath, ['src/server.js']); child.stdout.on('data', () => child.kill());`, /was killed/],
-    ['cut off', `spawnSync(process.execPath, ['src/server.js', 'once'], { env: {} });`, /environment of their own/],
+    [
+      'killed',
+      `const child = spawn(process.execPath, ['src/server.js']); child.stdout.on('data', () => child.kill());`,
+      /was killed/,
+    ],
+    [
+      'cut off',
+      `spawnSync(process.execPath, ['src/server.js', 'once'], { env: {} });`,
+      /environment of their own/,
+    ],
     ['left to end', `spawnSync(process.execPath, ['src/server.js', 'once']);`, /^3-3$/],
   ])('call no line unrun that a process ran which was %s', async (_, start, expected) => {
     const files = {
@@ -47,10 +59,10 @@ describe('tested lines', () => {
     expect((await unrunLines(files, 'node --test a.test.js')).unrun['src/server.js']).toMatch(expected);
   });
 
-  it.each(['python -m pytest -n 2', `COV=1 ${tools}/coverage/bin/python -m pytest --cov ship --cov-fail-under 66`])(
-    'are taken from %s',
-    async (command) => {
-      expect((await unrunLines(python('os.environ'), command)).unrun['ship.py']).toBe('4-4,6-6');
-    },
-  );
+  it.each([
+    'python -m pytest -n 2',
+    `COV=1 ${tools}/coverage/bin/python -m pytest --cov ship --cov-fail-under 66`,
+  ])('are taken from %s', async (command) => {
+    expect((await unrunLines(python('os.environ'), command)).unrun['ship.py']).toBe('4-4,6-6');
+  });
 });

@@ -10,7 +10,11 @@ describe('tested lines', () => {
     ['jest', 'js', 'globals'],
     ['vitest run --globals', 'ts', 'globals'],
   ])('are taken from %s', async (command, ending, style) => {
-    const files = { 'package.json': manifest({ test: command }), ...ship(ending), ...shipTest(ending, style) };
+    const files = {
+      'package.json': manifest({ test: command }),
+      ...ship(ending),
+      ...shipTest(ending, style),
+    };
     const { unrun, lines } = await unrunLines(files, 'npm test', withNodeModules);
     expect(unrun).toEqual({ [`src/ship.${ending}`]: '3-4,7-7', [`src/unused.${ending}`]: '1-1' });
     expect(lines[0].ran.at(-1)).toEqual({ line: 9, tests: [`test/ship.test.${ending}`] });
@@ -30,8 +34,10 @@ describe('tested lines', () => {
   it('are taken from go test, across packages', async () => {
     const files = {
       'go.mod': 'module example.test/ship\n\ngo 1.22\n',
-      'rate/rate.go': 'package rate\n\nfunc Of(grams int) int {\n\tif grams > 0 {\n\t\treturn 400\n\t} else if grams < -9 {\n\t\treturn 1\n\t}\n\treturn 0\n}\n',
-      'ship_test.go': 'package ship\n\nimport (\n\t"example.test/ship/rate"\n\t"testing"\n)\n\nfunc TestOf(t *testing.T) { rate.Of(1) }\n',
+      'rate/rate.go':
+        'package rate\n\nfunc Of(grams int) int {\n\tif grams > 0 {\n\t\treturn 400\n\t} else if grams < -9 {\n\t\treturn 1\n\t}\n\treturn 0\n}\n',
+      'ship_test.go':
+        'package ship\n\nimport (\n\t"example.test/ship/rate"\n\t"testing"\n)\n\nfunc TestOf(t *testing.T) { rate.Of(1) }\n',
     };
     expect((await unrunLines(files, 'go test ./...')).unrun).toEqual({ 'rate/rate.go': '6-9' });
   });
@@ -39,7 +45,8 @@ describe('tested lines', () => {
   it('are marked in Rust', async () => {
     const files = {
       'Cargo.toml': '[package]\nname = "ship"\nversion = "0.1.0"\nedition = "2021"\n',
-      'src/lib.rs': '#![no_std]\n#![deny(warnings)]\npub const fn base() -> u32 {\n    400\n}\npub fn rate(grams: u32) -> u32 {\n    if grams == 0 {\n        return 0;\n    }\n    match grams {\n        1..=500 => base(),\n        _ => 900,\n    }\n}\n',
+      'src/lib.rs':
+        '#![no_std]\n#![deny(warnings)]\npub const fn base() -> u32 {\n    400\n}\npub fn rate(grams: u32) -> u32 {\n    if grams == 0 {\n        return 0;\n    }\n    match grams {\n        1..=500 => base(),\n        _ => 900,\n    }\n}\n',
       'tests/rate.rs': '#[test]\nfn light() {\n    assert_eq!(ship::rate(1), 400);\n}\n',
     };
     expect((await unrunLines(files, 'cargo test')).unrun).toEqual({ 'src/lib.rs': '8-8,12-12' });

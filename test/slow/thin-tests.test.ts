@@ -5,7 +5,8 @@ import { scenario } from '../support/scenario';
 const shipTest = (name, check) =>
   `import assert from 'node:assert/strict';\nimport test from 'node:test';\nimport { ship } from '../src/ship.js';\ntest('${name}', () => ${check});\n`;
 const thin = {
-  'src/ship.js': 'export function ship(heavy) {\n  if (heavy) {\n    return 900;\n  }\n  return 400; // @ts-ignore\n}\n',
+  'src/ship.js':
+    'export function ship(heavy) {\n  if (heavy) {\n    return 900;\n  }\n  return 400; // @ts-ignore\n}\n',
   'test/ship.test.js': shipTest('ships', 'assert.ok(ship(false))'),
 };
 
@@ -14,7 +15,9 @@ describe('a change with thin tests', () => {
     const attempt = (check) => writes({ 'test/rate.test.js': shipTest('rate', check) });
     const run = scenario(calculator, {
       a: {},
-      writer: { implement: [attempt('assert.ok(ship(false) > 0)'), attempt('assert.equal(ship(false), 400)')] },
+      writer: {
+        implement: [attempt('assert.ok(ship(false) > 0)'), attempt('assert.equal(ship(false), 400)')],
+      },
     });
     run.write(thin);
     const result = await run.panda('check', '--probe', ...quickly);
@@ -34,8 +37,12 @@ describe('a change with thin tests', () => {
         ],
       },
     });
-    expect(run.requests('a')[0].prompt).toMatch(/2 of 3 changed lines ran[^]*src\/ship.js:3[^]*`400` becomes `401`/);
-    expect((await run.spawn('inspect')).stdout).toContain('src/ship.js:5  Nothing fails if `400` becomes `401`.');
+    expect(run.requests('a')[0].prompt).toMatch(
+      /2 of 3 changed lines ran[^]*src\/ship.js:3[^]*`400` becomes `401`/,
+    );
+    expect((await run.spawn('inspect')).stdout).toContain(
+      'src/ship.js:5  Nothing fails if `400` becomes `401`.',
+    );
 
     const written = await run.panda('run', '--tests-for', 'src/ship.js:5', '--yes', '--no-review');
     expect(written).toMatchObject({ status: 'checks_passed', cycle: 2, applied: ['test/rate.test.js'] });
@@ -56,7 +63,12 @@ describe('a change with thin tests', () => {
 });
 
 it("says which new tests prove something, and counts only what is new in the project's own checks", async () => {
-  const scripts = { test: 'node --test', lint: 'node lint.cjs', typecheck: 'tsc --watch', 'lint:check': 'eslint --fix .' };
+  const scripts = {
+    test: 'node --test',
+    lint: 'node lint.cjs',
+    typecheck: 'tsc --watch',
+    'lint:check': 'eslint --fix .',
+  };
   const run = scenario({
     ...calculator,
     'package.json': JSON.stringify({ type: 'module', scripts }),

@@ -14,7 +14,10 @@ export async function unrunLines(files, command: string, prepare = (root: string
   const [{ exit_code, output }] = run.results as any;
   if (exit_code !== 0) throw new Error(output);
   const unrun = Object.fromEntries(
-    lines.map(({ path, unrun, why }) => [path, why ?? unrun.map(({ line_start, line_end }) => `${line_start}-${line_end}`).join()]),
+    lines.map(({ path, unrun, why }) => [
+      path,
+      why ?? unrun.map(({ line_start, line_end }) => `${line_start}-${line_end}`).join(),
+    ]),
   );
   return { unrun, lines, root };
 }

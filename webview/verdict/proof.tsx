@@ -12,7 +12,10 @@ export function Proof({ page: { run, lines, canProbe, seen } }: { page: RunPage 
       <ul>
         {run.hints.map(({ id, path, line, message }, index) => (
           <Line icon="eye" tone="attention">
-            <Button look="link" message={{ type: 'open_mark', key: `hint:${index}` }}>{`${path}:${line}`}</Button>{' '}
+            <Button
+              look="link"
+              message={{ type: 'open_mark', key: `hint:${index}` }}
+            >{`${path}:${line}`}</Button>{' '}
             {message}{' '}
             {id && run.status !== 'running' && (
               <Button look="link" message={{ type: 'finding', command: 'dismissFinding', id }}>

@@ -160,7 +160,9 @@ async function backgroundOf(
     .map(({ path, line_start, line_end }) => `${path}, lines ${line_start}-${line_end}`);
   const lines = testedLines(context.state, step.checks);
   const unrun = lines.unrun.filter(({ path }) => !excluded(path)).map(rangeText);
-  const survivors = (lines.mutants?.survivors ?? []).filter(({ path }) => !excluded(path)).map((mutant) => `${mutant.path}:${mutant.line} ${faultText(mutant)}`);
+  const survivors = (lines.mutants?.survivors ?? [])
+    .filter(({ path }) => !excluded(path))
+    .map((mutant) => `${mutant.path}:${mutant.line} ${faultText(mutant)}`);
   const text = joined([
     changeInstructions,
     rules.text,

@@ -85,7 +85,10 @@ function changedTests(reading: Reading): TestNode[] {
   // A function inside another is that one's material, whatever it is called.
   const isMaterial = ({ node }: TestNode): boolean =>
     syntax.functions.includes(node.type) && enclosing(node, syntax.functions) !== null;
-  return tests.filter((test) => !isGroup(test) && !isMaterial(test) && !/^\w+\.(mock|before|after|extend|use)/.test(test.node.text));
+  return tests.filter(
+    (test) =>
+      !isGroup(test) && !isMaterial(test) && !/^\w+\.(mock|before|after|extend|use)/.test(test.node.text),
+  );
 }
 
 export const findVacuousTests = (reading: Reading): Sign[] =>

@@ -16,7 +16,17 @@ interface Fault {
   after?: string;
 }
 
-const kinds = ['boundary', 'call', 'number', 'logic', 'condition', 'flag', 'arithmetic', 'result', 'negation'] as const;
+const kinds = [
+  'boundary',
+  'call',
+  'number',
+  'logic',
+  'condition',
+  'flag',
+  'arithmetic',
+  'result',
+  'negation',
+] as const;
 
 const swaps: [Fault['kind'], string, string][] = [
   ['boundary', '<', '<='],
@@ -44,11 +54,13 @@ const operations = [
 ];
 const numbers = ['number', 'integer', 'float', 'int_literal', 'float_literal', 'integer_literal'];
 const types = ['type', 'type_annotation', 'type_arguments', 'literal_type', 'array_type', 'field_expression'];
-const logging = /^(print|super\b|console\.|(self\.|this\.)?_?log(ger|ging)?\.|warnings\.|fmt\.Print|e?println!)/;
+const logging =
+  /^(print|super\b|console\.|(self\.|this\.)?_?log(ger|ging)?\.|warnings\.|fmt\.Print|e?println!)/;
 
 function operatorFaults(node: Node): Fault[] {
   // To join texts in another way would only fail to build, or throw.
-  if (childrenOf(node).some(({ type }) => type.includes('string')) && /^[+*]/.test(node.child(1)?.text ?? '')) return [];
+  if (childrenOf(node).some(({ type }) => type.includes('string')) && /^[+*]/.test(node.child(1)?.text ?? ''))
+    return [];
   return node.children.flatMap((operator) => {
     const swap = operator && !operator.isNamed && swaps.find(([, ...pair]) => pair.includes(operator.text));
     if (!swap || (operator.text === 'in' && node.type !== 'comparison_operator')) return [];
@@ -56,17 +68,23 @@ function operatorFaults(node: Node): Fault[] {
     const code = operator.text === one ? other : one;
     const [from, to] = [operator.startIndex - node.startIndex, operator.endIndex - node.startIndex];
     const whole = { before: node.text, after: node.text.slice(0, from) + code + node.text.slice(to) };
-    return [{ kind, node: operator, code, ...(node.text.length <= 60 && !node.text.includes('\n') && whole) }];
+    return [
+      { kind, node: operator, code, ...(node.text.length <= 60 && !node.text.includes('\n') && whole) },
+    ];
   });
 }
 
 function faultsIn(root: Node, rules: Coverage['mutation']): Fault[] {
-  const having = (names: string[], make: (node: Node) => Fault[]): Fault[] => nodesOf(root, ...names).flatMap(make);
+  const having = (names: string[], make: (node: Node) => Fault[]): Fault[] =>
+    nodesOf(root, ...names).flatMap(make);
   return [
     ...having(operations, operatorFaults),
     ...having(numbers, (node) => {
-      const isValue = node.isNamed && /^\d{1,15}(\.\d+)?$/.test(node.text) && !types.includes(node.parent?.type ?? '');
-      return isValue ? [{ kind: 'number', node, code: node.text.replace(/^\d+/, (whole) => String(Number(whole) + 1)) }] : [];
+      const isValue =
+        node.isNamed && /^\d{1,15}(\.\d+)?$/.test(node.text) && !types.includes(node.parent?.type ?? '');
+      return isValue
+        ? [{ kind: 'number', node, code: node.text.replace(/^\d+/, (whole) => String(Number(whole) + 1)) }]
+        : [];
     }),
     ...having(['true', 'false'], (node) => {
       const code = { true: 'false', false: 'true', True: 'False', False: 'True' }[node.text];
@@ -75,7 +93,9 @@ function faultsIn(root: Node, rules: Coverage['mutation']): Fault[] {
     ...having(['if_statement', 'elif_clause', 'if_expression', 'ternary_expression'], (owner) => {
       const given = field(owner, 'condition');
       const node = given?.type === 'parenthesized_expression' ? given.firstNamedChild : given;
-      return node && !node.type.startsWith('let_') ? [{ kind: 'condition', node, code: rules.never(node.text), after: rules.false }] : [];
+      return node && !node.type.startsWith('let_')
+        ? [{ kind: 'condition', node, code: rules.never(node.text), after: rules.false }]
+        : [];
     }),
     ...having(['expression_statement'], (node) => {
       const inner = node.firstNamedChild;
@@ -84,7 +104,8 @@ function faultsIn(root: Node, rules: Coverage['mutation']): Fault[] {
       return isCall ? [{ kind: 'call', node, code: rules.nothing, after: '' }] : [];
     }),
     ...having(['return_statement'], ({ firstNamedChild: node }) => {
-      const isWorkedOut = node && !numbers.includes(node.type) && !/^(true|false|none|null|undefined|comment)$/.test(node.type);
+      const isWorkedOut =
+        node && !numbers.includes(node.type) && !/^(true|false|none|null|undefined|comment)$/.test(node.type);
       return isWorkedOut && rules.noValue ? [{ kind: 'result', node, code: rules.noValue }] : [];
     }),
   ];
@@ -95,7 +116,9 @@ export async function mutantsOf({ path, text, statements }: WatchedFile): Promis
   const { coverage, syntax } = toolchainOf(path) ?? {};
   const grammar = syntax?.grammar(path);
   if (!coverage || !syntax || !grammar) return [];
-  const owners = new Map(statements.flatMap(({ changed }) => changed.map((line) => [line, changed[0]] as const)));
+  const owners = new Map(
+    statements.flatMap(({ changed }) => changed.map((line) => [line, changed[0]] as const)),
+  );
   return withTree(grammar, text, (root) =>
     faultsIn(root, coverage.mutation).flatMap(({ kind, node, code, before = flat(node), after = code }) => {
       const statement = owners.get(lineOf(node));

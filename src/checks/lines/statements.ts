@@ -15,7 +15,11 @@ const linesFrom = (first: number, last: number): number[] =>
   Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 /** The statements of the program that a change adds or edits, by how each file can be watched. */
-export async function changedLines(request: ChangeRequest, split: Split, pinned?: Pin): Promise<ChangedLines> {
+export async function changedLines(
+  request: ChangeRequest,
+  split: Split,
+  pinned?: Pin,
+): Promise<ChangedLines> {
   const { trees, snapshot, rules } = request;
   const isExempt = pathMatcher(rules.no_check_paths);
   const paths = changedProgram(request, split).filter((path) => !isExempt(path));
@@ -28,7 +32,10 @@ export async function changedLines(request: ChangeRequest, split: Split, pinned?
   const edits = await readEdits(trees, split.new_tests_tree, snapshot, paths.slice(0, mostFiles));
   const wanted = pinned
     ? [{ path: pinned.path, changed: linesFrom(pinned.line_start, pinned.line_end) }]
-    : edits.map(({ path, added }) => ({ path, changed: added.filter(({ text }) => /\w/.test(text)).map(({ line }) => line) }));
+    : edits.map(({ path, added }) => ({
+        path,
+        changed: added.filter(({ text }) => /\w/.test(text)).map(({ line }) => line),
+      }));
   for (const { path, changed } of wanted) {
     if (changed.length === 0) continue;
     const { coverage, syntax } = toolchainOf(path) ?? {};
@@ -38,7 +45,9 @@ export async function changedLines(request: ChangeRequest, split: Split, pinned?
       lines.unmeasured.push({ path, why: `Panda cannot measure ${path.slice(path.lastIndexOf('.'))} files` });
       continue;
     }
-    const statements = await withTree(grammar, text, (root) => changedStatements(root, coverage.statements(root), new Set(changed)));
+    const statements = await withTree(grammar, text, (root) =>
+      changedStatements(root, coverage.statements(root), new Set(changed)),
+    );
     if (statements.length === 0) continue;
     const file = { path, text, statements };
     if (coverage.mark) lines.marked.push({ ...file, markedText: coverage.mark(file, lines.marked.length) });
@@ -63,10 +72,21 @@ function changedStatements(root: Node, nodes: Node[], added: Set<number>): State
     const next = firsts[index + 1];
     const line = lineOf(node);
     const last = Math.min(lastLineOf(node), next ? lineOf(next) - 1 : Infinity);
-    const changed = linesFrom(line, last).filter((each) => added.has(each) && (each === line || !remarked.has(each)));
+    const changed = linesFrom(line, last).filter(
+      (each) => added.has(each) && (each === line || !remarked.has(each)),
+    );
     const [start, end, holder] = [node.startIndex, node.endIndex, node.parent?.type ?? ''];
     if (changed.length > 0)
-      statements.push({ line, column: node.startPosition.column, last, changed, start, end, holder, adjoins });
+      statements.push({
+        line,
+        column: node.startPosition.column,
+        last,
+        changed,
+        start,
+        end,
+        holder,
+        adjoins,
+      });
     adjoins = changed.length > 0;
   }
   return statements;

@@ -19,7 +19,11 @@ export function watchLines(watch: Watch | undefined, job: Job): Attachment[] {
         files: { ...own, [path.join(folder, 'records')]: '' },
         async collect(_, reports) {
           const reported = new Set(reports.flatMap(({ tests }) => tests.flatMap(({ file }) => file ?? [])));
-          const unreadable = files.map((file) => ({ path: file.path, ran: [], doubt: 'The record of what ran is damaged' }));
+          const unreadable = files.map((file) => ({
+            path: file.path,
+            ran: [],
+            doubt: 'The record of what ran is damaged',
+          }));
           watch.saw((await coverage.read(files, folder, job, [...reported]).catch(() => unreadable)) ?? []);
           return [];
         },

@@ -45,7 +45,12 @@ function withTaskFlags(command: Command): Command {
       ]),
     )
     .addOption(new Option('--plan <file>', 'the same, from a plan').conflicts('taskFile'))
-    .addOption(new Option('--tests-for <path:line>', 'only add tests, for a line that the latest check found untested').conflicts(['task', 'taskFile', 'plan']))
+    .addOption(
+      new Option(
+        '--tests-for <path:line>',
+        'only add tests, for a line that the latest check found untested',
+      ).conflicts(['task', 'taskFile', 'plan']),
+    )
     .option('--task-file <file>', 'a task file, which says what Panda may do')
     .option('--max-iterations <n>', 'attempts at the change', wholeNumber)
     .option('--branch [name]', 'commit the result to a new branch; never pushed')
@@ -54,13 +59,23 @@ function withTaskFlags(command: Command): Command {
 
 async function testsTask(place: string, { panda }: Session): Promise<TaskSource> {
   const [, file, line] = /^(.+):(\d+)(-\d+)?$/.exec(place) ?? [];
-  if (!file) throw new InputError('usage', `--tests-for needs a place as a check prints it, such as src/fee.js:12, not "${place}".`);
-  const check = (await panda.runs()).find(({ goal, title }) => goal === 'verdict' && !title.startsWith('Write tests for '));
-  if (!check) throw new InputError('no_checks', 'No check has found untested lines yet. Run "panda check" first.');
+  if (!file)
+    throw new InputError(
+      'usage',
+      `--tests-for needs a place as a check prints it, such as src/fee.js:12, not "${place}".`,
+    );
+  const check = (await panda.runs()).find(
+    ({ goal, title }) => goal === 'verdict' && !title.startsWith('Write tests for '),
+  );
+  if (!check)
+    throw new InputError('no_checks', 'No check has found untested lines yet. Run "panda check" first.');
   return { type: 'tests', run: check.id, path: file, line: Number(line) };
 }
 
-async function taskOf({ task, taskFile, plan, testsFor }: LoopFlags, session: Session): Promise<TaskSource | null> {
+async function taskOf(
+  { task, taskFile, plan, testsFor }: LoopFlags,
+  session: Session,
+): Promise<TaskSource | null> {
   if (testsFor !== undefined) return testsTask(testsFor, session);
   if (task !== undefined) return { type: 'text', text: task };
   if (plan !== undefined) return { type: 'plan', plan: await readPlan(plan, session) };

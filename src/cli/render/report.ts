@@ -76,8 +76,12 @@ const shownGaps = 15;
 
 function gapLines(view: RunView, style: Style): string[] {
   const gaps = gapsOf(view);
-  const more = gaps.length > shownGaps ? [style.dim(`${gaps.length - shownGaps} more are in the report.`)] : [];
-  return [...gaps.slice(0, shownGaps).map((gap) => `${style.accent(plain(rangeText(gap)))}  ${plain(gap.text)}`), ...more];
+  const more =
+    gaps.length > shownGaps ? [style.dim(`${gaps.length - shownGaps} more are in the report.`)] : [];
+  return [
+    ...gaps.slice(0, shownGaps).map((gap) => `${style.accent(plain(rangeText(gap)))}  ${plain(gap.text)}`),
+    ...more,
+  ];
 }
 
 export function verdictText(view: RunView, style: Style): string {

@@ -22,7 +22,9 @@ export function bestCandidate(state: RunState): Candidate | null {
   const since = state.rounds.slice(state.rounds.findLastIndex(({ place }) => place === 'workspace') + 1);
   const attempts = since.flatMap((round) => {
     const judgement = judge(state, round);
-    const unfit = anyReason(judgement.reasons, 'unfit', true) || (state.contract.pin !== undefined && !isClear(judgement));
+    const unfit =
+      anyReason(judgement.reasons, 'unfit', true) ||
+      (state.contract.pin !== undefined && !isClear(judgement));
     if (unfit || round.snapshot === from || !state.measures[round.snapshot]) return [];
     const ran = Boolean(judgement.gate?.runs.current?.results.every(({ fault }) => !fault));
     const gateOpen = judgement.gate === null || !isClear(judgement.gate);

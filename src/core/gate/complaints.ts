@@ -24,7 +24,13 @@ function complaintsIn(output: string): Complaint[] {
         : line;
     if (!(place.test(text) || unformatted.test(text)) || mild.test(text)) return [];
     const plain = (words: string): string => words.replace(/\b\d+\b/g, '').replace(/\s+/g, ' ');
-    return [{ text: text.trim().replace(/\s+/g, ' '), inFile: plain(text), anywhere: plain(text.replace(place, '')) }];
+    return [
+      {
+        text: text.trim().replace(/\s+/g, ' '),
+        inFile: plain(text),
+        anywhere: plain(text.replace(place, '')),
+      },
+    ];
   });
 }
 
@@ -43,5 +49,7 @@ export function newComplaints(output: string, earlier: string): string[] | null 
   const [after, before] = [complaintsIn(output), complaintsIn(earlier)];
   if (after.length === 0) return null;
   const grown = new Set(beyond(after, before, 'anywhere').map(({ anywhere }) => anywhere));
-  return beyond(after, before, 'inFile').filter(({ anywhere }) => grown.has(anywhere)).map(({ text }) => text);
+  return beyond(after, before, 'inFile')
+    .filter(({ anywhere }) => grown.has(anywhere))
+    .map(({ text }) => text);
 }

@@ -21,13 +21,17 @@ export function newTestsIn(old: CheckRun, added: Outcome[]): NewTests {
   const missing = added.filter(({ id }) => !failedByName.has(id) && !passes.has(id));
   // A test that is not reported fails with its file or its build. Without such a failure it was just not run.
   const fallen = missing.filter((test) =>
-    failures.some(({ file, failure, wholeCommand }) => wholeCommand || failure === 'load' || file === test.file),
+    failures.some(
+      ({ file, failure, wholeCommand }) => wholeCommand || failure === 'load' || file === test.file,
+    ),
   );
   const isUnclear = faults(old).length > 0 || fallen.length < missing.length;
   return {
     added: added.length,
     failing: failing.length + fallen.length,
-    passing: ids(added).filter((id) => passes.has(id) && !failedByName.has(id)).slice(0, 20),
+    passing: ids(added)
+      .filter((id) => passes.has(id) && !failedByName.has(id))
+      .slice(0, 20),
     unloaded: failing.length === 0 && fallen.length > 0,
     ...(isUnclear && { why: 'The new tests gave no result on the code without your change.' }),
   };
@@ -38,9 +42,11 @@ export function judgeNewTests(state: RunState, gate: Gate | null): Judgement {
   const { current, baseline } = gate?.runs ?? {};
   if (!current || !baseline || !state.contract.proof.try_new_tests) return noted();
   const tree = state.measures[current.tree]?.split.new_tests_tree;
-  if (tree === current.tree || tree === state.base.tree || addedTests(current, baseline).length === 0) return noted();
+  if (tree === current.tree || tree === state.base.tree || addedTests(current, baseline).length === 0)
+    return noted();
   const result = state.new_tests[current.tree];
-  if (result === undefined) return needs({ type: 'try_new_tests', snapshot: current.tree, place: current.place });
+  if (result === undefined)
+    return needs({ type: 'try_new_tests', snapshot: current.tree, place: current.place });
   return result === null ? noted() : noted(result.why ?? newTestsText(result));
 }
 

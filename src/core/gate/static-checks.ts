@@ -10,13 +10,16 @@ import { copyGap } from './weak-evidence';
 export function judgeStaticChecks(state: RunState, current: CheckRun | null): Judgement {
   const commands = state.contract.checks.static_commands ?? [];
   if (!current || commands.length === 0) return noted();
-  if (copyGap(state) !== null) return noted(`Not run, since there is no copy of the base to compare with: ${listed(commands)}.`);
+  if (copyGap(state) !== null)
+    return noted(`Not run, since there is no copy of the base to compare with: ${listed(commands)}.`);
   const results = state.static_checks[current.tree];
   if (!results) return needs({ type: 'static_checks', snapshot: current.tree });
   return {
     steps: [],
     reasons: results.flatMap(({ command, outcome, detail, log }): Reason[] =>
-      outcome === 'failed' ? [{ code: 'regression', message: `"${command}" finds something new:\n${detail}`, log }] : [],
+      outcome === 'failed'
+        ? [{ code: 'regression', message: `"${command}" finds something new:\n${detail}`, log }]
+        : [],
     ),
     notes: results.flatMap(({ command, outcome, detail }) => {
       if (outcome === 'old') return `"${command}" fails, as it did before your change. It finds nothing new.`;

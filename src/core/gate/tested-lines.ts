@@ -26,14 +26,17 @@ export interface TestedLines {
 export const rangeText = ({ path, line_start, line_end }: LineRange): string =>
   `${path}:${line_start}${line_end > line_start ? `-${line_end}` : ''}`;
 
-export const linesText = ({ run, changed }: TestedLines): string => `${run} of ${count(changed, 'changed line')} ran`;
+export const linesText = ({ run, changed }: TestedLines): string =>
+  `${run} of ${count(changed, 'changed line')} ran`;
 
 export const faultText = ({ before, after }: Omit<Mutant, 'edit'>): string =>
   `\`${before}\` ${after === '' ? 'is left out' : `becomes \`${after}\``}`;
 
 /** Undefined for a run that was not measured. */
 export function linesOf({ marked_lines }: RunState, current: CheckRun): FileLines[] | undefined {
-  return current.lines?.map((file) => marked_lines[current.tree]?.find(({ path }) => path === file.path) ?? file);
+  return current.lines?.map(
+    (file) => marked_lines[current.tree]?.find(({ path }) => path === file.path) ?? file,
+  );
 }
 
 export function testedLines(state: RunState, current: CheckRun | null): TestedLines {
@@ -48,21 +51,36 @@ export function testedLines(state: RunState, current: CheckRun | null): TestedLi
   }
   const run = files.reduce((sum, { ran }) => sum + ran.length, 0);
   const changed = files.flatMap(({ unrun }) => unrun).reduce((sum, { statements }) => sum + statements, run);
-  const unrun = files.flatMap(({ path, unrun }) => unrun.map(({ line_start, line_end }) => ({ path, line_start, line_end })));
+  const unrun = files.flatMap(({ path, unrun }) =>
+    unrun.map(({ line_start, line_end }) => ({ path, line_start, line_end })),
+  );
   const causes = [...new Set(files.flatMap(({ why }) => why ?? []))].map(
-    (cause) => `${cause} (${listed(files.filter(({ why }) => why === cause).map(({ path }) => path), 3)}).`,
+    (cause) =>
+      `${cause} (${listed(
+        files.filter(({ why }) => why === cause).map(({ path }) => path),
+        3,
+      )}).`,
   );
   const mutation = state.mutations[current?.tree ?? ''];
-  const survivors = mutation?.survivors.map(({ path, line, before, after }) => ({ path, line, before, after })) ?? [];
+  const survivors =
+    mutation?.survivors.map(({ path, line, before, after }) => ({ path, line, before, after })) ?? [];
   const mutants = mutation ? { ...mutation, survivors } : null;
   if (causes.length === 0) return { state: 'measured', changed, run, unrun, mutants };
-  return { state: changed > 0 ? 'partial' : 'unavailable', why: causes.join(' '), changed, run, unrun, mutants };
+  return {
+    state: changed > 0 ? 'partial' : 'unavailable',
+    why: causes.join(' '),
+    changed,
+    run,
+    unrun,
+    mutants,
+  };
 }
 
 /** Lines are information, unless the project requires them. Then what is not known does not pass either. */
 export function judgeTestedLines(state: RunState, current: CheckRun | null): Judgement {
   if (!current) return noted();
-  if (linesOf(state, current)?.some(({ deferred }) => deferred)) return needs({ type: 'mark_lines', snapshot: current.tree });
+  if (linesOf(state, current)?.some(({ deferred }) => deferred))
+    return needs({ type: 'mark_lines', snapshot: current.tree });
   if (!state.contract.proof.require_tested_lines) return noted();
   const { changed, run, unrun, why } = testedLines(state, current);
   if (unrun.length > 0) {

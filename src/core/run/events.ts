@@ -135,7 +135,11 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('static_checks_finished', { snapshot: z.string(), results: z.array(staticResultSchema) }),
   event('new_tests_tried', { snapshot: z.string(), result: newTestsSchema.nullable() }),
   event('lines_marked', { snapshot: z.string(), lines: z.array(fileLinesSchema) }),
-  event('probe_finished', { snapshot: z.string(), probes: z.array(probeSchema), mutation: mutationSchema.optional() }),
+  event('probe_finished', {
+    snapshot: z.string(),
+    probes: z.array(probeSchema),
+    mutation: mutationSchema.optional(),
+  }),
   /** `subject` is the snapshot, or the contract's hash in a preflight. */
   event('review_finished', {
     subject: z.string(),

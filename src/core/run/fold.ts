@@ -279,7 +279,10 @@ function changeBy(event: RunEvent, state: RunState, at: string): Partial<RunStat
     case 'lines_marked':
       return { marked_lines: { ...state.marked_lines, [event.snapshot]: event.lines } };
     case 'probe_finished':
-      return { probes: { ...state.probes, [event.snapshot]: event.probes }, mutations: { ...state.mutations, [event.snapshot]: event.mutation } };
+      return {
+        probes: { ...state.probes, [event.snapshot]: event.probes },
+        mutations: { ...state.mutations, [event.snapshot]: event.mutation },
+      };
     case 'review_finished': {
       const { subject, review, rewritten, lines } = event;
       return { reviews: nest(state.reviews, subject, review.reviewer, { ...review, rewritten, lines }) };

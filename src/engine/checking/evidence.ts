@@ -29,7 +29,9 @@ export async function recordCheckAgain(
   const mayFail = request.tree !== judged && request.tree === red;
   const confined = isConfined(request, state);
 
-  let run = await withLines(request, context, (watch) => executeCheck(request, { confined, proved, watch }, context));
+  let run = await withLines(request, context, (watch) =>
+    executeCheck(request, { confined, proved, watch }, context),
+  );
   if (run.moved.length > 0 && run.results.length > 0) run = await withoutByProducts(run, context);
   if (confined && !mayFail && failed(outcomes(run)).length > 0) run = await blameConfinement(run, context);
   if (request.place === 'scratch' && request.tree === judged && failed(outcomes(run)).length > 0)

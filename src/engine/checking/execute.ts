@@ -87,7 +87,11 @@ interface Ran {
   moved: string[];
 }
 
-async function inWorkspace({ tree, only, tests_only }: CheckRequest, { watch }: Execution, context: StepContext): Promise<Ran> {
+async function inWorkspace(
+  { tree, only, tests_only }: CheckRequest,
+  { watch }: Execution,
+  context: StepContext,
+): Promise<Ran> {
   const { state, workspace, checks, deadline } = context;
   const moved = workspace.wasJustAt(tree) ? [] : (await workspace.drift(tree)).changed;
   if (moved.length > 0) return { outcomes: [], moved };

@@ -14,14 +14,22 @@ export type Notice =
 
 export type TryFault = (overrides: Override[], only: string[] | null, deadline: number) => Promise<Notice>;
 
-const lengthOf = ({ results }: CheckRun): number => results.reduce((sum, { duration_ms }) => sum + duration_ms, 0);
+const lengthOf = ({ results }: CheckRun): number =>
+  results.reduce((sum, { duration_ms }) => sum + duration_ms, 0);
 
 export function faultyRuns(snapshot: TreeId, context: StepContext): TryFault {
   const { state, workspace } = context;
   const confined = state.rounds.at(-1)?.origin === 'written' && state.preview?.sandbox.on === true;
   const run = async (tree: TreeId, only: string[] | null, deadline: number): Promise<CheckRun> => {
     const request = checkOf(tree, { only, tests_only: true });
-    return findRun(state, request) ?? executeCheck(request, { confined, purpose: 'Seeing whether the tests notice a fault' }, { ...context, deadline });
+    return (
+      findRun(state, request) ??
+      executeCheck(
+        request,
+        { confined, purpose: 'Seeing whether the tests notice a fault' },
+        { ...context, deadline },
+      )
+    );
   };
   // Some tests fail only because they run alone or in a copy, and that is no fault's doing.
   const controls = new Map<string, Promise<CheckRun>>();
@@ -44,7 +52,9 @@ export function faultyRuns(snapshot: TreeId, context: StepContext): TryFault {
     if (fault?.code === 'check_timeout') return { outcome: limit < deadline ? 'hung' : 'late' };
     if (fault) return { outcome: 'unknown', why: fault.message };
     const broken = subtract(failed(outcomes(faulty)), failed(outcomes(control)));
-    const noticed = broken.filter((test) => isTest(test) || (test.command.role === 'test' && test.command.tests === null));
+    const noticed = broken.filter(
+      (test) => isTest(test) || (test.command.role === 'test' && test.command.tests === null),
+    );
     if (noticed.length > 0) return { outcome: 'caught', tests: ids(noticed) };
     return { outcome: broken.length > 0 ? 'unbuilt' : 'unnoticed' };
   };

@@ -6,11 +6,21 @@ import type { StepContext } from '../../ports/step-context';
 
 const mostTestsKept = 12;
 
-export async function changedLinesOf(snapshot: TreeId, { state, workspace, checks }: StepContext): Promise<ChangedLines | null> {
+export async function changedLinesOf(
+  snapshot: TreeId,
+  { state, workspace, checks }: StepContext,
+): Promise<ChangedLines | null> {
   const measure = state.measures[snapshot];
   if (!measure) return null;
   const { folder, base, contract } = state;
-  const request = { trees: workspace, folder, base: base.tree, snapshot, changes: measure.changes, rules: contract.checks };
+  const request = {
+    trees: workspace,
+    folder,
+    base: base.tree,
+    snapshot,
+    changes: measure.changes,
+    rules: contract.checks,
+  };
   return checks.changedLines(request, measure.split, contract.pin);
 }
 
@@ -28,14 +38,23 @@ export async function watching(
   const lines = files.map((file) => {
     const own = sightings.filter(({ path }) => path === file.path);
     const unseen = own.length === 0 ? 'Panda could not watch the test command run this language' : undefined;
-    return linesIn(file, own, isWhole ? (unseen ?? own.find(({ doubt }) => doubt)?.doubt) : 'The tests do not pass');
+    return linesIn(
+      file,
+      own,
+      isWhole ? (unseen ?? own.find(({ doubt }) => doubt)?.doubt) : 'The tests do not pass',
+    );
   });
   return { run, lines };
 }
 
-function linesIn({ path, statements }: WatchedFile, sightings: Sighting[], doubt: string | undefined): FileLines {
+function linesIn(
+  { path, statements }: WatchedFile,
+  sightings: Sighting[],
+  doubt: string | undefined,
+): FileLines {
   const reach = new Map<number, Set<string | null>>();
-  for (const { line, test } of sightings.flatMap(({ ran }) => ran)) reach.set(line, (reach.get(line) ?? new Set()).add(test));
+  for (const { line, test } of sightings.flatMap(({ ran }) => ran))
+    reach.set(line, (reach.get(line) ?? new Set()).add(test));
   const absent = new Set(sightings.flatMap((each) => each.absent ?? []));
   const file: FileLines = { path, ran: [], unrun: [] };
   let open: FileLines['unrun'][number] | null = null;
@@ -44,7 +63,10 @@ function linesIn({ path, statements }: WatchedFile, sightings: Sighting[], doubt
     const tests = [...(reach.get(line) ?? [])];
     if (tests.length > 0) {
       const named = tests.filter((test) => test !== null);
-      file.ran.push({ line: first, ...(named.length === tests.length && tests.length <= mostTestsKept && { tests: named.sort() }) });
+      file.ran.push({
+        line: first,
+        ...(named.length === tests.length && tests.length <= mostTestsKept && { tests: named.sort() }),
+      });
       open = null;
     } else if (!absent.has(line)) {
       if (!open || !adjoins) file.unrun.push((open = { line_start: first, line_end: last, statements: 0 }));
@@ -62,10 +84,17 @@ export async function withLines(
 ): Promise<CheckRun> {
   const { contract, rounds } = context.state;
   const round = rounds.at(-1);
-  const isJudged = tree === round?.snapshot && place === round.place && only === null && !tests_only && !rerun;
+  const isJudged =
+    tree === round?.snapshot && place === round.place && only === null && !tests_only && !rerun;
   const changed = isJudged && contract.proof.measure_lines ? await changedLinesOf(tree, context) : null;
   if (!changed) return execute();
   const { run, lines } = await watching(changed.watched, execute);
-  const later = changed.marked.map(({ path }) => ({ ...unknownLines(path, 'The checks have not passed'), deferred: true }));
-  return { ...run, lines: [...lines, ...later, ...changed.unmeasured.map(({ path, why }) => unknownLines(path, why))] };
+  const later = changed.marked.map(({ path }) => ({
+    ...unknownLines(path, 'The checks have not passed'),
+    deferred: true,
+  }));
+  return {
+    ...run,
+    lines: [...lines, ...later, ...changed.unmeasured.map(({ path, why }) => unknownLines(path, why))],
+  };
 }

@@ -13,7 +13,13 @@ interface Planned {
 }
 
 /** Tries the mutants of the changed lines that ran. For pinned lines, one that is caught is enough. */
-export async function mutate(snapshot: TreeId, lines: FileLines[], tryFault: TryFault, deadline: number, context: StepContext): Promise<Mutation> {
+export async function mutate(
+  snapshot: TreeId,
+  lines: FileLines[],
+  tryFault: TryFault,
+  deadline: number,
+  context: StepContext,
+): Promise<Mutation> {
   const mutation: Mutation = { tried: 0, caught: 0, survivors: [], untried: 0 };
   for (const { mutant, text, only } of await plan(snapshot, lines, context)) {
     if (context.state.contract.pin && mutation.caught > 0) break;
@@ -39,9 +45,14 @@ async function plan(snapshot: TreeId, lines: FileLines[], context: StepContext):
     const [own, shown] = [file.text.split('\n'), (await context.redact(file.text)).split('\n')];
     // A survivor is quoted, so a line with a secret gets none.
     const isQuotable = ({ line, edit }: PlannedMutant): boolean =>
-      file.text.slice(edit.start, edit.end).split('\n').every((_, index) => own[line - 1 + index] === shown[line - 1 + index]);
+      file.text
+        .slice(edit.start, edit.end)
+        .split('\n')
+        .every((_, index) => own[line - 1 + index] === shown[line - 1 + index]);
     const turns = new Map<number, number>();
-    for (const each of (await context.checks.mutants(file)).filter(isQuotable).sort((a, b) => a.rank - b.rank)) {
+    for (const each of (await context.checks.mutants(file))
+      .filter(isQuotable)
+      .sort((a, b) => a.rank - b.rank)) {
       const { statement, rank, inFunction, ...mutant } = each;
       const reach = ran.find(({ line }) => line === statement);
       // Where it is not known which lines ran, any may have.

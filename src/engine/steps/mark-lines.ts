@@ -22,7 +22,10 @@ async function markedLines(snapshot: TreeId, context: StepContext): Promise<File
   const unknown = (why: string): FileLines[] => marked.map(({ path }) => unknownLines(path, why));
   if (copyGap(state) !== null) return unknown('The tests do not run in a copy of the project');
 
-  const tree = await workspace.compose(snapshot, marked.map(({ path, markedText }) => ({ path, text: markedText })));
+  const tree = await workspace.compose(
+    snapshot,
+    marked.map(({ path, markedText }) => ({ path, text: markedText })),
+  );
   const key = `marked-lines:${digest([tree, state.folder, state.contract.checks])}`;
   // A verdict rests on nothing remembered.
   const mayRemember = !state.fresh && !state.contract.proof.require_tested_lines;
@@ -33,7 +36,11 @@ async function markedLines(snapshot: TreeId, context: StepContext): Promise<File
   // Half of the remaining time stays for the reviewers.
   const deadline = (context.now() + context.deadline) / 2;
   const { run, lines } = await watching(marked, (watch) =>
-    executeCheck(request, { confined: isConfined(request, state), watch, purpose: 'Finding the changed lines that no test runs' }, { ...context, deadline }),
+    executeCheck(
+      request,
+      { confined: isConfined(request, state), watch, purpose: 'Finding the changed lines that no test runs' },
+      { ...context, deadline },
+    ),
   );
   if (!isGreen(run)) return unknown("The tests do not pass with Panda's markers in the code");
   await cache.put(key, lines);

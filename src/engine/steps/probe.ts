@@ -26,7 +26,12 @@ export async function probe({ snapshot }: StepOf<'probe'>, context: StepContext)
   await context.record({ type: 'probe_finished', snapshot, probes, mutation });
 }
 
-async function revertHunks(snapshot: TreeId, tryFault: TryFault, deadline: number, { state, workspace, checks }: StepContext): Promise<Probe[]> {
+async function revertHunks(
+  snapshot: TreeId,
+  tryFault: TryFault,
+  deadline: number,
+  { state, workspace, checks }: StepContext,
+): Promise<Probe[]> {
   // The base's code under the new tests differs from the snapshot in source alone.
   const before = state.measures[snapshot]?.split.new_tests_tree ?? state.base.tree;
   const probes: Probe[] = [];
@@ -35,7 +40,11 @@ async function revertHunks(snapshot: TreeId, tryFault: TryFault, deadline: numbe
     const [old, text] = await Promise.all([workspace.read(before, path), workspace.read(snapshot, path)]);
     const hunks = await hunksToProbe(old ?? '', text ?? '', (each) => checks.meaningOf(path, each));
     for (const { text: reverted, ...lines } of hunks)
-      probes.push({ path, ...lines, ...verdictOn(await tryFault([{ path, text: reverted }], null, deadline)) });
+      probes.push({
+        path,
+        ...lines,
+        ...verdictOn(await tryFault([{ path, text: reverted }], null, deadline)),
+      });
   }
   return probes;
 }

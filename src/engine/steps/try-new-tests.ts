@@ -10,11 +10,18 @@ import { executeCheck } from '../checking/execute';
 
 /** Runs the files of the added tests on the base's code. No verdict rests on it, so its result is remembered. */
 export async function tryNewTests(step: StepOf<'try_new_tests'>, context: StepContext): Promise<void> {
-  await context.record({ type: 'new_tests_tried', snapshot: step.snapshot, result: await resultOf(step, context) });
+  await context.record({
+    type: 'new_tests_tried',
+    snapshot: step.snapshot,
+    result: await resultOf(step, context),
+  });
 }
 
 /** Null for a change that edits no source. */
-async function resultOf({ snapshot, place }: StepOf<'try_new_tests'>, context: StepContext): Promise<NewTests | null> {
+async function resultOf(
+  { snapshot, place }: StepOf<'try_new_tests'>,
+  context: StepContext,
+): Promise<NewTests | null> {
   const { state, workspace, checks, cache } = context;
   const [measure, current] = [state.measures[snapshot], findRun(state, checkOf(snapshot, { place }))];
   const baseline = findRun(state, checkOf(state.base.tree));
@@ -25,7 +32,9 @@ async function resultOf({ snapshot, place }: StepOf<'try_new_tests'>, context: S
 
   const added = addedTests(current, baseline);
   // The red proof may have made the same run.
-  const kept = test_files.filter((file) => measure.changes.some(({ path, status }) => path === file && status !== 'deleted'));
+  const kept = test_files.filter((file) =>
+    measure.changes.some(({ path, status }) => path === file && status !== 'deleted'),
+  );
   const files = filesOf(added);
   const only = files && [...new Set([...files, ...kept])].sort();
   const request = checkOf(tree, { only, tests_only: true });
@@ -36,9 +45,14 @@ async function resultOf({ snapshot, place }: StepOf<'try_new_tests'>, context: S
   const remembered = state.fresh ? undefined : newTestsSchema.safeParse(await cache.get(key)).data;
   if (remembered) return remembered;
   // On the old code a new test may never end.
-  const suiteMs = [current, baseline].flatMap(({ results }) => results).reduce((sum, { duration_ms }) => sum + duration_ms, 0);
+  const suiteMs = [current, baseline]
+    .flatMap(({ results }) => results)
+    .reduce((sum, { duration_ms }) => sum + duration_ms, 0);
   const deadline = Math.min((context.now() + context.deadline) / 2, context.now() + 30_000 + 2 * suiteMs);
-  const result = newTestsIn(await executeCheck(request, { confined: isConfined(request, state) }, { ...context, deadline }), added);
+  const result = newTestsIn(
+    await executeCheck(request, { confined: isConfined(request, state) }, { ...context, deadline }),
+    added,
+  );
   if (!result.why) await cache.put(key, result);
   return result;
 }

@@ -72,10 +72,16 @@ export async function fix(workbench: Workbench, args: unknown[]): Promise<void> 
 export async function writeTests(workbench: Workbench, argument: unknown): Promise<void> {
   const { project, view } = workbench.runs.require();
   const [key] = idsIn(workbench, [argument]);
-  const items = gapsOf(view).flatMap((gap) => (gap.pin ? [{ label: rangeText(gap), description: gap.text, key: gap.key, pin: gap.pin }] : []));
-  if (items.length === 0) throw new InputError('not_now', 'This run shows no untested lines. Check the changes first.');
-  const chosen = items.find((item) => item.key === key) ?? (await vscode.window.showQuickPick(items, { placeHolder: 'Write tests for which lines?' }));
-  if (chosen) await launch(workbench, project, taskRun(project, { type: 'tests', run: view.id, ...chosen.pin }));
+  const items = gapsOf(view).flatMap((gap) =>
+    gap.pin ? [{ label: rangeText(gap), description: gap.text, key: gap.key, pin: gap.pin }] : [],
+  );
+  if (items.length === 0)
+    throw new InputError('not_now', 'This run shows no untested lines. Check the changes first.');
+  const chosen =
+    items.find((item) => item.key === key) ??
+    (await vscode.window.showQuickPick(items, { placeHolder: 'Write tests for which lines?' }));
+  if (chosen)
+    await launch(workbench, project, taskRun(project, { type: 'tests', run: view.id, ...chosen.pin }));
 }
 
 export async function dismiss(workbench: Workbench, args: unknown[]): Promise<void> {

@@ -18,7 +18,10 @@ import { layered, type Settings } from './settings';
 import { readSummary } from './summary-file';
 import { pullRequestOf, subjectOf, taskOf, type Task } from './task';
 
-type Commands = Pick<CheckRules, 'commands' | 'build_commands' | 'setup_commands' | 'static_commands' | 'projects'>;
+type Commands = Pick<
+  CheckRules,
+  'commands' | 'build_commands' | 'setup_commands' | 'static_commands' | 'projects'
+>;
 
 export interface RunSources {
   workspace: Workspace;

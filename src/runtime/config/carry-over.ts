@@ -120,17 +120,18 @@ export async function fromFindings(
 }
 
 export function commandsOfRun(state: RunState): Settings {
-  const { commands, setup_commands, build_commands, static_commands, carry_files, junit_xml } = state.contract.checks;
+  const { commands, setup_commands, build_commands, static_commands, carry_files, junit_xml } =
+    state.contract.checks;
   return {
-      ...(commands.length > 0 && {
-        verification_commands: commands,
-        setup_commands,
-        build_commands,
-        static_commands,
-        carry_files,
-        junit_xml,
-      }),
-};
+    ...(commands.length > 0 && {
+      verification_commands: commands,
+      setup_commands,
+      build_commands,
+      static_commands,
+      carry_files,
+      junit_xml,
+    }),
+  };
 }
 
 function repairable(findings: Finding[], id: string, run: string): Finding {

@@ -22,11 +22,19 @@ function pinAt(state: RunState, { path, line, survivor }: Place): Pin | undefine
   );
 }
 
-export async function fromUntestedLines(state: RunState, place: Place, trees: Trees, start: TreeId): Promise<CarriedOver & { pin: Pin }> {
+export async function fromUntestedLines(
+  state: RunState,
+  place: Place,
+  trees: Trees,
+  start: TreeId,
+): Promise<CarriedOver & { pin: Pin }> {
   const { path, line } = place;
   const pin = pinAt(state, place);
   if (!pin)
-    throw new InputError('bad_finding', `Run ${state.id} shows nothing untested at ${path}:${line}. "panda inspect ${state.id}" lists what is.`);
+    throw new InputError(
+      'bad_finding',
+      `Run ${state.id} shows nothing untested at ${path}:${line}. "panda inspect ${state.id}" lists what is.`,
+    );
   const text = await trees.read(start, path);
   if (text === null || text !== (await trees.read(state.rounds.at(-1)?.snapshot ?? start, path)))
     throw new InputError('outdated', `${path} is not as it was in that check. Check the changes again.`);
@@ -34,17 +42,32 @@ export async function fromUntestedLines(state: RunState, place: Place, trees: Tr
   const { line_start, line_end, mutant } = pin;
   const acceptance_criteria = [
     `New tests run ${rangeText(pin)}, and pass on the code as it is.`,
-    mutant ? `One of them fails if ${faultText(mutant)} there.` : 'They assert exact results, so that a small fault in those lines fails one of them.',
+    mutant
+      ? `One of them fails if ${faultText(mutant)} there.`
+      : 'They assert exact results, so that a small fault in those lines fails one of them.',
   ];
-  const quote = text.split(/\r?\n/).slice(line_start - 1, line_end).join('\n');
-  const anchor = { path, side: 'new', line_start, line_end, quote, verified: true, why: 'No test holds this.' } as const;
+  const quote = text
+    .split(/\r?\n/)
+    .slice(line_start - 1, line_end)
+    .join('\n');
+  const anchor = {
+    path,
+    side: 'new',
+    line_start,
+    line_end,
+    quote,
+    verified: true,
+    why: 'No test holds this.',
+  } as const;
   return {
     pin,
     settings: {
       objective: `Write tests for ${rangeText(pin)}`,
       kind: 'refactor',
       acceptance_criteria,
-      constraints: ['Only add lines, and only to tests. Change or remove no line, not even an import: add another.'],
+      constraints: [
+        'Only add lines, and only to tests. Change or remove no line, not even an import: add another.',
+      ],
       non_goals: ['Any change to the code under test, even where it looks wrong.'],
       ...commandsOfRun(state),
       implement: { enabled: true, max_attempts: 3 },

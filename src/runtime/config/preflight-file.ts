@@ -21,7 +21,13 @@ const taskSourceSchema = z.discriminatedUnion('type', [
     consultation: z.string().optional(),
   }),
   z.object({ type: z.literal('findings'), run: z.string(), ids: z.array(z.string()) }),
-  z.object({ type: z.literal('tests'), run: z.string(), path: z.string(), line: z.number(), survivor: z.number().optional() }),
+  z.object({
+    type: z.literal('tests'),
+    run: z.string(),
+    path: z.string(),
+    line: z.number(),
+    survivor: z.number().optional(),
+  }),
   z.object({ type: z.literal('file'), path: z.string() }),
 ]) satisfies z.ZodType<TaskSource>;
 

@@ -103,7 +103,10 @@ async function taskFrom(
       return { ...plain, ...carried, subject: { type: 'change', plan } };
     }
     case 'tests':
-      return { ...plain, ...(await fromUntestedLines((await earlier(source.run)).state, source, workspace, start)) };
+      return {
+        ...plain,
+        ...(await fromUntestedLines((await earlier(source.run)).state, source, workspace, start)),
+      };
     case 'findings':
       return { ...plain, ...(await fromFindings(await earlier(source.run), source.ids, read)) };
   }

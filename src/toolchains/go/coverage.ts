@@ -40,10 +40,15 @@ export const coverage: Coverage = {
   // The head of a `case` in a `select` belongs to no block.
   statements: (root) =>
     nodesOf(root, ...kinds).filter(
-      (node) => enclosing(node, ['block']) !== null && !(node.parent?.type === 'communication_case' && node.previousSibling?.type === 'case'),
+      (node) =>
+        enclosing(node, ['block']) !== null &&
+        !(node.parent?.type === 'communication_case' && node.previousSibling?.type === 'case'),
     ),
   attach(files, folder, { root }) {
-    const settings: Settings = { folder, packages: files.map((file) => path.dirname(path.join(root, file.path))) };
+    const settings: Settings = {
+      folder,
+      packages: files.map((file) => path.dirname(path.join(root, file.path))),
+    };
     return { files: { 'go-lines.json': JSON.stringify(settings) } };
   },
   async read(files, folder, { root }) {
@@ -61,12 +66,18 @@ export const coverage: Coverage = {
       // In `} else if`, the block that the brace closes is not this statement's.
       const around = file.statements.map(({ line, column }) => ({
         line,
-        blocks: own.filter((block) => block.first <= line && (line < block.last || (line === block.last && column + 1 < block.column))),
+        blocks: own.filter(
+          (block) =>
+            block.first <= line && (line < block.last || (line === block.last && column + 1 < block.column)),
+        ),
       }));
       return {
         path: file.path,
-        ran: around.filter((each) => each.blocks.some(({ ran }) => ran)).map(({ line }) => ({ line, test: null })),
-        absent: own.length > 0 ? around.filter((each) => each.blocks.length === 0).map(({ line }) => line) : [],
+        ran: around
+          .filter((each) => each.blocks.some(({ ran }) => ran))
+          .map(({ line }) => ({ line, test: null })),
+        absent:
+          own.length > 0 ? around.filter((each) => each.blocks.length === 0).map(({ line }) => line) : [],
         doubt: doubt ?? (own.length === 0 ? 'The test command does not build this file' : undefined),
       };
     });

@@ -14,7 +14,9 @@ import { placesIn, ranAt, type Places, type Script } from './script-lines';
 import { isScript } from './syntax';
 
 const kinds = [
-  ...'expression if for for_in while do switch try return throw break continue'.split(' ').map((kind) => `${kind}_statement`),
+  ...'expression if for for_in while do switch try return throw break continue'
+    .split(' ')
+    .map((kind) => `${kind}_statement`),
   'lexical_declaration',
   'variable_declaration',
 ];
@@ -26,9 +28,13 @@ const doubts = {
   '.browser': 'The tests run code outside Node',
 };
 
-const readJson = async <Value>(file: string): Promise<Value> => JSON.parse(await readFile(file, 'utf8')) as Value;
+const readJson = async <Value>(file: string): Promise<Value> =>
+  JSON.parse(await readFile(file, 'utf8')) as Value;
 
-const settingsFor = (files: WatchedFile[], root: string): Settings => ({ root, files: files.map((file) => path.join(root, file.path)) });
+const settingsFor = (files: WatchedFile[], root: string): Settings => ({
+  root,
+  files: files.map((file) => path.join(root, file.path)),
+});
 
 /** With the counts that Node wrote for the project's own tool. Null if that has removed them. */
 async function completed(take: Take, settings: Settings): Promise<Take | null> {
@@ -42,7 +48,9 @@ async function completed(take: Take, settings: Settings): Promise<Take | null> {
     own.push(...result.filter(({ url }) => isOwn(settings, fileOf(url))));
   }
   const counts = own.filter(({ url }) => matters(settings, fileOf(url)));
-  return names.length === 0 ? null : { ...take, counts, loaded: [...take.loaded, ...own.map(({ url }) => fileOf(url))] };
+  return names.length === 0
+    ? null
+    : { ...take, counts, loaded: [...take.loaded, ...own.map(({ url }) => fileOf(url))] };
 }
 
 /** A script that passed through no compiler is the file on disk, as its length shows. Any other has no known text. */
@@ -54,10 +62,17 @@ async function scriptOf({ url, functions }: Profiler.ScriptCoverage, { sources }
   return { file, functions, source: differs ? '' : text };
 }
 
-async function read(files: WatchedFile[], folder: string, { root }: Job, reported: string[]): Promise<Sighting[] | null> {
+async function read(
+  files: WatchedFile[],
+  folder: string,
+  { root }: Job,
+  reported: string[],
+): Promise<Sighting[] | null> {
   const names = await namesIn(folder);
   let doubt = Object.entries(doubts).find(([ending]) => names.some((name) => name.endsWith(ending)))?.[1];
-  const seen = new Map(files.map((file) => [file.path, { ran: [] as Sighting['ran'], coded: new Set<number>(), loaded: false }]));
+  const seen = new Map(
+    files.map((file) => [file.path, { ran: [] as Sighting['ran'], coded: new Set<number>(), loaded: false }]),
+  );
   const known = new Map<string, Map<string, Places> | null>();
   const loadedAnywhere = new Set<string>();
   const untraced = new Set<string>();
@@ -89,27 +104,44 @@ async function read(files: WatchedFile[], folder: string, { root }: Job, reporte
   }
   // Otherwise the tests ran somewhere else, and only a launcher ran in Node.
   const scripts = reported.filter(isScript).map((test) => path.join(root, test));
-  const ranInNode = scripts.length > 0 ? scripts.some((test) => loadedAnywhere.has(test)) : loadedAnywhere.size > 0;
+  const ranInNode =
+    scripts.length > 0 ? scripts.some((test) => loadedAnywhere.has(test)) : loadedAnywhere.size > 0;
   if (!ranInNode) return null;
 
   return files.map(({ path: file, statements }): Sighting => {
     const { ran = [], coded, loaded = false } = seen.get(file) ?? {};
     const absolute = path.join(root, file);
-    const isUntraced = untraced.has(absolute) || (!loaded && (untraced.size > 0 || loadedAnywhere.has(absolute)));
+    const isUntraced =
+      untraced.has(absolute) || (!loaded && (untraced.size > 0 || loadedAnywhere.has(absolute)));
     // A bundler leaves out functions that nothing uses, and those did not run.
     const isOwnScript = loaded && loadedAnywhere.has(absolute);
     const absent = isOwnScript ? statements.map(({ line }) => line).filter((line) => !coded?.has(line)) : [];
-    return { path: file, ran, absent, doubt: doubt ?? (isUntraced ? 'The tests run compiled code that has no source map' : undefined) };
+    return {
+      path: file,
+      ran,
+      absent,
+      doubt: doubt ?? (isUntraced ? 'The tests run compiled code that has no source map' : undefined),
+    };
   });
 }
 
 export const coverage: Coverage = {
-  mutation: { false: 'false', never: (condition) => `(${condition}) && false`, nothing: ';', noValue: 'undefined' },
+  mutation: {
+    false: 'false',
+    never: (condition) => `(${condition}) && false`,
+    nothing: ';',
+    noValue: 'undefined',
+  },
   statements: (root) =>
     [
       ...nodesOf(root, ...kinds),
-      ...nodesOf(root, 'arrow_function').flatMap((arrow) => field(arrow, 'body') ?? []).filter(({ type }) => type !== 'statement_block'),
-    ].filter((node) => enclosing(node, ['ambient_declaration']) === null && node.firstChild?.type !== 'internal_module'),
+      ...nodesOf(root, 'arrow_function')
+        .flatMap((arrow) => field(arrow, 'body') ?? [])
+        .filter(({ type }) => type !== 'statement_block'),
+    ].filter(
+      (node) =>
+        enclosing(node, ['ambient_declaration']) === null && node.firstChild?.type !== 'internal_module',
+    ),
   attach(files, folder, { root }) {
     const program = path.join(folder, 'lines.cjs');
     return {

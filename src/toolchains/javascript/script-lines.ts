@@ -43,13 +43,20 @@ function offsetIn(source: string, text: string): number | null {
   // A runner may rewrite a leading `#!`.
   const at = source.indexOf(text.slice(2)) - 2;
   if (at >= 0) return at;
-  const isBlanked = source.length >= text.length && text.split('').every((letter, index) => source[index] === letter || /[\s;)]/.test(source[index] ?? ''));
+  const isBlanked =
+    source.length >= text.length &&
+    text.split('').every((letter, index) => source[index] === letter || /[\s;)]/.test(source[index] ?? ''));
   return isBlanked ? 0 : null;
 }
 
 /** By the path of each changed file that the script was made from. Null if its origin cannot be told. */
-export async function placesIn(script: Script, files: WatchedFile[], root: string): Promise<Map<string, Places> | null> {
-  const fileAt = (absolute: string): WatchedFile | undefined => files.find((file) => path.join(root, file.path) === absolute);
+export async function placesIn(
+  script: Script,
+  files: WatchedFile[],
+  root: string,
+): Promise<Map<string, Places> | null> {
+  const fileAt = (absolute: string): WatchedFile | undefined =>
+    files.find((file) => path.join(root, file.path) === absolute);
   const own = fileAt(script.file);
   const offset = own ? offsetIn(script.source, own.text) : null;
   if (own && offset !== null)
@@ -59,7 +66,9 @@ export async function placesIn(script: Script, files: WatchedFile[], root: strin
   if (!map) return null;
   const origins = map.sources.map((name) => {
     if (own && map.sources.length === 1) return own;
-    const absolute = name?.startsWith('file:') ? fileURLToPath(name) : path.resolve(path.dirname(script.file), map.sourceRoot ?? '', name ?? '');
+    const absolute = name?.startsWith('file:')
+      ? fileURLToPath(name)
+      : path.resolve(path.dirname(script.file), map.sourceRoot ?? '', name ?? '');
     return fileAt(absolute);
   });
   const squeezed = (text: string): string => text.replace(/[\r\ufeff]/g, '').trim();
@@ -86,7 +95,10 @@ export async function placesIn(script: Script, files: WatchedFile[], root: strin
       const others = position === first ? (places?.get(statement.line) ?? []) : [];
       // A mapping may point at the indentation before the code.
       const at = (starts[row] ?? 0) + column;
-      places?.set(statement.line, [...others, at + Math.max(0, script.source.slice(at, at + 200).search(/\S/))]);
+      places?.set(statement.line, [
+        ...others,
+        at + Math.max(0, script.source.slice(at, at + 200).search(/\S/)),
+      ]);
     }
   }
   return found;

@@ -17,20 +17,33 @@ const kinds = [
 /** What only a type checker reads. */
 function isForTypes(node: Node): boolean {
   const owner = node.parent?.parent;
-  const isGuarded = owner?.type === 'if_statement' && /^(\w+\.)?TYPE_CHECKING$/.test(field(owner, 'condition')?.text ?? '');
+  const isGuarded =
+    owner?.type === 'if_statement' && /^(\w+\.)?TYPE_CHECKING$/.test(field(owner, 'condition')?.text ?? '');
   return node.text === '...' || isGuarded || (node.parent !== null && isForTypes(node.parent));
 }
 
 export const coverage: Coverage = {
-  mutation: { false: 'False', never: (condition) => `(${condition}) and False`, nothing: 'pass', noValue: 'None' },
+  mutation: {
+    false: 'False',
+    never: (condition) => `(${condition}) and False`,
+    nothing: 'pass',
+    noValue: 'None',
+  },
   statements: (root) => nodesOf(root, ...kinds).filter((node) => !isForTypes(node)),
   attach(files, folder, { root }) {
-    const watched = files.map((file) => [path.join(root, file.path), file.statements.map(({ line }) => line)]);
+    const watched = files.map((file) => [
+      path.join(root, file.path),
+      file.statements.map(({ line }) => line),
+    ]);
     const program = path.join(folder, 'sitecustomize.py');
-    return { files: { [program]: `${recorder}\nwatch(${JSON.stringify(watched)})\n`, 'python/lines.txt': program } };
+    return {
+      files: { [program]: `${recorder}\nwatch(${JSON.stringify(watched)})\n`, 'python/lines.txt': program },
+    };
   },
   async read(files, folder, _, reported) {
-    const records = (await readFile(path.join(folder, 'records'), 'utf8')).split(/\r?\n/).map((line) => line.split('\t'));
+    const records = (await readFile(path.join(folder, 'records'), 'utf8'))
+      .split(/\r?\n/)
+      .map((line) => line.split('\t'));
     if (!records.some(([kind]) => kind === 'started')) return null;
     const escaped = records.some(([kind]) => kind === 'escaped');
     return files.map((file, index): Sighting => {

@@ -6,7 +6,8 @@ it('mutates only the changed lines, in the words of each language', async () => 
   const { request, split } = await changeOf(
     { 'a.py': 'def a(n):\n    n = n * 2\n' },
     {
-      'a.py': 'def a(n):\n    n = n * 2\n    if n not in SEEN and n > 3:\n        keep(n)\n    print(n)\n    return "a" + n\n',
+      'a.py':
+        'def a(n):\n    n = n * 2\n    if n not in SEEN and n > 3:\n        keep(n)\n    print(n)\n    return "a" + n\n',
       'b.ts': 'export function b(n: 1 | 2): boolean {\n  return n === N || true;\n}\n',
       'c.go': 'package c\n\nfunc C(n int) {\n\tif n <= max {\n\t\tsend(n)\n\t}\n}\n',
       'src/d.rs': 'fn d(n: (u32,)) -> u32 {\n    n.0 + 400\n}\n',
@@ -14,7 +15,11 @@ it('mutates only the changed lines, in the words of each language', async () => 
   );
   const { watched, marked } = await realChecks().changedLines(request, split);
   const found = await Promise.all([...watched, ...marked].map((file) => realChecks().mutants(file)));
-  expect(found.map((mutants) => mutants.sort((a, b) => a.rank - b.rank).map(({ before, after }) => `${before} → ${after}`))).toEqual([
+  expect(
+    found.map((mutants) =>
+      mutants.sort((a, b) => a.rank - b.rank).map(({ before, after }) => `${before} → ${after}`),
+    ),
+  ).toEqual([
     [
       'n > 3 → n >= 3',
       'keep(n) → ',

@@ -11,8 +11,12 @@ it.each([
   const before = complaint('src/a.x', 4, 'Old');
   expect(newComplaints(complaint('src/a.x', 19, 'Old'), before)).toEqual([]);
   expect(newComplaints(complaint('src/renamed.x', 4, 'Old'), before)).toEqual([]);
-  expect(newComplaints(complaint('src/a.x', 4, 'Other'), before)).toEqual([expect.stringMatching(/src\/a\.x.4.*Other/)]);
-  expect(newComplaints(`${complaint('src/b.x', 7, 'Old')}\n${before}`, before)).toEqual([expect.stringContaining('src/b.x')]);
+  expect(newComplaints(complaint('src/a.x', 4, 'Other'), before)).toEqual([
+    expect.stringMatching(/src\/a\.x.4.*Other/),
+  ]);
+  expect(newComplaints(`${complaint('src/b.x', 7, 'Old')}\n${before}`, before)).toEqual([
+    expect.stringContaining('src/b.x'),
+  ]);
 });
 
 it('passes over warnings, and says when it can read no complaint', () => {

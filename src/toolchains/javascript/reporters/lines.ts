@@ -68,7 +68,12 @@ function open(): void {
 /** What a loader made of an ES module is known only to the debugger, which takes the counts with it when it goes. */
 function findSource({ url, scriptId, functions }: inspector.Profiler.ScriptCoverage): void {
   const file = fileOf(url);
-  if (file in sources || state !== 'on' || functions[0]?.ranges[0]?.endOffset === readFileSync(file, 'utf8').length) return;
+  if (
+    file in sources ||
+    state !== 'on' ||
+    functions[0]?.ranges[0]?.endOffset === readFileSync(file, 'utf8').length
+  )
+    return;
   ask('Debugger.enable');
   ask('Debugger.setSkipAllPauses', { skip: true });
   sources[file] = ask<{ scriptSource: string }>('Debugger.getScriptSource', { scriptId }).scriptSource;
@@ -77,18 +82,24 @@ function findSource({ url, scriptId, functions }: inspector.Profiler.ScriptCover
 function record(all: inspector.Profiler.ScriptCoverage[]): void {
   const files = all.map(({ url }) => fileOf(url));
   for (const file of files) if (isOwn(settings, file)) loaded.add(file);
-  if (files.some((file) => /[\\/](playwright|puppeteer|karma|cypress|miniflare|@vitest[\\/]browser)/.test(file)))
+  if (
+    files.some((file) => /[\\/](playwright|puppeteer|karma|cypress|miniflare|@vitest[\\/]browser)/.test(file))
+  )
     writeFileSync(`${name}.browser`, '');
   const counts = all.filter(({ url }) => matters(settings, fileOf(url)));
   for (const script of counts) quietly(() => findSource(script));
   const theirs = theirFolder ? { folder: theirFolder, pid: process.pid, threadId } : undefined;
-  writeFileSync(`${name}-${takes++}.take`, stringify({ counts, sources, loaded: [...loaded], theirs } satisfies Take));
+  writeFileSync(
+    `${name}-${takes++}.take`,
+    stringify({ counts, sources, loaded: [...loaded], theirs } satisfies Take),
+  );
   if (isOpen) unlinkSync(`${name}.open`);
   isOpen = false;
 }
 
 function take(): void {
-  if (state === 'on') record(ask<inspector.Profiler.TakePreciseCoverageReturnType>('Profiler.takePreciseCoverage').result);
+  if (state === 'on')
+    record(ask<inspector.Profiler.TakePreciseCoverageReturnType>('Profiler.takePreciseCoverage').result);
 }
 
 function finish(): void {
@@ -103,7 +114,10 @@ function before(owner: object, key: string, listener: (...values: never[]) => vo
   const tell = (values: unknown[]): void => quietly(() => void Reflect.apply(listener, undefined, values));
   const handler: ProxyHandler<typeof original> = {
     apply: (target, self, values: unknown[]): unknown => (tell(values), Reflect.apply(target, self, values)),
-    construct: (target, values: unknown[], made): object => (tell(values), Reflect.construct(target, values, made) as object),
+    construct: (target, values: unknown[], made): object => (
+      tell(values),
+      Reflect.construct(target, values, made) as object
+    ),
   };
   Reflect.set(owner, key, new Proxy(original, handler));
 }
@@ -148,17 +162,26 @@ function finishFile(): void {
 
 function listenToOthers(): void {
   type Callback = (error: unknown, answer?: inspector.Profiler.TakePreciseCoverageReturnType) => void;
-  inspector.Session.prototype.post = function (this: inspector.Session, method: string, ...rest: unknown[]): void {
+  inspector.Session.prototype.post = function (
+    this: inspector.Session,
+    method: string,
+    ...rest: unknown[]
+  ): void {
     if (method === 'Profiler.startPreciseCoverage') {
       quietly(take);
       state = 'theirs';
     }
-    const listening = (callback: Callback): Callback => (error, answer) => {
-      if (answer) quietly(() => record(answer.result));
-      callback(error, answer);
-    };
+    const listening =
+      (callback: Callback): Callback =>
+      (error, answer) => {
+        if (answer) quietly(() => record(answer.result));
+        callback(error, answer);
+      };
     const isTake = method === 'Profiler.takePreciseCoverage';
-    Reflect.apply(post, this, [method, ...rest.map((each) => (isTake && typeof each === 'function' ? listening(each as Callback) : each))]);
+    Reflect.apply(post, this, [
+      method,
+      ...rest.map((each) => (isTake && typeof each === 'function' ? listening(each as Callback) : each)),
+    ]);
   };
 }
 
@@ -168,16 +191,28 @@ function followChildren(): void {
   if (!given.includes(option)) process.env.NODE_OPTIONS = `${given} ${option}`.trim();
   const starts = (command: string, environment: string): void => {
     const isFollowed = environment.includes(path.basename(path.dirname(__dirname)));
-    if (/\b(bunx?|deno)\b/.test(command) || (!isFollowed && /\b(node|np[mx]|tsx)\b|\.[cm]?[jt]s\b/.test(command)))
+    if (
+      /\b(bunx?|deno)\b/.test(command) ||
+      (!isFollowed && /\b(node|np[mx]|tsx)\b|\.[cm]?[jt]s\b/.test(command))
+    )
       writeFileSync(`${name}.escaped`, '');
   };
-  before(childProcess.ChildProcess.prototype, 'spawn', ({ args = [], envPairs = [] }: Record<string, string[]>) =>
-    starts(args.join(' '), envPairs.filter((pair) => /^(NODE_OPTIONS|PANDA_CHECK_REPORTS)=/.test(pair)).join()),
+  before(
+    childProcess.ChildProcess.prototype,
+    'spawn',
+    ({ args = [], envPairs = [] }: Record<string, string[]>) =>
+      starts(
+        args.join(' '),
+        envPairs.filter((pair) => /^(NODE_OPTIONS|PANDA_CHECK_REPORTS)=/.test(pair)).join(),
+      ),
   );
   for (const key of ['spawnSync', 'execSync', 'execFileSync']) {
     before(childProcess, key, (...values: ({ env?: NodeJS.ProcessEnv } | undefined)[]) => {
       const { NODE_OPTIONS = '' } = values.find((value) => value?.env)?.env ?? process.env;
-      starts(stringify(values.filter((value) => typeof value === 'string' || Array.isArray(value))), NODE_OPTIONS);
+      starts(
+        stringify(values.filter((value) => typeof value === 'string' || Array.isArray(value))),
+        NODE_OPTIONS,
+      );
     });
   }
 }
