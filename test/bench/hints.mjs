@@ -51,6 +51,7 @@ async function measure(root, home) {
     tree: git('rev-parse', 'HEAD^{tree}'),
     folder: '',
     root,
+    env: process.env,
   });
   const rules = {
     ...detected,
