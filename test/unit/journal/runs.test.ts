@@ -170,6 +170,7 @@ test('the memory starts empty, and a damaged or newer one is never overwritten',
   const empty = {
     consents: [],
     dismissals: [],
+    dismissed_hints: [],
     accepted_tests: [],
     flaky_tests: [],
     waived_gaps: [],
