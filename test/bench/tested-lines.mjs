@@ -143,6 +143,6 @@ for (const commit of git('rev-list', '--min-parents=1', '--max-parents=1', head)
       console.log(`${name} ${file}:${line} Panda ${!isUnrun}, the tool ${said(file, line)}: ${text}`);
     }
   }
+  console.log(`${name} so far: ${JSON.stringify(total)}`);
 }
 git('checkout', '--quiet', '--force', '--detach', head);
-console.log(path.basename(root), total);
