@@ -121,11 +121,9 @@ async function explained(
   const found = needs && (await furtherNeeds(needs, runs, context));
   if (found && 'needs' in found) return found;
   // Old output of the project's own build always mends the copy, and is no file that the commit lacks.
-  const outdated = needs?.carry.filter((file) => !context.state.mends.carry.includes(file)) ?? [];
-  if (
-    build.length > 0 &&
-    (!found || outdated.length === 0 || found.ofChange.some((file) => outdated.includes(file)))
-  ) {
+  const replaced = needs?.carry.filter((file) => !context.state.mends.carry.includes(file)) ?? [];
+  const isOutput = (file: string): boolean => replaced.includes(file) || context.checks.originOf(file) === 'compiled';
+  if (build.length > 0 && (!found || replaced.length === 0 || found.ofChange.some(isOutput))) {
     return { fault: `${outdatedMessage(build)} ${difference}`, untested: true };
   }
   if (!found) return { fault: `${difference} ${settings}` };
