@@ -23,7 +23,9 @@ export const registerInit: Register = (program, { terminal, exit }) => {
         { testCommands: flags.testCommand, junitXml: flags.junitXml },
         { onSteps: (labels) => terminal.progress(labels) },
       );
-      const show = (text: string): void => (flags.json ? undefined : terminal.print(text));
+      const show = (text: string): void => {
+        if (!flags.json) terminal.print(text);
+      };
       show(diagnoses.map((each) => diagnosisText(each, terminal.style)).join('\n'));
 
       const isNews = Object.keys(settings).length > 0;

@@ -122,7 +122,8 @@ async function explained(
   if (found && 'needs' in found) return found;
   // Old output of the project's own build always mends the copy, and is no file that the commit lacks.
   const replaced = needs?.carry.filter((file) => !context.state.mends.carry.includes(file)) ?? [];
-  const isOutput = (file: string): boolean => replaced.includes(file) || context.checks.originOf(file) === 'compiled';
+  const isOutput = (file: string): boolean =>
+    replaced.includes(file) || context.checks.originOf(file) === 'compiled';
   if (build.length > 0 && (!found || replaced.length === 0 || found.ofChange.some(isOutput))) {
     return { fault: `${outdatedMessage(build)} ${difference}`, untested: true };
   }

@@ -17,15 +17,18 @@ export async function initProject({ projects, log }: Workbench): Promise<void> {
   for (const line of lines) log.info(line);
   if (!proved) {
     const cause = lines[diagnoses.findIndex(({ state }) => state === 'failed')] ?? lines.join(' ');
-    return notify(
+    notify(
       'error',
       cause,
       ['Set Test Commands', 'workbench.action.openSettings', 'panda.testCommands'],
       ['Show Log', 'panda.showLog'],
     );
+    return;
   }
-  if (Object.keys(settings).length === 0)
-    return notify('info', `There is nothing new to save. ${lines.join(' ')}`);
+  if (Object.keys(settings).length === 0) {
+    notify('info', `There is nothing new to save. ${lines.join(' ')}`);
+    return;
+  }
 
   const detail = [...lines, settingsText(settings)].join('\n\n');
   if (!(await choose(`Panda can check this project. Save its commands in ${file}?`, detail, 'Save'))) return;
