@@ -3,7 +3,7 @@ import { count } from '../core/wording';
 import type { RunView } from './run-view';
 
 /** Something that the tests leave open about some changed lines. */
-export interface Gap extends LineRange {
+export interface Untested extends LineRange {
   key: string;
   kind: 'unrun' | 'unproven';
   text: string;
@@ -11,21 +11,21 @@ export interface Gap extends LineRange {
   pin?: { path: string; line: number; survivor?: number };
 }
 
-export function gapsOf({ tested_lines, probes }: Pick<RunView, 'tested_lines' | 'probes'>): Gap[] {
-  const unrun = tested_lines.unrun.map((range, index): Gap => ({
+export function gapsOf({ tested_lines, probes }: Pick<RunView, 'tested_lines' | 'probes'>): Untested[] {
+  const unrun = tested_lines.unrun.map((range, index): Untested => ({
     ...range,
     key: `unrun:${index}`,
     kind: 'unrun',
     pin: { path: range.path, line: range.line_start },
     text: `No test runs ${range.line_end > range.line_start ? 'these lines' : 'this line'}.`,
   }));
-  const unproven = probes.flatMap(({ outcome, path, line_start, line_end }, index): Gap[] => {
+  const unproven = probes.flatMap(({ outcome, path, line_start, line_end }, index): Untested[] => {
     const text = 'No test notices when this change is taken out.';
     return outcome === 'unproven'
       ? [{ path, line_start, line_end, key: `probe:${index}`, kind: 'unproven', text }]
       : [];
   });
-  const survivors = (tested_lines.mutants?.survivors ?? []).map((mutant, index): Gap => {
+  const survivors = (tested_lines.mutants?.survivors ?? []).map((mutant, index): Untested => {
     const { path, line } = mutant;
     const text = `Nothing fails if ${faultText(mutant)}.`;
     return {
@@ -39,7 +39,7 @@ export function gapsOf({ tested_lines, probes }: Pick<RunView, 'tested_lines' | 
     };
   });
   const closer = [...unrun, ...survivors];
-  const isSaid = (hunk: Gap): boolean =>
+  const isSaid = (hunk: Untested): boolean =>
     closer.some(
       ({ path, line_start }) =>
         path === hunk.path && line_start >= hunk.line_start && line_start <= hunk.line_end,
@@ -48,11 +48,8 @@ export function gapsOf({ tested_lines, probes }: Pick<RunView, 'tested_lines' | 
 }
 
 /** In sentences. Empty where there is nothing to say, as for a change to documents. */
-export function linesSummary({
-  tested_lines: lines,
-  gate,
-}: Pick<RunView, 'tested_lines' | 'gate'>): string[] {
-  if (gate?.cells.current.state !== 'passed') return [];
+export function linesSummary({ tested_lines: lines, gate, contract }: RunView): string[] {
+  if (gate?.cells.current.state !== 'passed' || !contract.proof.measure_lines) return [];
   return [
     ...(lines.changed > 0 ? [`${linesText(lines)}.`] : []),
     ...(lines.mutants ? [mutantsText(lines.mutants)] : []),

@@ -1,10 +1,10 @@
 import { diffArrays } from 'diff';
 import { locateQuote, type Lines } from '../core/findings/anchors';
 import type { Anchor, Finding, Severity } from '../core/findings/finding';
-import { gapsOf, type Gap } from './line-text';
+import { gapsOf, type Untested } from './line-text';
 import type { RunView } from './run-view';
 
-export type MarkKind = Severity | 'anchor' | 'hint' | Gap['kind'];
+export type MarkKind = Severity | 'anchor' | 'hint' | Untested['kind'];
 
 /** Something that a run says about some lines. */
 export interface Mark extends Pick<Anchor, 'path' | 'side' | 'line_start' | 'line_end' | 'quote'> {

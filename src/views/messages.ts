@@ -4,7 +4,7 @@ import type { Finding } from '../core/findings/finding';
 import { testRows, type TestRow } from './changed-tests';
 import { inEditorWords } from './editor-wording';
 import { findingAbilities, findingTags, raisedBy, type FindingAbility } from './finding-text';
-import { canWriteTests, gapsOf, linesSummary, type Gap } from './line-text';
+import { canWriteTests, gapsOf, linesSummary, type Untested } from './line-text';
 import { offeredActions, type ActionCommand, type OfferedAction } from './next-actions';
 import { phaseProgress, type PhaseProgress } from './phase-progress';
 import type { RunView } from './run-view';
@@ -45,7 +45,7 @@ export interface RunPage {
   rejected: number;
   canProbe: boolean;
   /** What the tests leave open about the changed lines. */
-  lines: { summary: string[]; gaps: Gap[]; canWriteTests: boolean };
+  lines: { summary: string[]; gaps: Untested[]; canWriteTests: boolean };
 }
 
 export interface ToPanel {

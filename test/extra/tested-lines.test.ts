@@ -33,6 +33,16 @@ describe('tested lines', () => {
     expect(unrun[`src/ship.${ending}`]).toBe('3-4,7-7');
   });
 
+  it('are taken from tape, which exits from its own listener', async () => {
+    const test = `require('tape')('ships', (t) => { require('./src/ship.js').shipping(100); t.end(); process.on('exit', () => process.exit(0)); });`;
+    const { unrun } = await unrunLines(
+      { ...project('tape a.test.js', 'js'), 'a.test.js': test },
+      'npm test',
+      withNodeModules,
+    );
+    expect(unrun['src/ship.js']).toBe('3-4,7-7');
+  });
+
   it("leave c8's figures as they are", async () => {
     const { root } = await unrunLines(project('c8 -r json-summary mocha', 'js'), 'npm test', withNodeModules);
     const { total } = JSON.parse(readFileSync(path.join(root, 'coverage/coverage-summary.json'), 'utf8'));

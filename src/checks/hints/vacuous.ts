@@ -4,7 +4,14 @@ import { field, nodesOf, type Node, type TestNode } from '../../toolchains/synta
 import { addedIn, type Reading } from './reading';
 import type { Sign } from '../../toolchains/hint-rules';
 
-const names = ['identifier', 'type_identifier', 'shorthand_property_identifier', 'this', 'super'];
+const names = [
+  'identifier',
+  'type_identifier',
+  'shorthand_property_identifier',
+  'this',
+  'super',
+  'jsx_element',
+];
 const declarations = {
   variable_declarator: 'name',
   assignment: 'left',

@@ -40,7 +40,7 @@ export const staticResultSchema = z.object({
 export type StaticResult = z.infer<typeof staticResultSchema>;
 
 /** One small fault put into a changed line. */
-export const mutantSchema = z.object({
+const mutantSchema = z.object({
   path: z.string(),
   line: z.number(),
   /** For people. `after` is empty where the code is left out. */

@@ -226,6 +226,8 @@ function watchEnd(): void {
       if (values[0] === 'exit') quietly(finish);
     }
   });
+  // A listener that exits by itself, as tape's does, never returns.
+  before(process, 'reallyExit', finish);
   // These workers are killed as soon as they have answered.
   const answers = (message?: Record<string, unknown> | null): void => {
     const isTinypool = typeof message?.taskId === 'number' && 'result' in message;
