@@ -6,7 +6,9 @@ import { parse } from 'smol-toml';
 const forTests = /^(tests?|testing|dev)$/;
 
 function python({ has, read, list }) {
-  const test = has('manage.py') ? 'python manage.py test' : 'python -m pytest';
+  const test = has('manage.py')
+    ? 'python manage.py test'
+    : `python -m pytest${has('test.py') ? ' test.py' : ''}`;
   if (has('uv.lock')) return ['uv sync --frozen --all-extras', `uv run --frozen ${test}`];
   if (has('poetry.lock')) return ['poetry install --all-extras', `poetry run ${test}`];
   if (has('pdm.lock')) return ['pdm install', `pdm run ${test}`];
@@ -15,7 +17,7 @@ function python({ has, read, list }) {
     /^(tests\/)?((dev|test)[-_])?requirements([-_/](dev|tests?|testing))?\.txt$/.test(file),
   );
   const wanted = [
-    ...(has('setup.py') || /^\[build-system]/m.test(read('pyproject.toml'))
+    ...(has('setup.py') || /^\[(build-system|project)]/m.test(read('pyproject.toml'))
       ? ['-e ".[test,tests,testing]"']
       : []),
     ...groups.filter((name) => forTests.test(name)).map((name) => `--group ${name}`),

@@ -59,12 +59,22 @@ export function parseManifest(text: string | null): Record<string, unknown> {
   }
 }
 
+function matches(expression: string, name: string): boolean {
+  try {
+    return new RegExp(expression).test(name);
+  } catch {
+    return false;
+  }
+}
+
 /** With the scripts that run before and after them, whether or not those exist yet. */
 function scriptNames(patterns: string[], existing: string[]): string[] {
   return patterns
-    .flatMap((pattern) =>
-      pattern.includes('*') ? existing.filter((name) => picomatch(pattern)(name)) : [pattern],
-    )
+    .flatMap((pattern) => {
+      // pnpm takes a regular expression between slashes.
+      if (/^\/.+\/$/.test(pattern)) return existing.filter((name) => matches(pattern.slice(1, -1), name));
+      return pattern.includes('*') ? existing.filter((name) => picomatch(pattern)(name)) : [pattern];
+    })
     .flatMap((name) => [`pre${name}`, name, `post${name}`]);
 }
 

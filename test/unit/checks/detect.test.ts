@@ -50,6 +50,14 @@ it.each([
     { ...npm({ pretest: 'npm run build', test: 'mocha', build: 'tsc' }), ...needsDist },
     ['npm test'],
   ],
+  [
+    'scripts that pnpm picks by a pattern',
+    {
+      ...npm({ test: 'pnpm run /^test:/', 'test:a': 'mocha dist/a.js', build: 'tsc' }),
+      'pnpm-lock.yaml': '',
+    },
+    ['pnpm run build', 'pnpm test'],
+  ],
   ['a build that tests do not use', npm({ test: 'mocha', build: 'tsc' }), ['npm test']],
   ['packages that import what a sibling builds', monorepo({ build: 'tsc -b' }), ['npm run build', everyTest]],
   [
