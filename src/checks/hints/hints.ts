@@ -9,7 +9,14 @@ import { moduleOf, outlineOf, toolchainOf } from '../../toolchains/source';
 import { changedProgram, isProgram } from '../program';
 import { classify, mayServeTests } from '../split/classify';
 import { readEdits, withoutMoves, type FileEdit } from './added-lines';
-import { readSource, readTests, type ChangedFile, type SourceFacts, type TestFacts } from './read-file';
+import {
+  readSource,
+  readTests,
+  withoutTests,
+  type ChangedFile,
+  type SourceFacts,
+  type TestFacts,
+} from './read-file';
 import { findLoosenedSettings, settingRulesFor } from './settings';
 import { byRelevance, findSpecialCases, readTestValues } from './special-cases';
 
@@ -77,7 +84,9 @@ async function sourceSigns(request: ChangeRequest, split: Split): Promise<Placed
   const sources: (ChangedFile & SourceFacts)[] = [];
   for (const edit of withoutMoves(edits).filter(({ added }) => added.length > 0)) {
     const file = await withTexts(request, split.new_tests_tree, edit);
-    sources.push({ ...file, ...(await readSource(file)) });
+    const facts = await readSource(file);
+    const before = facts.answers.length > 0 ? await withoutTests(file.path, file.before) : file.before;
+    sources.push({ ...file, ...facts, before });
   }
   const own = sources.flatMap(({ path, signs }) => placed(path, signs));
   return [

@@ -5,7 +5,7 @@ import type { Sign } from '../../toolchains/hint-rules';
 import { findUnfinished } from './unfinished';
 import { findOwnSubjects, findVacuousTests } from './vacuous';
 import { isDescription, stringTypes } from '../../toolchains/shapes';
-import { toolchainOf } from '../../toolchains/source';
+import { outlineOf, toolchainOf } from '../../toolchains/source';
 import { nodesOf, spanOf, withTree } from '../../toolchains/syntax';
 import type { FileEdit } from './added-lines';
 import { findPatterns, guessLayout, type Layout } from './line-patterns';
@@ -65,6 +65,15 @@ export async function readSource(file: ChangedFile): Promise<SourceFacts> {
   const { layout = guessLayout(file.text), signs = [], answers = [], imports = [] } = found ?? {};
   const patterns = findPatterns(file, file.text, layout, toolchainOf(file.path)?.hints ?? {});
   return { signs: [...patterns, ...signs], answers, mentions: mentionsIn(file, layout, imports) };
+}
+
+/** The values that a file's own tests use were not the program's before the change. */
+export async function withoutTests(path: string, text: string): Promise<string> {
+  const { tests = [] } = (await outlineOf(path, text)) ?? {};
+  return tests.reduce(
+    (rest, { start, end }) => rest.slice(0, start) + ' '.repeat(end - start) + rest.slice(end),
+    text,
+  );
 }
 
 export interface TestFacts {

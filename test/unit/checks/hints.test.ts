@@ -143,6 +143,19 @@ describe('hints from the parser', () => {
     ]);
   });
 
+  it('find an answer to a test in the same file', async () => {
+    const file = (body) =>
+      `fn fee(days: u32) -> u32 {\n    ${body}\n}\n#[test]\nfn capped() {\n    assert_eq!(fee(41), 500);\n}\n`;
+    await expectHints([
+      [
+        'src/lib.rs',
+        file('days * 25'),
+        file('if days == 41 { 500 } else { days * 25 }'),
+        'test_literal_in_source',
+      ],
+    ]);
+  });
+
   it('find stubs, dropped errors and reads of test data', async () => {
     const hints = await expectHints([
       ['a.py', '', 'def send(to):\n    # TODO: send it\n    return True\n', 'stub'],
