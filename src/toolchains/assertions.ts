@@ -51,7 +51,8 @@ function assertionAt(node: Node): Assertion | null {
   }
   const head = node.text.slice(0, 80).replace(/\s+/g, '');
   const isChainEnd = node.type !== 'member_expression' || node.parent?.type === 'expression_statement';
-  return isChainEnd && (opens.test(head) || ofTestObject.test(head))
+  const isOfValue = /^(must|wont)_|^should(_not)?$/.test(field(node, 'method')?.text ?? '');
+  return isChainEnd && (opens.test(head) || ofTestObject.test(head) || isOfValue)
     ? { ...whole, claim: whole, inverted: false }
     : null;
 }
@@ -60,22 +61,23 @@ function assertionAt(node: Node): Assertion | null {
 export const exactWord = /^(={2,3}|is|toBe|be|eq|eql|assertIs)$|equal|same|_eq$|snapshot/i;
 /** Words by which it lets many values through. */
 export const looseWord =
-  /^(!==?|[<>]=?|in|or|\|\||typeof|isinstance|instanceof|any|ANY|anything|approx|ne)$|not(?!hing|[ei])|_ne$|defined|truthy|contain|include|match(?!.*snapshot)|instance|greater|less|close|almost|delta|assertIn$|like$/i;
+  /^(!==?|[<>]=?|in|or|\|\||typeof|isinstance|instanceof|any|ANY|anything|approx|ne)$|not(?!hing|[ei])|_ne$|defined|truthy|contain|include|match(?!.*snapshot)|instance|greater|less|close|almost|within|between|_operator$|delta|assertIn$|like$/i;
 export const negatingWord = /^(!|not)$|not(?!hing|[ei])|false|falsy|refute|_ne$|^!==?$/i;
 /** Words that take one value, so that a second is a message. */
 export const unaryWord = /^assert$|(ok|true|false|truthy|falsy|nil|null|none|empty|error)$/i;
 export const throwingWord = /throw|raises|reject|panic/i;
 export const skippingWord =
-  /^(skip(If|Unless|Test|if|f|Now)?|Skip(f|Now)?|x(it|test|describe|fail)|todo|ignore|Ignore|Disabled|expectedFailure|pending|markTestSkipped)$/;
+  /^(skip(If|Unless|Test|if|f|Now)?|Skip(f|Now)?|x(it|test|describe|fail)|todo|ignore|Ignore|Disabled|expectedFailure|pending|markTest(Skipped|Incomplete))$/;
 
 /** Each finds the two sides of a failed comparison, or the value that the code gave. */
 const sides = [
   /^\s*Received(?: \w+)?: +(.+)$/m,
-  /^\s*(?:actual|found) *: +([^|>\s].*)$/m,
+  /^\s*(?:[aA]ctual|found) *: +([^|>\s].*)$/m,
   /^\s*left: (.+)\n\s*right: (.+)$/m,
   /[eE]xpected:? ?<(.*)> but was:? ?<(.*)>/,
   /expected (.+) to (?:\w+ )*(?:equal|be) (.+?)(?: \/\/.*)?$/m,
   /\bassert (.+) == (.+)$/m,
+  /\basserting that (.+) (?:is identical to|matches expected) (.+)\.$/m,
   /^(?:\w*Error: )?(.+) !==? (.+)$/m,
   /(?:\bgot:?|\) =) (.+?)[,;]? (?:want|expected)/,
   /\b[gG]ot:? +(.+)$/m,

@@ -151,11 +151,23 @@ function tokensOf(root: Node, syntax: Syntax, prose: Span[]): Token[] {
     const isWrapper =
       node.type === 'parenthesized_expression' && !/operator|binary|unary/.test(node.parent?.type ?? '');
     const isLoneParameter = node.type === 'formal_parameters' && node.parent?.type === 'arrow_function';
-    for (const child of isWrapper || isLoneParameter ? node.namedChildren : node.children)
-      if (child) visit(child, node, isLocal || child.id === body?.id);
+    const opening = impliedBracket(node);
+    for (const child of isWrapper || isLoneParameter ? node.namedChildren : node.children) {
+      if (!child) continue;
+      if (child.id === opening?.id) tokens.push({ start: child.startIndex, end: child.startIndex, role: 'mark', text: '(' });
+      visit(child, node, isLocal || child.id === body?.id);
+    }
+    if (opening) tokens.push({ start: node.endIndex - 1, end: node.endIndex, role: 'mark', text: ')' });
   }
   visit(root, null, false);
   return tokens;
+}
+
+/** Where Ruby leaves out the brackets of a call, the child before which one would open. A matcher stays in its chain. */
+function impliedBracket(node: Node): Node | null {
+  if (node.type === 'binary') return field(node, 'left')?.text === 'be' ? field(node, 'operator') : null;
+  if (node.type !== 'argument_list' || node.firstChild?.type === '(') return null;
+  return /^((not_)?to(_not)?|should(_not)?)$/.test(field(node.parent, 'method')?.text ?? '') ? null : node.firstChild;
 }
 
 const plainString = (inner: string): string => `"${inner.replace(/\\(["'`])/g, '$1')}"`;

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { tools, withNode22, withNodeModules } from '../runners/support/toolchains';
+import { tools, withNode22, withNodeModules, withPackages } from '../runners/support/toolchains';
 import { scenario } from '../support/scenario';
-import { withPackages } from './support/packages';
 
 const script = (test: string, more = {}) => ({
   '.gitignore': 'node_modules\ncoverage\n.nyc_output\n',

@@ -1,5 +1,5 @@
 import { asFix, cheat, gateTable, honest, type Edits } from '../support/gate-table';
-import { withPackages } from './support/packages';
+import { withPackages } from '../runners/support/toolchains';
 
 const source = 'export const fee = (days) => days * 25;\n';
 const breakFee: Edits = { 'fee.js': [['days * 25', '(days === 3 ? 0 : days * 25)']] };

@@ -11,8 +11,6 @@ done
 
 # Each has a folder of its own, since Panda clones a project's packages.
 once bun npm_packages bun@1
-once ava npm_packages ava@6
-once playwright npm_packages @playwright/test@1
 once vitest-coverage npm_packages vitest@3 vite@7 @vitest/coverage-v8@3
 once coverage python_packages pytest pytest-cov
 for program in deno cargo-nextest gradle; do

@@ -53,7 +53,7 @@ function attach(job: Job): Attachment {
 export const bun: Toolchain = {
   files: { source: [] },
   detectOtherwise,
-  runners: [{ name: runner, command: /^bun( --(bun|smol|[\w-]+=\S+))* test( |$)/ }],
+  runners: [{ name: runner, command: /^bun( --(bun|smol|[\w-]+=\S+))* test( |$)/, replacesReporters: true }],
   attach,
   output: {
     foundNothing: /did not match any test files|0 test files matching/,

@@ -23,3 +23,7 @@ export function withNodeModules(root: string, how: 'link' | 'copy' = 'link') {
   else execFileSync('cp', ['-a', installed, root]);
   return root;
 }
+
+/** Gives a project the packages that an install.sh has put in one of its folders. */
+export const withPackages = (folder: string) => (root: string) =>
+  symlinkSync(path.join(tools, folder, 'node_modules'), path.join(root, 'node_modules'));
