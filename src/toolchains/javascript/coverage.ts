@@ -143,12 +143,13 @@ export const coverage: Coverage = {
         enclosing(node, ['ambient_declaration']) === null && node.firstChild?.type !== 'internal_module',
     ),
   attach(files, folder, { root }) {
-    const program = path.join(folder, 'lines.cjs');
+    // Node's own coverage would count these against the project's floor anywhere else.
+    const program = path.join(folder, 'node_modules/lines.cjs');
     return {
       files: {
         [program]: recorder,
         [path.join(folder, 'settings.json')]: JSON.stringify(settingsFor(files, root)),
-        'lines.cjs': `require(${JSON.stringify(program)});\n`,
+        'node_modules/lines.cjs': `require(${JSON.stringify(program)});\n`,
       },
     };
   },

@@ -24,8 +24,9 @@ const { stringify } = JSON;
 // eslint-disable-next-line @typescript-eslint/unbound-method -- It is called on a session below.
 const { post } = inspector.Session.prototype;
 
-const settings = JSON.parse(readFileSync(path.join(__dirname, 'settings.json'), 'utf8')) as Settings;
-const name = path.join(__dirname, [process.pid, threadId, Date.now()].join('-'));
+const recordsFolder = path.dirname(__dirname);
+const settings = JSON.parse(readFileSync(path.join(recordsFolder, 'settings.json'), 'utf8')) as Settings;
+const name = path.join(recordsFolder, [process.pid, threadId, Date.now()].join('-'));
 const theirFolder = process.env.NODE_V8_COVERAGE && path.resolve(process.env.NODE_V8_COVERAGE);
 const entry = process.argv[1] ?? '';
 const session = new inspector.Session();
@@ -190,7 +191,7 @@ function followChildren(): void {
   const given = process.env.NODE_OPTIONS ?? '';
   if (!given.includes(option)) process.env.NODE_OPTIONS = `${given} ${option}`.trim();
   const starts = (command: string, environment: string): void => {
-    const isFollowed = environment.includes(path.basename(path.dirname(__dirname)));
+    const isFollowed = environment.includes(path.basename(path.dirname(recordsFolder)));
     if (
       /\b(bunx?|deno)\b/.test(command) ||
       (!isFollowed && /\b(node|np[mx]|tsx)\b|\.[cm]?[jt]s\b/.test(command))

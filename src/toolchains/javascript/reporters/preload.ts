@@ -62,7 +62,7 @@ function watchModules(): void {
 }
 
 // Written only for a run whose changed lines are measured.
-const lines = path.join(hooks, 'lines.cjs');
+const lines = path.join(__dirname, 'lines.cjs');
 if (existsSync(lines)) Module.createRequire(lines)(lines);
 
 // A step that claims the report makes this process inactive, which ends the search.

@@ -61,7 +61,7 @@ def watch_lines():
     except OSError:
         return
     with open(file, encoding="utf-8") as source:
-        exec(compile(source.read(), file, "exec"), {"__name__": "panda_lines", "__file__": file})
+        exec(compile(source.read(), "<panda>", "exec"), {"__name__": "panda_lines", "__file__": file})
 
 
 if sys.version_info >= (3, 6):
