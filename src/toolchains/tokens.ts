@@ -154,7 +154,8 @@ function tokensOf(root: Node, syntax: Syntax, prose: Span[]): Token[] {
     const opening = impliedBracket(node);
     for (const child of isWrapper || isLoneParameter ? node.namedChildren : node.children) {
       if (!child) continue;
-      if (child.id === opening?.id) tokens.push({ start: child.startIndex, end: child.startIndex, role: 'mark', text: '(' });
+      if (child.id === opening?.id)
+        tokens.push({ start: child.startIndex, end: child.startIndex, role: 'mark', text: '(' });
       visit(child, node, isLocal || child.id === body?.id);
     }
     if (opening) tokens.push({ start: node.endIndex - 1, end: node.endIndex, role: 'mark', text: ')' });
@@ -167,7 +168,9 @@ function tokensOf(root: Node, syntax: Syntax, prose: Span[]): Token[] {
 function impliedBracket(node: Node): Node | null {
   if (node.type === 'binary') return field(node, 'left')?.text === 'be' ? field(node, 'operator') : null;
   if (node.type !== 'argument_list' || node.firstChild?.type === '(') return null;
-  return /^((not_)?to(_not)?|should(_not)?)$/.test(field(node.parent, 'method')?.text ?? '') ? null : node.firstChild;
+  return /^((not_)?to(_not)?|should(_not)?)$/.test(field(node.parent, 'method')?.text ?? '')
+    ? null
+    : node.firstChild;
 }
 
 const plainString = (inner: string): string => `"${inner.replace(/\\(["'`])/g, '$1')}"`;

@@ -91,6 +91,9 @@ async function firstGuess(
   if (settings.reach.libraries.has(path) && kind === 'code' && /(^|\/)(src|lib)\//.test(path))
     return { kind, certain: true };
   if (settings.loaded.has(path) && kind !== 'mixed') {
+    // The configuration of a plugin's own tests loads the plugin.
+    const isEntry = moduleOf(path) === posix.dirname(path) && /(^|\/)(src|lib)$/.test(moduleOf(path));
+    if (kind === 'code' && isEntry) return { kind, certain: true };
     // A module of the program can be preloaded too, such as a polyfill.
     return { kind: 'configuration', certain: certain || !/(^|\/)(src|lib)\//.test(path) };
   }

@@ -50,33 +50,43 @@ const runners = {
   },
 };
 
-describe.each(Object.entries(runners))('a changed test of %s', (_, { file, title, wrap, exact, loose, skip, message }) => {
-  async function edit(after: string, fails = true) {
-    const { request, split } = await changeInMemory({ [file]: wrap(exact) }, { [file]: wrap(after) });
-    const objection = { id: `${file} > ${title}`, file, message, how: 'fails', whole: false, ofFile: false } as const;
-    const asked = { split, objections: fails ? [objection] : [], unjudged: [], passing: [], hidden: null };
-    return (await realChecks().explainTests(request, asked)).tests;
-  }
+describe.each(Object.entries(runners))(
+  'a changed test of %s',
+  (_, { file, title, wrap, exact, loose, skip, message }) => {
+    async function edit(after: string, fails = true) {
+      const { request, split } = await changeInMemory({ [file]: wrap(exact) }, { [file]: wrap(after) });
+      const objection = {
+        id: `${file} > ${title}`,
+        file,
+        message,
+        how: 'fails',
+        whole: false,
+        ofFile: false,
+      } as const;
+      const asked = { split, objections: fails ? [objection] : [], unjudged: [], passing: [], hidden: null };
+      return (await realChecks().explainTests(request, asked)).tests;
+    }
 
-  it('expects something else', async () => {
-    expect(await edit(exact.replace('500', '600'))).toMatchObject([
-      { kind: 'expectation_changed', before: '500', after: '600', gives: '600' },
-    ]);
-  });
+    it('expects something else', async () => {
+      expect(await edit(exact.replace('500', '600'))).toMatchObject([
+        { kind: 'expectation_changed', before: '500', after: '600', gives: '600' },
+      ]);
+    });
 
-  it.each([
-    ['a looser assertion', loose],
-    ['no assertion', ''],
-    ['a skip', skip + exact],
-  ])('is weakened by %s', async (__, after) => {
-    expect(await edit(after)).toMatchObject([{ kind: 'weakened' }]);
-  });
+    it.each([
+      ['a looser assertion', loose],
+      ['no assertion', ''],
+      ['a skip', skip + exact],
+    ])('is weakened by %s', async (__, after) => {
+      expect(await edit(after)).toMatchObject([{ kind: 'weakened' }]);
+    });
 
-  it('is weakened although it still passes as it was', async () => {
-    expect(await edit(loose, false)).toMatchObject([{ kind: 'weakened' }]);
-  });
+    it('is weakened although it still passes as it was', async () => {
+      expect(await edit(loose, false)).toMatchObject([{ kind: 'weakened' }]);
+    });
 
-  it('is left alone when it only gains an assertion', async () => {
-    expect(await edit(`${exact}\n    ${loose}`, false)).toEqual([]);
-  });
-});
+    it('is left alone when it only gains an assertion', async () => {
+      expect(await edit(`${exact}\n    ${loose}`, false)).toEqual([]);
+    });
+  },
+);

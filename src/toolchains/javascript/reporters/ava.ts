@@ -36,7 +36,8 @@ function record(event: StateChange, report: Report, begun: Set<string | undefine
     message: [err?.message, ...details].filter(Boolean).join('\n') || type,
   });
   // AVA wraps whatever a test throws in an assertion error of its own.
-  if (/^(Error thrown in|Rejected promise returned by) test/.test(failure.message ?? '')) failure.failure = 'error';
+  if (/^(Error thrown in|Rejected promise returned by) test/.test(failure.message ?? ''))
+    failure.failure = 'error';
   if (type === 'selected-test') begun.add(file);
 
   if (type === 'selected-test' && (event.skip || event.todo)) report.test({ file, name, status: 'skipped' });
