@@ -1,4 +1,5 @@
 import type { Objection } from '../../core/gate/changed-tests';
+import type { TestCase } from '../../core/gate/check-run';
 import { isInside } from '../../toolchains/divider';
 import { wordsOf } from '../../toolchains/tokens';
 import { locate } from './locate';
@@ -15,6 +16,7 @@ const isEdited = ({ before, after }: TestPair): boolean =>
 export function assign(
   objections: Objection[],
   pairs: TestPair[],
+  passing: TestCase[],
 ): [Map<TestPair, Objection[]>, Objection[]] {
   const byUnit = new Map(
     pairs.flatMap((pair) => [pair.original, pair.before].map((unit) => [unit, pair] as const)),
@@ -23,7 +25,16 @@ export function assign(
   const placed = new Map(
     objections.map((objection) => [objection, objection.whole ? null : locate(objection, units)]),
   );
+  const passes = new Set(passing.map(({ id }) => id));
+  // A failing test can take its whole process down. The untouched tests after it were cut off by that.
+  const isCutOff = (objection: Objection): boolean => {
+    const unit = placed.get(objection);
+    const pair = unit && byUnit.get(unit);
+    return objection.how === 'vanished' && passes.has(objection.id) && (pair ? !isEdited(pair) : !unit);
+  };
+  const cutOff = objections.some(({ how }) => how === 'fails') ? objections.filter(isCutOff) : [];
   const loose = objections.filter((objection) => {
+    if (cutOff.includes(objection)) return false;
     const unit = placed.get(objection);
     const pair = unit && byUnit.get(unit);
     // A group fails with any test in it, and a file that does not load may have any of its edits for the cause.
@@ -42,7 +53,9 @@ export function assign(
     for (const target of new Set(targets)) about.set(target, [...(about.get(target) ?? []), objection]);
     return targets.length === 0;
   });
-  return [about, loose];
+  const causes = [...about.values()].filter((each) => each.some(({ how }) => how === 'fails'));
+  for (const each of causes) each.push(...cutOff.map((objection) => ({ ...objection, whole: true })));
+  return [about, causes.length > 0 ? loose : [...loose, ...cutOff]];
 }
 
 function isSuspect(pair: TestPair, pairs: TestPair[]): boolean {

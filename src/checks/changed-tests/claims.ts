@@ -15,6 +15,8 @@ export interface Claim extends Assertion {
   /** Equal for assertions that differ only in layout. */
   key: string;
   words: string[];
+  /** The library's own names in it, such as `equal`. */
+  verbs: Token[];
   operands: Token[][];
   /** Which of the operands the others are held against. */
   expected: Token[] | null;
@@ -37,11 +39,13 @@ export function claimOf(file: File, assertion: Assertion): Claim {
   const tokens = tokensIn(file, assertion.claim);
   const isCall = assertion.claim.start === assertion.start;
   const [words, operands]: [string[], Token[][]] = [[], [[]]];
+  const verbs: Token[] = [];
   let depth = isCall ? 0 : 1;
   for (const token of tokens) {
     const { text, role } = token;
     if (role === 'mark' && /^[)\]}]$/.test(text)) depth--;
     const isWord = depth === 0 ? role === 'name' : depth === 1 && role === 'mark' && comparison.test(text);
+    if (isWord && depth === 0) verbs.push(token);
     if (isWord) words.push(...(assertion.inverted ? (opposites[text] ?? text) : text).split(' '));
     if (isWord || depth === 0 || (depth === 1 && text === ',')) operands.push([]);
     else operands.at(-1)?.push(token);
@@ -68,6 +72,7 @@ export function claimOf(file: File, assertion: Assertion): Claim {
     file,
     key: wordsOf(tokens.filter((token) => !said.includes(token))),
     words,
+    verbs,
     operands: given,
     expected,
     message: [...said, ...tokensIn(file, { start: assertion.claim.end, end: assertion.end })],

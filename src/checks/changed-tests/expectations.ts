@@ -46,7 +46,7 @@ export const isRow = (tokens: Token[]): boolean =>
     ({ role, text }, at) => /^:?=$/.test(text) || (role === 'name' && tokens[at + 1]?.text === '('),
   );
 
-/** A value outside any assertion is an expected one if it is called so, or if the old test's failure shows both. */
+/** A value outside any assertion is an expected one if it is called so, if an assertion compares with it, or if the old test's failure shows both. */
 export function changedDatum(edit: Edit, old: Side, now: Side, failure: string): Changed | null {
   const { removed, added, at } = edit;
   const [was, is] = [textOf(old.file, spanning(removed)), textOf(now.file, spanning(added))];
@@ -59,11 +59,9 @@ export function changedDatum(edit: Edit, old: Side, now: Side, failure: string):
       ).test(failure)
     );
   };
-  if (
-    !ownersOf(old.tokens, at[0]).some((name) => saysExpected.test(name)) &&
-    !(isOfValues(edit) && isShown(was) && isShown(is))
-  )
-    return null;
+  const compared = new Set(old.claims.flatMap(({ expected }) => (expected?.at(-1)?.role === 'name' ? [expected.at(-1)?.text] : [])));
+  const isExpected = ownersOf(old.tokens, at[0]).some((name) => saysExpected.test(name) || (compared.has(name) && isOfValues(edit)));
+  if (!isExpected && !(isOfValues(edit) && isShown(was) && isShown(is))) return null;
   const [left, right] = [old.tokens[at[0]], now.tokens[at[1]]];
   if (!left || !right) return null;
   const isWhole = removed.length > 0 && added.length > 0;

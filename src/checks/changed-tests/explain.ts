@@ -14,7 +14,7 @@ import { fileRow, looseRow, rowsOf, type Row, type Scene } from './rows';
 export async function explainTests(request: ChangeRequest, disputed: Disputed): Promise<Explanation> {
   const scene = await sceneOf(request, disputed);
   const { pairs, objections } = scene;
-  const [about, loose] = assign(objections, pairs);
+  const [about, loose] = assign(objections, pairs, scene.passing);
   const rows: Row[] = [];
   const repeated: Explanation['repeated'] = [];
   for (const pair of pairs) {

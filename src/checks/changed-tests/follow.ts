@@ -5,6 +5,7 @@ import type { ChangeRequest } from '../../ports/checks';
 import type { Override } from '../../ports/workspace';
 import { isInside, replaceSpans, type Replacement } from '../../toolchains/divider';
 import { namesIn, type Token } from '../../toolchains/tokens';
+import { claimOf } from './claims';
 import { editsBetween, replacementsIn } from './edits';
 import { fileIn, pairFiles, type File } from './files';
 import { followImports } from './follow-imports';
@@ -73,12 +74,14 @@ function usable(renames: Rename[], original: File, before: File, after: File): R
 function followNames(before: File, after: File, renames: Rename[]): Replacement[] {
   if (renames.length === 0) return [];
   const replaced = new Map(replacementsIn(editsBetween(before.tokens, after.tokens)));
-  return renames.flatMap(({ from, to, ofParameter }): Replacement[] => {
+  const verbs = new Set(before.assertions.flatMap((assertion) => claimOf(before, assertion).verbs));
+  const replacements = renames.flatMap(({ from, to, ofParameter }): Replacement[] => {
     // Everywhere, since a check that is left on the dead name could pass whatever the code does.
     const tokens = before.tokens.filter(
       (token) =>
         token.role === 'name' &&
         token.text === from &&
+        !verbs.has(token) &&
         (ofParameter ? token.labels === 'argument' : token.labels !== 'entry'),
     );
     const targets = before.tokens.filter(
@@ -96,4 +99,5 @@ function followNames(before: File, after: File, renames: Rename[]): Replacement[
     );
     return [...tokens, ...(ofParameter ? [] : inText)].map(({ start, end }) => ({ start, end, text: to }));
   });
+  return [...new Map(replacements.map((each) => [each.start, each])).values()];
 }

@@ -60,7 +60,7 @@ export async function readSourceNames(request: ChangeRequest, paths: string[]): 
   });
   const renamed = new Set(renames.map(({ from }) => from));
   return {
-    renames: [...new Map(renames.map((rename) => [`${rename.from} ${rename.to}`, rename])).values()],
+    renames: [...new Map(renames.map((rename) => [JSON.stringify(rename), rename])).values()],
     moves,
     gone: new Set(
       sides.flatMap(({ lost }) => lost).filter((name) => !renamed.has(name) && homesOf(name).length === 0),

@@ -48,7 +48,20 @@ export interface Objection extends Pick<TestCase, 'id' | 'file' | 'line' | 'mess
   ofFile: boolean;
 }
 
-const code = (text: string): string => `\`${clipped(text, 100)}\``;
+const longestShown = 100;
+const code = (text: string): string => `\`${clipped(text.replace(/^`|`$/g, '"'), longestShown)}\``;
+
+type Values = Pick<ChangedTest, 'before' | 'after' | 'gives'>;
+
+/** Long values begin a little before the place where they differ, and are cut. */
+export function nearDifference({ before, after, gives }: Values): Values {
+  let shared = 0;
+  while (before && after && shared < before.length && before[shared] === after[shared]) shared++;
+  const skipped = shared > longestShown * 0.6 ? (before ?? '').slice(0, shared - 20) : '';
+  const near = (text: string | null): string | null =>
+    text && clipped(skipped && text.slice(1).startsWith(skipped.slice(1)) ? `…${text.slice(skipped.length)}` : text, 3 * longestShown);
+  return { before: near(before), after: near(after), gives: near(gives) };
+}
 
 type Edit = Pick<ChangedTest, 'before' | 'after'>;
 

@@ -1,11 +1,11 @@
-import type { ChangedTest } from '../../core/gate/changed-tests';
+import { nearDifference, type ChangedTest } from '../../core/gate/changed-tests';
 import { findRun } from '../../core/gate/runs';
 import { executed, outcomes, passed } from '../../core/gate/test-results';
 import type { StepOf } from '../../core/run/step';
 import { clipped } from '../../core/wording';
 import type { StepContext } from '../../ports/step-context';
 
-const longestValue = 300;
+const longestName = 300;
 const longestDiff = 3000;
 /** A journal stays small even when thousands of tests change. */
 const mostDiffs = 200;
@@ -37,7 +37,7 @@ export async function explainTests(
   const quote = await checks.quoterOf(change, tests.length > 0 ? split.setup_paths : [], (text) =>
     context.redact(text),
   );
-  const safe = async (text: string, limit = longestValue): Promise<string> =>
+  const safe = async (text: string, limit = longestName): Promise<string> =>
     clipped(await quote(text), limit);
   const saved: ChangedTest[] = [];
   for (const test of tests) {
@@ -45,9 +45,11 @@ export async function explainTests(
       ...test,
       id: test.results.includes(test.id) ? test.id : await context.redact(test.id),
       name: await safe(test.name),
-      before: test.before && (await safe(test.before)),
-      after: test.after && (await safe(test.after)),
-      gives: test.gives && (await safe(test.gives)),
+      ...nearDifference({
+        before: test.before && (await quote(test.before)),
+        after: test.after && (await quote(test.after)),
+        gives: test.gives && (await quote(test.gives)),
+      }),
       diff: saved.length < mostDiffs ? await safe(test.diff, longestDiff) : '',
     });
   }

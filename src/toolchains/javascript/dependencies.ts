@@ -84,7 +84,8 @@ export const dependencies: Dependencies = {
 
   async installedCopy(file, project, { root, installed }) {
     const home = foldersUpFrom(file).find((folder) => project.has(posix.join(folder, 'package.json')));
-    if (home === undefined) return null;
+    // Declarations are never run, from here or from a copy.
+    if (home === undefined || /\.d\.[cm]?ts$/.test(file)) return null;
     const { name } = parseManifest(await project.read(posix.join(home, 'package.json')));
     if (typeof name !== 'string') return null;
     for (const folder of installed.filter((each) => each.endsWith('node_modules'))) {

@@ -27,6 +27,9 @@ const loaders = (root: Node): Node[] =>
     ),
   );
 
+/** A benchmark's `suite` has these methods, and no runner's does. */
+const ofBenchmarks = /^(add|on|run)$/;
+
 const testLibraries = /^(node:test|vitest|@jest\/globals|chai|tape|ava|@testing-library\/[\w-]+)$/;
 
 const calls = (root: Node, name: string): boolean =>
@@ -54,7 +57,7 @@ export const syntax: Syntax = {
     nodesOf(root, 'call_expression').flatMap((node) => {
       const [first = '', second] = calleeOf(node);
       const opens =
-        /^[xf]?(describe|suite|context|test|it|specify|tape)$/.test(first) ||
+        (/^[xf]?(describe|suite|context|test|it|specify|tape)$/.test(first) && !ofBenchmarks.test(second ?? '')) ||
         (second === 'test' && /^(t|st|tap|Deno|QUnit)$/.test(first));
       const [title, ...rest] = opens ? childrenOf(field(node, 'arguments')) : [];
       const callback = rest.findLast(({ type }) => callbacks.includes(type));

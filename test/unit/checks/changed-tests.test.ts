@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { outlineOf } from '../../../src/toolchains/source';
 import { realChecks } from '../../support/checks';
 import { changeInMemory } from '../../support/memory-trees';
 
@@ -120,6 +121,21 @@ describe('a test that fails as it was', () => {
       { kind: 'expectation_changed', before: '500', after: '600', gives: '600' },
     ]);
     expect(await row('(20, 500)')).toMatchObject([{ kind: 'rewritten' }]);
+  });
+
+  it('takes a constant that an assertion compares with for an expected value', async () => {
+    const top = ['const usage = "a"\n', 'const usage = "b"\n'];
+    expect(await edit('go', goIf('got != usage'), goIf('got != usage'), { top })).toMatchObject([{ kind: 'expectation_changed', before: '"a"' }]);
+  });
+
+  it('stands for the untouched tests that its crash cut off', async () => {
+    const [file, wrap] = languages.go;
+    const later = { id: 'fee > TestLater', file };
+    const text = (due) => `${wrap(goIf(`got != ${due}`))}func TestLater(t *testing.T) {}\n`;
+    const objections = [{ id: 'fee > TestCheck', file }, { ...later, how: 'vanished' }];
+    expect((await explain({ [file]: text(5) }, { [file]: text(6) }, objections, [later])).tests).toMatchObject([
+      { id: 'fee > TestCheck', results: ['fee > TestCheck', later.id] },
+    ]);
   });
 
   it('shows the line of a snapshot or a golden file that changed for it', async () => {
@@ -259,6 +275,11 @@ describe('the tests of the base are run', () => {
     const twice = `${test}test('none', () => assert.equal(fees.lateFee, undefined));\n`;
     const edits = { 'src/fee.js': to(source), 'test/fee.test.js': twice.replace(test, to(test)) };
     expect(await asRun(edits, { ...files, 'test/fee.test.js': twice })).toBe(to(twice));
+  });
+
+  it("with the rename kept out of the assertion library's own names", async () => {
+    const named = (name) => ({ 'src/fee.js': to(source, name), 'test/fee.test.js': to(test, name) });
+    expect(await asRun(named('isEqual'), named('equal'))).toBe(to(test, 'isEqual'));
   });
 
   it('as they were if a key of the output, or a constant with its value, changed', async () => {
@@ -416,4 +437,9 @@ it('shows no piece of a secret that only its whole file gives away', async () =>
     text.replace(/BEGIN[^]*END/, 'X'),
   );
   expect(await quote('-abc\n+xyz\n plain')).toBe('-[REDACTED]\n+[REDACTED]\n plain');
+});
+
+it("takes a benchmark's suite for no test", async () => {
+  const text = "var suite = new Suite();\nsuite.on('cycle', function () {});\n";
+  expect((await outlineOf('benchmark/parse.js', text))?.tests).toEqual([]);
 });
