@@ -151,3 +151,10 @@ export function isReversed(old: Claim, now: Claim): boolean {
     !isLooser(old, now)
   );
 }
+
+/** The same call was expected to fail in the one, and to give a value in the other. */
+export function tradesError(failing: Claim, giving: Claim): boolean {
+  const throws = ({ words }: Claim): boolean => words.some((word) => throwingWord.test(word));
+  const call = giving.operands.find((operand) => operand !== giving.expected) ?? [];
+  return throws(failing) && !throws(giving) && call.length > 1 && failing.key.includes(wordsOf(call));
+}

@@ -7,7 +7,8 @@ import { isLooser, type Claim } from './claims';
 import { bestPairs, editsBetween, likeness, type Edit } from './edits';
 import { changedDatum, changedExpectation, isOfValues, isRow } from './expectations';
 import { lineOf, quoted, sideOf, type Side } from './side';
-import { type Unit } from './units';
+import { changedRows, rowsIn, type TableRow } from './tables';
+import type { Unit } from './units';
 
 export interface Difference {
   /** `extended`: it checks all that it did, and more. */
@@ -65,7 +66,8 @@ export function compareTests(before: Unit, after: Unit, failure = ''): Differenc
   );
   const dropped = lost.find((claim) => !successors.has(claim));
   // A call that is new may be a helper that asserts in its place.
-  if (dropped && !isReplaced && !addsCode) return found('weakened', quoted(dropped), null);
+  const endsExemption = edits.some(({ removed }) => removed.some(({ text }) => text === 'continue'));
+  if (dropped && !isReplaced && !addsCode && !endsExemption) return found('weakened', quoted(dropped), null);
   const guard = guardIn(edits, old, now);
   if (guard) return found('weakened', null, lineOf(now.file, guard.start), guard.start);
 
@@ -88,10 +90,18 @@ export function compareTests(before: Unit, after: Unit, failure = ''): Differenc
     .filter(({ removed }) => removed.length > 0 || lost.length === 0)
     .map((edit) => changedDatum(edit, old, now, failure));
   const changes = [...inClaims, ...inData];
-  const told = changes.filter((change) => change !== null);
+  const told = [...changes.filter((change) => change !== null), ...changedRows(old, now)];
   const first = told.find(({ was }) => failure.includes(was.replace(/^["'`]|["'`]$/g, ''))) ?? told[0];
-  const isTable = inClaims.length === 0 && outside.every(isOfValues);
-  if (first && !dropped && (told.length === changes.length || isTable))
+  // Cases may come and go beside a changed expectation, as long as the test's code stays.
+  const [oldRows, newRows] = [rowsIn(old), rowsIn(now)];
+  const isData = (tokens: Token[], rows: TableRow[]): boolean =>
+    tokens.every((token) => token.role === 'mark' || rows.some((row) => isInside(token, row)));
+  const keepsCode =
+    !inClaims.includes(null) &&
+    outside.every(
+      (edit) => isOfValues(edit) || (isData(edit.removed, oldRows) && isData(edit.added, newRows)),
+    );
+  if (first && !dropped && (!changes.includes(null) || keepsCode))
     return found('expectation_changed', first.was, first.is, first.at);
 
   const edit =

@@ -63,7 +63,10 @@ export function causeAmong(
     return {
       edit,
       score: isOthers ? 0 : score + 0.1,
-      isExpectation: holdsExpected.test(path) || (removed.length + added.length > 0 && [removed, added].every((lines) => lines.length === 0 || isShown(lines))),
+      isExpectation:
+        holdsExpected.test(path) ||
+        (removed.length + added.length > 0 &&
+          [removed, added].every((lines) => lines.length === 0 || isShown(lines))),
     };
   });
   const [best] = scored.sort((a, b) => b.score - a.score);

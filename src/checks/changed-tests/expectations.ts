@@ -1,24 +1,27 @@
 // Tells an edit to what a test expects from any other edit.
 import { wordsOf, type Token } from '../../toolchains/tokens';
-import { isReversed, saysExpected, type Claim } from './claims';
+import { isReversed, saysExpected, tradesError, type Claim } from './claims';
 import { editsBetween, type Edit } from './edits';
 import { lineOf, quoted, spanning, textOf, type Side } from './side';
 
-interface Changed {
+export interface Changed {
   was: string;
   is: string;
   at: number;
 }
 
 export function changedExpectation(old: Claim, now: Claim): Changed | null {
-  if (isReversed(old, now)) return { was: quoted(old), is: quoted(now), at: now.start };
+  if (isReversed(old, now) || tradesError(old, now) || tradesError(now, old))
+    return { was: quoted(old), is: quoted(now), at: now.start };
   const subjectOf = ({ operands, expected }: Claim): string =>
     wordsOf(operands.find((operand) => operand !== expected) ?? []);
   if (subjectOf(old) !== subjectOf(now)) return null;
-  const [was, is] = [old, now].map(({ operands }) =>
-    operands.filter((operand) => wordsOf(operand) !== subjectOf(old)).flat(),
-  );
-  if (!was || !is || !(old.expected ?? now.expected) || wordsOf(was) === wordsOf(is)) return null;
+  const othersOf = (claim: Claim, other: Claim): Token[] =>
+    claim.operands
+      .filter((operand) => !other.operands.some((each) => wordsOf(each) === wordsOf(operand)))
+      .flat();
+  const [was, is] = [othersOf(old, now), othersOf(now, old)];
+  if (!(old.expected ?? now.expected) || wordsOf(was) === wordsOf(is)) return null;
   if (was.length === 0 || is.length === 0 || old.words.join() !== now.words.join())
     return { was: quoted(old), is: quoted(now), at: now.start };
   // Of a long value, only the part that differs is worth reading.
@@ -59,8 +62,12 @@ export function changedDatum(edit: Edit, old: Side, now: Side, failure: string):
       ).test(failure)
     );
   };
-  const compared = new Set(old.claims.flatMap(({ expected }) => (expected?.at(-1)?.role === 'name' ? [expected.at(-1)?.text] : [])));
-  const isExpected = ownersOf(old.tokens, at[0]).some((name) => saysExpected.test(name) || (compared.has(name) && isOfValues(edit)));
+  const compared = new Set(
+    old.claims.flatMap(({ expected }) => (expected?.at(-1)?.role === 'name' ? [expected.at(-1)?.text] : [])),
+  );
+  const isExpected = ownersOf(old.tokens, at[0]).some(
+    (name) => saysExpected.test(name) || (compared.has(name) && isOfValues(edit)),
+  );
   if (!isExpected && !(isOfValues(edit) && isShown(was) && isShown(is))) return null;
   const [left, right] = [old.tokens[at[0]], now.tokens[at[1]]];
   if (!left || !right) return null;

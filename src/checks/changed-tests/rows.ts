@@ -2,6 +2,7 @@
 import type { ChangedTest, Objection } from '../../core/gate/changed-tests';
 import type { ChangeRequest, Disputed } from '../../ports/checks';
 import { givenIn } from '../../toolchains/assertions';
+import { isSource } from '../../toolchains/source';
 import { wordsOf } from '../../toolchains/tokens';
 import type { Difference } from './compare';
 import { causeAmong, differingParts, type DataEdit } from './data-edits';
@@ -79,7 +80,10 @@ export function rowsOf(pair: TestPair, objections: Objection[], scene: Scene): R
       scene.source.deleted.find((path) =>
         importsOf(before).some((each) => importsFile(before.file, each, path)),
       );
-    return [{ ...base, kind: gone ? 'removed_with_code' : 'removed', before: gone ?? null, after: null }];
+    const isCut = failed !== undefined && cutsSource(scene);
+    return [
+      { ...base, kind: gone || isCut ? 'removed_with_code' : 'removed', before: gone ?? null, after: null },
+    ];
   }
   const isStopped = objections.length > 0 && objections.every(({ how }) => how !== 'fails');
   const [first] = objections;
@@ -88,10 +92,13 @@ export function rowsOf(pair: TestPair, objections: Objection[], scene: Scene): R
     (difference.kind === 'same' || difference.kind === 'extended') &&
     importWords(before) === importWords(after)
   ) {
-    const row = looseRow(failed ?? first, scene, before);
+    // A shared test stays in the source when one of the classes that ran it is removed.
+    const gone = objections.find(({ how, whole }) => how === 'vanished' && !whole);
+    const row = looseRow(gone ?? failed ?? first, scene, before);
     return [
       {
         ...row,
+        ...(gone && failed && cutsSource(scene) && { kind: 'removed_with_code' as const }),
         id: base.id,
         name: base.name,
         results: base.results,
@@ -101,6 +108,12 @@ export function rowsOf(pair: TestPair, objections: Objection[], scene: Scene): R
     ];
   }
   return [{ ...base, ...judged(difference, isStopped, objections), gives: givenFor(difference, failed) }];
+}
+
+/** A behaviour has no name to look for, but its test fails once the source that gave it has been cut. */
+function cutsSource({ request, split }: Scene): boolean {
+  const code = request.changes.filter(({ path }) => isSource(path) && !split.setup_paths.includes(path));
+  return code.reduce((sum, { added, removed }) => sum + added - removed, 0) < 0;
 }
 
 function judged(

@@ -59,7 +59,11 @@ export function nearDifference({ before, after, gives }: Values): Values {
   while (before && after && shared < before.length && before[shared] === after[shared]) shared++;
   const skipped = shared > longestShown * 0.6 ? (before ?? '').slice(0, shared - 20) : '';
   const near = (text: string | null): string | null =>
-    text && clipped(skipped && text.slice(1).startsWith(skipped.slice(1)) ? `…${text.slice(skipped.length)}` : text, 3 * longestShown);
+    text &&
+    clipped(
+      skipped && text.slice(1).startsWith(skipped.slice(1)) ? `…${text.slice(skipped.length)}` : text,
+      3 * longestShown,
+    );
   return { before: near(before), after: near(after), gives: near(gives) };
 }
 
@@ -95,7 +99,9 @@ export function whatHappened(test: Told): string {
     case 'removed':
       return 'is gone';
     case 'removed_with_code':
-      return `was removed along with ${was}`;
+      return before === null
+        ? 'is gone, and would fail now that source has been taken out'
+        : `was removed along with ${was}`;
     case 'followed':
       return before === null ? 'follows the source' : `follows the source from ${was} to ${is}`;
     case 'rewritten':

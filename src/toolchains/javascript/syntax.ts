@@ -57,7 +57,8 @@ export const syntax: Syntax = {
     nodesOf(root, 'call_expression').flatMap((node) => {
       const [first = '', second] = calleeOf(node);
       const opens =
-        (/^[xf]?(describe|suite|context|test|it|specify|tape)$/.test(first) && !ofBenchmarks.test(second ?? '')) ||
+        (/^[xf]?(describe|suite|context|test|it|specify|tape)$/.test(first) &&
+          !ofBenchmarks.test(second ?? '')) ||
         (second === 'test' && /^(t|st|tap|Deno|QUnit)$/.test(first));
       const [title, ...rest] = opens ? childrenOf(field(node, 'arguments')) : [];
       const callback = rest.findLast(({ type }) => callbacks.includes(type));

@@ -58,6 +58,7 @@ describe('a test that fails as it was', () => {
       "'x'",
       'null',
     ],
+    ['js', 't.throws(() => fee(3));', 't.equal(fee(3), 0);', 't.throws(() => fee(3))', 't.equal(fee(3), 0)'],
     ['js', 't.ok(fee(3));', 't.notOk(fee(3));', 't.ok(fee(3))', 't.notOk(fee(3))'],
     ['py', 'assert fee(3) == 500', 'assert fee(3) == 600, "too low"', '500', '600'],
     ['py', 'self.assertEqual(500, fee(3))', 'self.assertEqual(600, fee(3))', '500', '600'],
@@ -79,6 +80,14 @@ describe('a test that fails as it was', () => {
     ['go', 'assert.Equal(t, 500, Fee(3))', 'assert.Equal(t, 600, Fee(3))', '500', '600'],
     ['go', 'tests := []row{{in: 1, want: 5}}', 'tests := []row{{in: 1, want: 6}}', '5', '6'],
     ['rs', 'assert_eq!(fee(3), Some(500));', 'assert_eq!(fee(3), Some(600));', 'Some(500)', 'Some(600)'],
+    [
+      'go',
+      'tests := []row{{"a", true}, {"b", true}}',
+      'tests := []row{{"new", Of(1)}, {"a", true}, {"b", false}}',
+      'true',
+      'false',
+    ],
+    ['rs', 'assert_delta!(0.5, fee(3), 0.01);', 'assert_delta!(0.6, fee(3), 0.01);', '0.5', '0.6'],
     ['java', 'assertEquals(500, Fee.of(3));', 'assertEquals(600, Fee.of(3));', '500', '600'],
   ])('expects something else (%s): %s', async (language, was, is, before, after) => {
     expect(await edit(language, was, is)).toMatchObject([{ kind: 'expectation_changed', before, after }]);
@@ -125,17 +134,22 @@ describe('a test that fails as it was', () => {
 
   it('takes a constant that an assertion compares with for an expected value', async () => {
     const top = ['const usage = "a"\n', 'const usage = "b"\n'];
-    expect(await edit('go', goIf('got != usage'), goIf('got != usage'), { top })).toMatchObject([{ kind: 'expectation_changed', before: '"a"' }]);
+    expect(await edit('go', goIf('got != usage'), goIf('got != usage'), { top })).toMatchObject([
+      { kind: 'expectation_changed', before: '"a"' },
+    ]);
   });
 
   it('stands for the untouched tests that its crash cut off', async () => {
     const [file, wrap] = languages.go;
     const later = { id: 'fee > TestLater', file };
     const text = (due) => `${wrap(goIf(`got != ${due}`))}func TestLater(t *testing.T) {}\n`;
-    const objections = [{ id: 'fee > TestCheck', file }, { ...later, how: 'vanished' }];
-    expect((await explain({ [file]: text(5) }, { [file]: text(6) }, objections, [later])).tests).toMatchObject([
-      { id: 'fee > TestCheck', results: ['fee > TestCheck', later.id] },
-    ]);
+    const objections = [
+      { id: 'fee > TestCheck', file },
+      { ...later, how: 'vanished' },
+    ];
+    expect(
+      (await explain({ [file]: text(5) }, { [file]: text(6) }, objections, [later])).tests,
+    ).toMatchObject([{ id: 'fee > TestCheck', results: ['fee > TestCheck', later.id] }]);
   });
 
   it('shows the line of a snapshot or a golden file that changed for it', async () => {
