@@ -1,7 +1,7 @@
 """Records which changed statements run, in the test runner and in every Python that the tests start.
 
-A changed module is compiled with a marker before each such statement, so other code runs at full speed and the
-project's own tracer is left alone. Only what is not imported in the usual way, such as a script, is traced.
+A changed module is compiled with a marker before each such statement, so the project's own tracer is left
+alone. Only what is not imported in the usual way, such as a script, is traced.
 """
 
 import builtins
@@ -124,7 +124,9 @@ class Watcher:
     def starts(self, program, arguments, environment):
         words = [os.fsdecode(word) for word in arguments] if isinstance(arguments, list) else [str(arguments)]
         search_path = (ENVIRON if environment is None else environment).get("PYTHONPATH", "")
-        is_python = "python" in " ".join([str(program), *words]) or str(program).startswith(sys.prefix + os.sep)
+        is_python = "python" in " ".join([str(program), *words]) or str(program).startswith(
+            sys.prefix + os.sep
+        )
         if is_python and (HERE not in str(search_path) or {"-I", "-E", "-S"} & set(words[1:3])):
             note("escaped")
 
@@ -162,7 +164,10 @@ def watch(files):
         SourceFileLoader.get_code = get_marked_code
         sys.addaudithook(watcher.audit)
         ENVIRON["PYTHONPATH"] = os.pathsep.join(
-            [HERE, *(part for part in ENVIRON.get("PYTHONPATH", "").split(os.pathsep) if part not in ("", HERE))]
+            [
+                HERE,
+                *(part for part in ENVIRON.get("PYTHONPATH", "").split(os.pathsep) if part not in ("", HERE)),
+            ]
         )
         note("started")
     # In a process that a test started, this is the sitecustomize, and stands in front of any other.

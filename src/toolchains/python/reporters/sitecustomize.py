@@ -29,7 +29,7 @@ class UnittestWatcher:
 
 
 class ReporterFinder:
-    """coverage.py passes over code whose file is named in angle brackets, so it never counts against a floor."""
+    """coverage.py passes over code whose file is named in angle brackets, so no floor counts it."""
 
     def find_spec(self, name, path=None, target=None):
         if not name.startswith("panda_"):
