@@ -104,8 +104,14 @@ export function compareTests(before: Unit, after: Unit, failure = ''): Differenc
   if (first && !dropped && (!changes.includes(null) || keepsCode))
     return found('expectation_changed', first.was, first.is, first.at);
 
+  // The test's own edit says more than one to a helper that many share.
+  const own = real.filter(
+    ({ removed, added }) =>
+      removed.some((token) => isInside(token, before)) || added.some((token) => isInside(token, after)),
+  );
+  const shown = own.length > 0 ? own : real;
   const edit =
-    real.find(({ removed, added }) => removed.length > 0 && added.length > 0) ?? real[0] ?? edits[0];
+    shown.find(({ removed, added }) => removed.length > 0 && added.length > 0) ?? shown[0] ?? edits[0];
   const telling = (tokens: Token[] = []): Token | undefined =>
     tokens.find(({ role }) => role !== 'mark') ?? tokens[0];
   const [was, is] = [telling(edit?.removed), telling(edit?.added)];

@@ -62,13 +62,14 @@ export function changedDatum(edit: Edit, old: Side, now: Side, failure: string):
       ).test(failure)
     );
   };
+  const isMapped = old.tokens[at[0] - 1]?.text === ':' && old.tokens[at[0] - 2]?.role === 'value';
   const compared = new Set(
     old.claims.flatMap(({ expected }) => (expected?.at(-1)?.role === 'name' ? [expected.at(-1)?.text] : [])),
   );
   const isExpected = ownersOf(old.tokens, at[0]).some(
     (name) => saysExpected.test(name) || (compared.has(name) && isOfValues(edit)),
   );
-  if (!isExpected && !(isOfValues(edit) && isShown(was) && isShown(is))) return null;
+  if (!isExpected && !(isOfValues(edit) && (isShown(was) || isMapped) && isShown(is))) return null;
   const [left, right] = [old.tokens[at[0]], now.tokens[at[1]]];
   if (!left || !right) return null;
   const isWhole = removed.length > 0 && added.length > 0;

@@ -94,7 +94,7 @@ export function judgeAcceptance(trial: Trial, weak: Weakness, found: Disputes): 
 
   const held = tests.filter(({ id }) => settled.has(id) || !repeated.has(id));
   if (held.length + unjudged.length === 0) return { ...noted(...notes), changed };
-  const affected = held.length > 0 ? ` No longer held as before: ${listed(ids(held), 20)}.` : '';
+  const affected = held.length > 0 ? ` No longer held as at the base: ${listed(ids(held), 20)}.` : '';
   const where = paths.length > 0 ? ` in ${listed(paths, 20)}` : '';
   const wasRead = byContent || changed.some(({ key }) => keys.has(key));
   const how = wasRead ? 'after reading them' : 'in advance, by flag or contract';

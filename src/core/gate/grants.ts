@@ -1,6 +1,7 @@
 import { count } from '../wording';
 import { flakyIn } from './runs';
 import { failed, outcomes } from './test-results';
+import { predatesTracing } from './trace';
 import { isNamed, type Trial } from './trial';
 import type { Weakness } from './weak-evidence';
 
@@ -14,7 +15,8 @@ export interface Grants {
 
 export const noGrants: Grants = { changed_tests: 0, old_failures: 0, flaky_tests: 0, weak_evidence: false };
 
-export function grantsOf({ state, current }: Trial, weak: Weakness, changed_tests: number): Grants {
+export function grantsOf({ state, measure, current }: Trial, weak: Weakness, changed_tests: number): Grants {
+  if (predatesTracing(measure)) return noGrants;
   const { contract, accepted } = state;
   return {
     changed_tests,

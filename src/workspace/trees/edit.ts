@@ -132,7 +132,9 @@ export async function composeTree(store: Store, tree: TreeId, overrides: Overrid
     const entry = await entryAt(store, tree, path);
     const old = isFile(entry) ? await contentOf(store, entry) : null;
     const encoded = old && 'text' in old ? encodeLike(old, override.text) : null;
-    const id = await store.write('blob', encoded ?? Buffer.from(override.text));
+    // Source that holds zero bytes is read with a sign in their place.
+    const text = old && 'unreadable' in old ? override.text.replaceAll('␀', '\0') : override.text;
+    const id = await store.write('blob', encoded ?? Buffer.from(text));
     return [path, { mode: isFile(entry) ? entry.mode : FILE, id }];
   });
   return withEntries(store, tree, entries);

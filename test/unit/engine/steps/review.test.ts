@@ -354,12 +354,10 @@ describe('what a reviewer is shown', () => {
     expect(seat.requests[0]?.evidence).toEqual(['file:.gitattributes', 'file:hand.js', 'file:new.min.js']);
   });
 
-  it('is incomplete when a zero byte hides a source file', async () => {
-    const result = await reviewed(
-      await stepBench({ 'a.lua': 'one' }, { 'a.lua': '-- \0\ntwo' }),
-      scriptedSeat([reviewing()]),
-    );
-    expect(result).toMatchObject({ outcome: 'failed', not_sent: [{ path: 'a.lua' }] });
+  it('shows source that a zero byte would hide', async () => {
+    const seat = scriptedSeat([reviewing()]);
+    await reviewed(await stepBench({ 'a.lua': 'one' }, { 'a.lua': '-- \0\ntwo' }), seat);
+    expect(seat.requests[0].prompt).toContain('+-- ␀\n+two');
   });
 
   it('cuts a line that is longer than a whole prompt', async () => {
