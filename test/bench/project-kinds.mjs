@@ -47,14 +47,14 @@ const kinds = [
   ],
 ];
 
-/** The commands that install and test the project in a folder. */
+/** The commands that install and test the project in a folder. Null if it is of no known kind. */
 export function commandsFor(root) {
   const has = (name) => existsSync(path.join(root, name));
   const read = (name) => (has(name) ? readFileSync(path.join(root, name), 'utf8') : '');
   const list = (folder) =>
     has(folder) ? readdirSync(path.join(root, folder)).map((name) => path.posix.join(folder, name)) : [];
   const kind = kinds.find(([names]) => names.some(has));
-  if (!kind) throw new Error(`${root} has no manifest that the benchmark knows.`);
+  if (!kind) return null;
   const [install, test] = kind[1]({ has, read, list });
   return { install, test };
 }

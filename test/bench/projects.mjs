@@ -68,7 +68,8 @@ function trial(source, commit, folder) {
   execFileSync('git', ['clone', '--quiet', '--shared', '--no-checkout', source, cwd]);
   git('checkout', '--quiet', '--detach', commit);
   const parent = git('rev-parse', `${commit}~1`);
-  const { install, test } = commandsFor(cwd);
+  const { install, test } = commandsFor(cwd) ?? {};
+  if (!install) return ['unfit', 'It has no manifest that the benchmark knows.'];
   for (const command of [install, test]) {
     const { status, stdout } = shell(command);
     if (status !== 0) return ['unfit', `"${command}" fails without Panda:`, stdout.slice(-1500)];
