@@ -64,7 +64,7 @@ export function ownCommits(pin: Pin, { commits, madeHere }: Journey): Commit[] {
 }
 
 /** The commit and those of the new ones that lead to it. */
-export function behind(head: string | null, { commits }: Journey): Set<string> {
+function behind(head: string | null, { commits }: Journey): Set<string> {
   const parents = new Map(commits.map((commit) => [commit.id, commit.parents]));
   const found = new Set(head === null ? [] : [head]);
   for (const id of found) for (const parent of parents.get(id) ?? []) found.add(parent);

@@ -4,6 +4,7 @@ import type { Split } from '../../core/gate/check-run';
 import type { ChangeRequest } from '../../ports/checks';
 import type { Override } from '../../ports/workspace';
 import { isInside, replaceSpans, type Replacement } from '../../toolchains/divider';
+import { isSource } from '../../toolchains/source';
 import { namesIn, type Token } from '../../toolchains/tokens';
 import { claimOf } from './claims';
 import { editsBetween, replacementsIn } from './edits';
@@ -16,10 +17,10 @@ const patches = /^(patch|object|spyOn|setattr|stub|spy|mock|doMock|method|requir
 
 export function sourceNamesOf(
   request: ChangeRequest,
-  { setup_paths, searched_for_tests = [] }: Split,
+  { setup_paths, base_tests_tree, searched_for_tests = [] }: Split,
 ): Promise<SourceNames> {
-  const isCode = (path: string): boolean => !setup_paths.includes(path) || searched_for_tests.includes(path);
-  return readSourceNames(request, request.changes.map(({ path }) => path).filter(isCode));
+  const isCode = (path: string): boolean => isSource(path) && (!setup_paths.includes(path) || searched_for_tests.includes(path));
+  return readSourceNames(request, request.changes.map(({ path }) => path).filter(isCode), base_tests_tree);
 }
 
 export async function followSource(request: ChangeRequest, split: Split): Promise<Split> {

@@ -1,4 +1,5 @@
 // What a change did to the names that the source offers: which it renamed, moved and removed.
+import type { TreeId } from '../../core/snapshot';
 import type { ChangeRequest } from '../../ports/checks';
 import { moduleOf } from '../../toolchains/source';
 import { namesIn, tokensIn, wordsOf, type Token } from '../../toolchains/tokens';
@@ -27,7 +28,10 @@ export interface SourceNames {
   deleted: string[];
 }
 
-export async function readSourceNames(request: ChangeRequest, paths: string[]): Promise<SourceNames> {
+/** `code` is a tree with the new code and none of the new tests, which may stand in the same files. */
+export async function readSourceNames(request: ChangeRequest, paths: string[], code: TreeId): Promise<SourceNames> {
+  const texts = new Map<string, string | null>();
+  for (const path of paths) texts.set(path, await request.trees.read(code, path));
   const pairs = (await pairFiles(request, paths)).filter(
     ({ before, after }) => before?.sound !== false && after?.sound !== false,
   );
@@ -38,7 +42,7 @@ export async function readSourceNames(request: ChangeRequest, paths: string[]): 
       ...pair,
       // A name that still stands in its file may be an alias of something else.
       lost: [...before.keys()].filter((name) => !present.has(name)),
-      found: [...after.keys()].filter((name) => !before.has(name)),
+      found: [...after.keys()].filter((name) => !before.has(name) && texts.get(pair.after?.path ?? '')?.includes(name)),
     };
   });
   const homesOf = (name: string): File[] =>

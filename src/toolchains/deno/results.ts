@@ -21,7 +21,7 @@ function filesByTitle(output: string): Map<string, Set<string>> {
 }
 
 /** The report files a test under whatever called `Deno.test`, which is a library for tests in `describe`. */
-export function adaptTo(output: string, cwd: string): NonNullable<JunitReading['adapt']> {
+function adaptTo(output: string, cwd: string): NonNullable<JunitReading['adapt']> {
   const printed = filesByTitle(output);
   return (test, scope) => {
     // An example in a comment is named after its lines, which move.

@@ -17,8 +17,8 @@ export function nextestReader(root: string, places: Record<string, string>): Log
   return {
     add(line) {
       started ||= /^ +Starting \d+ tests? across/.test(line);
-      if (!started) return build.add(line);
-      if (passes !== null) return;
+      if (!started) build.add(line);
+      if (!started || passes !== null) return;
       const summary = /^ {5}Summary \[.*] \d+ tests? run: (\d+) passed/.exec(line);
       const [, verdict = '', binary = '', name = ''] = resultLine.exec(line) ?? [];
       if (summary) passes = Number(summary[1]);

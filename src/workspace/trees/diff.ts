@@ -53,7 +53,7 @@ export async function diffTrees(
 function decodeChanges(store: Store, changes: EntryChange[]): Promise<TextChange[]> {
   const asUtf8 = async (entry: Entry | null, content: TextContent | null): Promise<Entry | null> => {
     if (!entry || !content) return null;
-    const plain = content.encoding === 'utf8';
+    const plain = content.encoding === 'utf8' && !content.bytes.includes(0);
     return { mode: FILE, id: plain ? entry.id : await store.write('blob', Buffer.from(content.text)) };
   };
   return mapInBatches(changes, async (change): Promise<TextChange> => {

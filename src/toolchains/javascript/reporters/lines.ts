@@ -47,10 +47,10 @@ function quietly(work: () => void): void {
   }
 }
 
-function ask<Answer>(method: string, parameters: object = {}): Answer {
+function ask(method: string, parameters: object = {}): unknown {
   let answer: unknown;
   Reflect.apply(post, session, [method, parameters, (_: unknown, result: unknown) => (answer = result)]);
-  return answer as Answer;
+  return answer;
 }
 
 function start(): void {
@@ -77,7 +77,7 @@ function findSource({ url, scriptId, functions }: inspector.Profiler.ScriptCover
     return;
   ask('Debugger.enable');
   ask('Debugger.setSkipAllPauses', { skip: true });
-  sources[file] = ask<{ scriptSource: string }>('Debugger.getScriptSource', { scriptId }).scriptSource;
+  sources[file] = (ask('Debugger.getScriptSource', { scriptId }) as { scriptSource: string }).scriptSource;
 }
 
 function record(all: inspector.Profiler.ScriptCoverage[]): void {
@@ -100,7 +100,7 @@ function record(all: inspector.Profiler.ScriptCoverage[]): void {
 
 function take(): void {
   if (state === 'on')
-    record(ask<inspector.Profiler.TakePreciseCoverageReturnType>('Profiler.takePreciseCoverage').result);
+    record((ask('Profiler.takePreciseCoverage') as inspector.Profiler.TakePreciseCoverageReturnType).result);
 }
 
 function finish(): void {

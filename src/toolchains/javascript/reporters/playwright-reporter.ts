@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Report } from '../../reporting/report';
 import { failureOf } from './failure';
 
@@ -32,9 +33,8 @@ const suitesAbove = (suite: Suite | undefined): Suite[] =>
   suite ? [...suitesAbove(suite.parent), suite] : [];
 
 // Matchers colour their names even where nothing else is coloured.
-// eslint-disable-next-line no-control-regex
 const wordsOf = (error?: TestError): string =>
-  (error?.message ?? error?.value ?? '').replace(/\x1b\[\d+m/g, '');
+  stripVTControlCharacters(error?.message ?? error?.value ?? '');
 
 function record(test: Test): void {
   const [, project, file, ...groups] = suitesAbove(test.parent);
