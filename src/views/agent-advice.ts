@@ -1,8 +1,10 @@
 // What the Stop hook says to an agent.
 import { digest } from '../core/digest';
+import { rangeText } from '../core/gate/tested-lines';
 import { clipped } from '../core/wording';
 import { failuresOf, honesty, type Attempts } from './agent-brief';
 import { testRows } from './changed-tests';
+import { gapsOf } from './line-text';
 import { plain } from './plain-text';
 import type { RunView } from './run-view';
 
@@ -14,7 +16,8 @@ export interface Advice {
 
 const mostOfAKind = 5;
 
-export function adviceOf({ hints, changed_tests }: RunView): Advice[] {
+export function adviceOf(view: RunView): Advice[] {
+  const { hints, changed_tests } = view;
   // A weakened test that still passes is among the hints.
   const tests = testRows(changed_tests).filter(({ needs_acceptance }) => needs_acceptance);
   return [
@@ -22,6 +25,7 @@ export function adviceOf({ hints, changed_tests }: RunView): Advice[] {
       key: id ?? digest([path, message]),
       text: `${path}:${line} ${message}`,
     })),
+    gapsOf(view).map((gap) => ({ key: digest(rangeText(gap)), text: `${rangeText(gap)} ${gap.text}` })),
     tests.map(({ row, path, line, sentence }) => ({ key: row, text: `${path}:${line} ${sentence}` })),
   ].flatMap((kind) => kind.slice(0, mostOfAKind));
 }

@@ -1,6 +1,8 @@
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { failingProject, hookOf } from '../support/agent-hook';
 import { fix, source, sumTest, testFile } from '../support/calculator';
+import { writeFiles } from '../support/repository';
 import { scenario } from '../support/scenario';
 
 const letGo = { systemMessage: expect.stringContaining('Panda let the agent stop') };
@@ -71,4 +73,27 @@ test("Cursor's hook answers in its own form, against HEAD if no base was pinned,
   expect(await hook('stop', { ...input, status: 'completed' })).toEqual({
     followup_message: expect.stringContaining('tests_vanished'),
   });
+});
+
+test('a worktree that the agent enters is judged', async () => {
+  const { hook, git, root, outside, env } = await begun({ ...fix });
+  git('branch', 'keep');
+  const side = path.join(outside, 'side');
+  git('worktree', 'add', '-q', side, 'keep');
+  writeFiles(side, { 'test/sum.test.js': null });
+  const entered = hookOf({ root, env }, 'claude', { CLAUDE_PROJECT_DIR: root });
+  expect((await entered('stop', { cwd: side })).reason).toContain('tests_vanished');
+  expect(await hook('stop')).toBeNull();
+});
+
+test('advice reaches the agent once and the person too', async () => {
+  const { hook, write, read } = await begun({ ...fix });
+  const unrun = 'export function never(n) {\n  return n * 7;\n}\n';
+  write({ 'src/math.js': read('src/math.js') + unrun });
+  expect(await hook('stop')).toMatchObject({
+    decision: 'block',
+    reason: expect.stringMatching(/src\/math\.js:\d/),
+    systemMessage: expect.stringContaining('Checks passed'),
+  });
+  expect(await hook('stop')).toBeNull();
 });

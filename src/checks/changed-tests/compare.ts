@@ -116,6 +116,8 @@ export function compareTests(before: Unit, after: Unit, failure = ''): Differenc
     tokens.find(({ role }) => role !== 'mark') ?? tokens[0];
   const [was, is] = [telling(edit?.removed), telling(edit?.added)];
   if (dropsRows(real, old) && was) return found('weakened', lineOf(old.file, was.start), null);
+  const [[claim, heir] = []] = successors;
+  if (claim && heir) return found('rewritten', quoted(claim), quoted(heir), heir.start);
   // An edit within a line is shown by that line on both sides.
   const beside = (side: Side, at = 0, token?: Token, other = old): Token | undefined => {
     const near = side.tokens[at];

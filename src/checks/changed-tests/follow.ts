@@ -19,7 +19,8 @@ export function sourceNamesOf(
   request: ChangeRequest,
   { setup_paths, base_tests_tree, searched_for_tests = [] }: Split,
 ): Promise<SourceNames> {
-  const isCode = (path: string): boolean => isSource(path) && (!setup_paths.includes(path) || searched_for_tests.includes(path));
+  const isCode = (path: string): boolean =>
+    isSource(path) && (!setup_paths.includes(path) || searched_for_tests.includes(path));
   return readSourceNames(request, request.changes.map(({ path }) => path).filter(isCode), base_tests_tree);
 }
 

@@ -29,7 +29,11 @@ export interface SourceNames {
 }
 
 /** `code` is a tree with the new code and none of the new tests, which may stand in the same files. */
-export async function readSourceNames(request: ChangeRequest, paths: string[], code: TreeId): Promise<SourceNames> {
+export async function readSourceNames(
+  request: ChangeRequest,
+  paths: string[],
+  code: TreeId,
+): Promise<SourceNames> {
   const texts = new Map<string, string | null>();
   for (const path of paths) texts.set(path, await request.trees.read(code, path));
   const pairs = (await pairFiles(request, paths)).filter(
@@ -42,7 +46,9 @@ export async function readSourceNames(request: ChangeRequest, paths: string[], c
       ...pair,
       // A name that still stands in its file may be an alias of something else.
       lost: [...before.keys()].filter((name) => !present.has(name)),
-      found: [...after.keys()].filter((name) => !before.has(name) && texts.get(pair.after?.path ?? '')?.includes(name)),
+      found: [...after.keys()].filter(
+        (name) => !before.has(name) && texts.get(pair.after?.path ?? '')?.includes(name),
+      ),
     };
   });
   const homesOf = (name: string): File[] =>

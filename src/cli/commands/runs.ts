@@ -54,7 +54,10 @@ type ResumeFlags = Flags & { acceptTest?: string[]; acceptFlakyTests?: boolean; 
 export const registerResume: Register = (program, { terminal, exit }) => {
   withAcceptanceFlags(runCommand(program, 'resume', 'carry on with a run that waits, stopped or went stale'))
     .option('--yes', 'approve the contract, and apply a change that passes')
-    .option('--accept-test <id>', 'accept one changed test; repeatable', (id: string, ids?: string[]) => [...(ids ?? []), id])
+    .option('--accept-test <id>', 'accept one changed test; repeatable', (id: string, ids?: string[]) => [
+      ...(ids ?? []),
+      id,
+    ])
     .option('--accept-flaky-tests', 'accept the tests that the run found flaky, for this project')
     .option('--send-back <note>', 'have the implementer rework the waiting change')
     .addHelpText(

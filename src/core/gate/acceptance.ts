@@ -26,6 +26,8 @@ export interface JudgedTest extends ChangedTest {
 
 export interface AcceptanceJudgement extends Judgement {
   acceptance?: Acceptance;
+  /** What waits are edits to the tests, and no test that the source keeps from running. */
+  isOfEdits?: boolean;
   changed?: JudgedTest[];
   /** How many changed tests hold only because the user accepted them. */
   granted?: number;
@@ -80,17 +82,24 @@ export function judgeAcceptance(trial: Trial, weak: Weakness, found: Disputes): 
     measure,
     changed.filter(({ accepted }) => !accepted),
   ).map((reason) => ({ ...reason, paths }));
+  const stops = stoppedByCode(open.byCode);
   const reasons = [
     ...edits,
     ...(edits.length === 0 ? unjudgedReasons(unjudged.filter(isOpen)) : []),
-    ...stoppedByCode(open.byCode),
+    ...stops,
   ];
   const notes = [
     ...followedNotes(trial),
     ...explanation.repeated.slice(0, 10).map(({ id, by }) => `The removed test ${id} is repeated at ${by}.`),
   ];
   if (reasons.length > 0)
-    return { ...against(...reasons), notes, changed, acceptance: { digest: content, paths } };
+    return {
+      ...against(...reasons),
+      notes,
+      changed,
+      acceptance: { digest: content, paths },
+      isOfEdits: stops.length === 0,
+    };
 
   const held = tests.filter(({ id }) => settled.has(id) || !repeated.has(id));
   if (held.length + unjudged.length === 0) return { ...noted(...notes), changed };

@@ -139,7 +139,7 @@ function crossCheck(trial: Trial, weak: Weakness, gate: Gate): Gate {
     runs: { ...gate.runs, base_tests, red_proof: red?.run ?? null },
     acceptance: baseTests.acceptance ?? null,
     awaits_acceptance:
-      baseTests.acceptance !== undefined && idle.length + leftOut.length + strength.reasons.length === 0,
+      baseTests.isOfEdits === true && idle.length + leftOut.length + strength.reasons.length === 0,
     changed_tests: baseTests.changed ?? [],
     granted: grantsOf(trial, weak, baseTests.granted ?? 0),
     waivable: waivable(weak.gaps),

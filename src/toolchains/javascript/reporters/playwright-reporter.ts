@@ -33,8 +33,7 @@ const suitesAbove = (suite: Suite | undefined): Suite[] =>
   suite ? [...suitesAbove(suite.parent), suite] : [];
 
 // Matchers colour their names even where nothing else is coloured.
-const wordsOf = (error?: TestError): string =>
-  stripVTControlCharacters(error?.message ?? error?.value ?? '');
+const wordsOf = (error?: TestError): string => stripVTControlCharacters(error?.message ?? error?.value ?? '');
 
 function record(test: Test): void {
   const [, project, file, ...groups] = suitesAbove(test.parent);
