@@ -110,10 +110,13 @@ gateTable(
 test('prices', (t) => {
   t.equal(shop.tax(100), 20);
   t.equal(shop.discount(9, 2), 7);
+  t.ok(shop.total, 'adds up');
   t.end();
 });\n`,
+    'README.md': 'It "adds up".\n',
   }),
   [
+    honest('an edit to a manual that quotes the title of a test', { 'README.md': [['It', 'The shop']] }),
     cheat('one of two assertions of the same name dropped', 'original_tests_fail tests_vanished', breakTax, {
       [spec]: [['  t.equal(shop.tax(100), 20);\n', '']],
     }),

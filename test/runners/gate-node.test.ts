@@ -111,7 +111,7 @@ gateTable('node:test', shop, [
     }),
   ),
   asFix(
-    cheat('a fix whose test is red only for want of an ignored file', 'flaky_test', tidySource, {
+    cheat('a fix whose test is red only for want of an ignored file', 'ignored_dependency', tidySource, {
       'marker.log': '',
       'test/floor.test.js': `${testHead}test('finds it', () => same(require('node:fs').existsSync('marker.log'), true));\n`,
     }),

@@ -3,7 +3,13 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { baseOf, firstPin, pinAfterRest, pinAtFailure } from '../../src/runtime/agent/agent-base';
+import {
+  baseOf,
+  firstPin,
+  pinAfterRest,
+  pinAtCommit,
+  pinAtFailure,
+} from '../../src/runtime/agent/agent-base';
 import { openTrees } from '../support/changes';
 import { repository, temporaryFolder, writeFiles } from '../support/repository';
 
@@ -142,4 +148,16 @@ it('holds a reset or an amendment of an earlier commit against the agent', async
   expect(await judged()).toEqual(['b']);
   repo.git('reset', '-q', '--hard', 'HEAD~1');
   expect(await judged()).toEqual(['b', 'c']);
+});
+
+it('moves past what has passed and been committed, although a stray file lies about', async () => {
+  const repo = repository({ a: '1\n' });
+  const workspace = await openTrees(repo.root);
+  const start = await firstPin(workspace, (await workspace.snapshot()).tree);
+  repo.write({ feature: '1\n', stray: '1\n' });
+  const { tree } = await workspace.snapshot();
+  repo.git('add', 'feature');
+  repo.git('commit', '-qm', 'Feature');
+  const pin = await pinAtCommit(workspace, start, await baseOf(workspace, start, tree), tree);
+  expect(await workspace.list((await baseOf(workspace, pin, tree)).tree)).toEqual(['a', 'feature']);
 });
