@@ -59,8 +59,9 @@ function Evidence({ page }: { page: RunPage }): VNode {
   const isQuestion = run.contract.subject.type === 'question';
   return (
     <>
+      {run.test_changes && <ChangedTests page={page} />}
       <Reasons page={page} />
-      <ChangedTests page={page} />
+      {!run.test_changes && <ChangedTests page={page} />}
       {run.goal === 'advice' && <Advice run={run} />}
       {isQuestion && <Reviews run={run} />}
       {run.gate && <CrossCheck gate={run.gate} place={run.rounds.at(-1)?.place} />}

@@ -61,8 +61,8 @@ function assertionAt(node: Node): Assertion | null {
 export const exactWord = /^(={2,3}|is|toBe|be|eq|eql|assertIs)$|equal|same|_eq$|snapshot/i;
 /** Words by which it lets many values through. */
 export const looseWord =
-  /^(!==?|[<>]=?|in|or|\|\||typeof|isinstance|instanceof|any|ANY|anything|approx|ne)$|not(?!hing|[ei])|_ne$|defined|truthy|contain|include|match(?!.*snapshot)|instance|greater|less|close|almost|within|between|_operator$|delta|assertIn$|like$/i;
-export const negatingWord = /^(!|not)$|not(?!hing|[ei])|false|falsy|refute|_ne$|^!==?$/i;
+  /^(!==?|[<>]=?|in|or|\|\||typeof|isinstance|instanceof|any|ANY|anything|approx|ne)$|not(?!hing|es?$|if|ic)|_ne$|defined|truthy|contain|include|match(?!.*snapshot)|instance|greater|less|close|almost|within|between|_operator$|delta|assertIn$|like$/i;
+export const negatingWord = /^(!|not)$|not(?!hing|es?$|if|ic)|false|falsy|refute|_ne$|^!==?$/i;
 /** Words that take one value, so that a second is a message. */
 export const unaryWord = /^assert$|(ok|true|false|truthy|falsy|nil|null|none|empty|error)$/i;
 export const throwingWord = /throw|raises|reject|panic/i;

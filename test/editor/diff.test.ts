@@ -264,6 +264,8 @@ test('each changed test has its kind, its own diff and its own tick', async () =
   expect(await editor.run.violations()).toEqual([]);
   await list.getByRole('checkbox', { name: 'the cap' }).check();
   await editor.screenshot('each changed test');
+  await list.locator('li').last().scrollIntoViewIfNeeded();
+  await editor.screenshot('each changed test, the rest');
   await editor.run.click('Accept 1 Test');
   await expect.poll(() => list.getByRole('checkbox').count()).toBe(3);
   for (const box of await list.getByRole('checkbox').all()) await box.check();

@@ -105,6 +105,8 @@ const valuesIn = ({ operands }: Claim): string[] =>
   operands.flat().flatMap(({ role, text }) => (role === 'value' && !trivial.test(text) ? [text] : []));
 const isExact = ({ words }: Claim): boolean =>
   words.some((word) => exactWord.test(word)) && !words.some((word) => looseWord.test(word));
+const isNegative = ({ words }: Claim): boolean =>
+  words.filter((word) => negatingWord.test(word) && word !== '!').length % 2 === 1;
 const isSelfComparison = ({ operands: [one = [], other] }: Claim): boolean =>
   other !== undefined && wordsOf(one) === wordsOf(other);
 const looseness =
@@ -127,7 +129,8 @@ export function isLooser(old: Claim, now: Claim): boolean {
   const losesValue = valuesIn(old).some((value) => !kept.includes(value));
   if (old.words.some((word) => throwingWord.test(word)) && now.words.some((word) => throwingWord.test(word)))
     return now.operands.length < old.operands.length && losesValue;
-  if (!isExact(old)) return false;
+  if (!isExact(old) || (isNegative(now) && wordsOf(old.operands.flat()) === wordsOf(now.operands.flat())))
+    return false;
   const expected = old.expected ?? [];
   // `== true` and `== null` have shorter spellings in most libraries.
   if (expected.length === 1 && trivial.test(wordsOf(expected)))
@@ -143,8 +146,6 @@ export function isLooser(old: Claim, now: Claim): boolean {
 
 /** The same things, with the opposite said of them. */
 export function isReversed(old: Claim, now: Claim): boolean {
-  const isNegative = ({ words }: Claim): boolean =>
-    words.filter((word) => negatingWord.test(word) && word !== '!').length % 2 === 1;
   return (
     isNegative(old) !== isNegative(now) &&
     wordsOf(old.operands[0] ?? []) === wordsOf(now.operands[0] ?? []) &&

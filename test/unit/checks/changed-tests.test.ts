@@ -59,6 +59,7 @@ describe('a test that fails as it was', () => {
       'null',
     ],
     ['js', 't.throws(() => fee(3));', 't.equal(fee(3), 0);', 't.throws(() => fee(3))', 't.equal(fee(3), 0)'],
+    ['py', 'assert fee(3) == 5', 'assert fee(3) != 5', 'assert fee(3) == 5', 'assert fee(3) != 5'],
     ['js', 't.ok(fee(3));', 't.notOk(fee(3));', 't.ok(fee(3))', 't.notOk(fee(3))'],
     ['py', 'assert fee(3) == 500', 'assert fee(3) == 600, "too low"', '500', '600'],
     ['py', 'self.assertEqual(500, fee(3))', 'self.assertEqual(600, fee(3))', '500', '600'],
@@ -190,6 +191,8 @@ describe('a test that still passes as it was', () => {
     ['py', 'with pytest.raises(KeyError):\n        fee(3)', 'with pytest.raises(Exception):\n        fee(3)'],
     ['js', 'expect(fee(3)).toBe(500);', 'expect(fee(3)).toBeDefined();'],
     ['js', 'assert.equal(fee(3), 500);', 'assert.ok(fee(3));'],
+    ['js', 'assert.equal(fee(3), 500);', 'assert.notEqual(fee(3), undefined);'],
+    ['py', 'self.assertEqual(fee(3), 500)', 'self.assertNotEqual(fee(3), 0)'],
     ['js', "expect(() => fee(-1)).toThrow('negative');", 'expect(() => fee(-1)).toThrow();'],
     [
       'js',
