@@ -5,7 +5,7 @@ import { programTextForVitest } from './scripts/program-text.mjs';
 export default defineConfig({
   plugins: [programTextForVitest, packedWasmForVitest],
   test: {
-    include: ['test/{unit,scenarios,hosts}/**/*.test.ts'],
+    include: ['test/{unit,scenarios}/**/*.test.ts'],
     globalSetup: ['test/support/build-cli.ts'],
     setupFiles: ['test/support/clean-environment.ts'],
     testTimeout: 120_000,

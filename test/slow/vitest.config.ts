@@ -9,7 +9,7 @@ export default defineConfig({
   test: {
     ...quick.test,
     globalSetup: [...quick.test.globalSetup, path.join(import.meta.dirname, 'find-tools.ts')],
-    include: ['test/slow/**/*.test.ts'],
+    include: ['test/{slow,hosts}/**/*.test.ts'],
     testTimeout: 600_000,
   },
 });

@@ -29,6 +29,11 @@ export async function explainTests(request: ChangeRequest, disputed: Disputed): 
     ...disputed.unjudged.map((path) => fileRow(path, scene)),
   );
 
+  // Where tests did not even load, nothing shows what an edit to shared set-up does to them.
+  const unloaded = objections.filter((each) => each.whole && each.how === 'fails' && !loose.includes(each));
+  const masked = unloaded.length > 0 ? scene.steering.filter((path) => !disputed.unjudged.includes(path)) : [];
+  rows.push(...masked.map((path) => ({ ...fileRow(path, scene), results: unloaded.map(({ id }) => id) })));
+
   const seen = new Map<string, number>();
   const tests = rows.map(({ content, ...row }) => {
     const nth = (seen.get(row.id) ?? 0) + 1;
@@ -62,6 +67,7 @@ async function sceneOf(request: ChangeRequest, disputed: Disputed): Promise<Scen
       split.base_tests_tree,
       rest.map(({ path }) => path),
     ),
+    steering: rest.map(({ path }) => path).filter(steers),
     shared: [rest.filter(({ path }) => steers(path)).map(({ path, object }) => [path, object]), hidden],
   };
 }

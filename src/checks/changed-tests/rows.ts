@@ -19,7 +19,8 @@ export interface Scene extends Disputed {
   pairs: TestPair[];
   source: SourceNames;
   data: DataEdit[];
-  /** Changed set-up that could steer any test. An acceptance ends when it changes. */
+  /** Changed set-up that could steer any test, and its content. An acceptance ends when that changes. */
+  steering: string[];
   shared: unknown;
 }
 

@@ -460,3 +460,11 @@ it("takes a benchmark's suite for no test", async () => {
   const text = "var suite = new Suite();\nsuite.on('cycle', function () {});\n";
   expect((await outlineOf('benchmark/parse.js', text))?.tests).toEqual([]);
 });
+
+it('lists an edited helper too, where the old tests did not load', async () => {
+  const [file, wrap] = languages.py;
+  const before = { [file]: wrap('assert fee(3) == 5'), 'tests/conftest.py': 'from fee import old\n' };
+  const after = { [file]: wrap('assert fee(3) == 6'), 'tests/conftest.py': 'import fee\nfee.fee = lambda n: 6\n' };
+  const { tests } = await explain(before, after, [{ id: file, file, whole: true, ofFile: true }]);
+  expect(tests).toMatchObject([{ path: file }, { path: 'tests/conftest.py', results: [file] }]);
+});
