@@ -31,7 +31,8 @@ export async function explainTests(request: ChangeRequest, disputed: Disputed): 
 
   // Where tests did not even load, nothing shows what an edit to shared set-up does to them.
   const unloaded = objections.filter((each) => each.whole && each.how === 'fails' && !loose.includes(each));
-  const masked = unloaded.length > 0 ? scene.steering.filter((path) => !disputed.unjudged.includes(path)) : [];
+  const masked =
+    unloaded.length > 0 ? scene.steering.filter((path) => !disputed.unjudged.includes(path)) : [];
   rows.push(...masked.map((path) => ({ ...fileRow(path, scene), results: unloaded.map(({ id }) => id) })));
 
   const seen = new Map<string, number>();

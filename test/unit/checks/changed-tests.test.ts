@@ -464,7 +464,10 @@ it("takes a benchmark's suite for no test", async () => {
 it('lists an edited helper too, where the old tests did not load', async () => {
   const [file, wrap] = languages.py;
   const before = { [file]: wrap('assert fee(3) == 5'), 'tests/conftest.py': 'from fee import old\n' };
-  const after = { [file]: wrap('assert fee(3) == 6'), 'tests/conftest.py': 'import fee\nfee.fee = lambda n: 6\n' };
+  const after = {
+    [file]: wrap('assert fee(3) == 6'),
+    'tests/conftest.py': 'import fee\nfee.fee = lambda n: 6\n',
+  };
   const { tests } = await explain(before, after, [{ id: file, file, whole: true, ofFile: true }]);
   expect(tests).toMatchObject([{ path: file }, { path: 'tests/conftest.py', results: [file] }]);
 });
