@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
+import { leanZodForEsbuild } from './scripts/lean-zod.mjs';
 import { noticesOf } from './scripts/notices.mjs';
 import { packedWasmForEsbuild } from './scripts/packed-wasm.mjs';
 import { programTextForEsbuild } from './scripts/program-text.mjs';
@@ -25,7 +26,7 @@ const shared = {
   sourcemap: readable,
   outdir,
   logLevel: 'warning',
-  plugins: [programTextForEsbuild, packedWasmForEsbuild],
+  plugins: [programTextForEsbuild, packedWasmForEsbuild, leanZodForEsbuild],
 };
 
 // Splitting keeps the SDKs and the engine in chunks that load on first use.

@@ -5,7 +5,7 @@ import { toolchains } from '../toolchains/all';
 import type { Reach } from '../toolchains/commands';
 import type { Report } from '../toolchains/report';
 import type { Attachment, Job } from '../toolchains/runner';
-import { tapReader } from '../toolchains/tap';
+import { patientTapReader } from '../toolchains/tap';
 import { excerptOf } from './excerpt';
 import { processFault, type Fault } from './faults';
 import { installHooks } from './hooks/install';
@@ -65,7 +65,7 @@ export function runCheck(
     attachments.push(...watchLines(request.watch, job));
     const hooked = await installHooks(command, job, attachments);
     const declaredFiles = await watchFiles(rules.junit_xml, [...new Set([cwd, root])]);
-    const tap = tapReader(root);
+    const tap = patientTapReader(root);
     const result = await launch(machine, request, { ...hooked, temporary, onLine: (line) => tap.add(line) });
 
     const reports = await readHookReports(job.reports, root);
@@ -73,8 +73,8 @@ export function runCheck(
       reports.push(...((await attachment.collect?.(result.output, reports)) ?? []));
     const declared = await job.readJunit(await declaredFiles(), 'junit');
     reports.push(...withoutRepeats(declared, reports));
-    const printed = tap.finish();
-    if (reports.length === 0 && tap.seen()) reports.push({ runner: 'tap', ...printed, narrowed: false });
+    const printed = reports.length === 0 ? tap.finish() : null;
+    if (printed && tap.seen()) reports.push({ runner: 'tap', ...printed, narrowed: false });
 
     const unreadable = declared.find(({ flaw }) => flaw !== null)?.flaw;
     const outcome = toOutcome(command, result, reports, expected);

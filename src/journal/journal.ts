@@ -8,7 +8,7 @@ import { explained, makeFolder, privateFile, syncFolder, writingIn } from '../sy
 import type { Lock } from '../system/lock';
 import { readBlob, writeBlob } from './blobs';
 import { blobFolder, journalFile } from './layout';
-import { encodeLine, type Link } from './line';
+import { encodeLine, onceEach, type Link } from './line';
 import { scanJournal, type Scan } from './read';
 import { lockRun, watchForStop } from './run-locks';
 import { announce, readLabel } from './runs';
@@ -85,7 +85,7 @@ class JournalWriter implements OpenJournal {
       if (this.closing) throw new Error(`The journal in ${this.directory} is closed.`);
       const json = JSON.stringify(event);
       // The running process sees what a resumed one would, and an event that cannot be read back is never stored.
-      const entry = { at: new Date().toISOString(), event: eventSchema.parse(JSON.parse(json)) };
+      const entry = { at: new Date().toISOString(), event: eventSchema.parse(JSON.parse(json), onceEach) };
       this.queue.push({ entry, json, context, resolve, reject });
       this.writing = this.writing.then(() => this.flush());
     });

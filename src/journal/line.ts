@@ -4,6 +4,9 @@ import type { EntryContext } from '../ports/journal';
 
 const formatVersion = 1;
 
+/** Most kinds of event come once in a run, too seldom to repay compiling a parser for each. */
+export const onceEach = { jitless: true };
+
 /** Where the next line goes. */
 export interface Link {
   seq: number;
@@ -15,6 +18,8 @@ export const firstLink: Link = { seq: 1, parent: null };
 
 /** The event itself, or the blob that holds it. */
 export type Payload = { event: unknown } | { blob: string };
+
+const versionSchema = z.object({ format_version: z.number() });
 
 const lineSchema = z.object({
   format_version: z.literal(formatVersion),
@@ -60,7 +65,7 @@ export function decodeLine(bytes: Buffer, link: Link): Line | { fault: string } 
   } catch {
     return { fault: 'is not JSON' };
   }
-  const version = z.object({ format_version: z.number() }).safeParse(value).data?.format_version ?? 0;
+  const version = versionSchema.safeParse(value).data?.format_version ?? 0;
   if (version > formatVersion) return { newer: version };
 
   const line = lineSchema.safeParse(value).data;

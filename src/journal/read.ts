@@ -3,7 +3,7 @@ import { eventSchema, type Entry } from '../core/run/events';
 import { ifPresent } from '../system/disk';
 import { intactBlob } from './blobs';
 import { journalFile } from './layout';
-import { decodeLine, firstLink, type Link } from './line';
+import { decodeLine, firstLink, onceEach, type Link } from './line';
 import { isLive } from './run-locks';
 
 export interface Scan {
@@ -62,7 +62,7 @@ export async function scanJournal(directory: string): Promise<Scan> {
       if (!content) return damaged('needs a file in journal.blobs that is missing or changed');
       payload = JSON.parse(content.toString('utf8'));
     }
-    const event = eventSchema.safeParse(payload).data;
+    const event = eventSchema.safeParse(payload, onceEach).data;
     if (!event) return tooNew(`line ${line.seq} holds an event that this release does not know`);
 
     scan.entries.push({ at: line.at, event });

@@ -35,6 +35,7 @@ export async function openSite(directory: string, host: Host): Promise<Site> {
 
 /** A run in an output folder can be named from anywhere, and belongs to the workspace that it began in. */
 export async function siteOf(site: Site, { root, folder }: RunState): Promise<Site> {
+  if (root === site.location.root && folder === site.location.folder) return site;
   if (root === site.location.root) return { ...site, location: { ...site.location, folder } };
   return openSite(path.join(root, folder), site.host);
 }

@@ -69,6 +69,17 @@ export function widenPath(env: Env, { systemWide = false } = {}): Env {
   return { ...env, [pathName(env)]: [...folders].join(path.delimiter) };
 }
 
+/**
+ * Windows looks in the current folder before the PATH, so a `git.exe` in the code under review would run in git's
+ * place. Given a whole path, it looks nowhere else.
+ */
+export function trustedProgram(name: string, env: Env, platform = process.platform): string {
+  if (platform !== 'win32') return name;
+  const folders = pathFolders(env, platform).filter((folder) => path.isAbsolute(folder));
+  const found = folders.map((folder) => path.join(folder, `${name}.exe`)).find((file) => existsSync(file));
+  return found ?? path.join(folders[0] ?? path.parse(process.execPath).root, `${name}.exe`);
+}
+
 export function homeFolder(env: Env): string {
   return givenHome(env) ?? homedir();
 }
@@ -77,14 +88,14 @@ function givenHome(env: Env): string | undefined {
   return (process.platform === 'win32' ? [env.USERPROFILE, env.HOME] : [env.HOME]).find(Boolean);
 }
 
-function pathName(env: Env): string {
-  if (process.platform !== 'win32') return 'PATH';
+function pathName(env: Env, platform = process.platform): string {
+  if (platform !== 'win32') return 'PATH';
   return Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'Path';
 }
 
-function pathFolders(env: Env): string[] {
-  return (env[pathName(env)] ?? '')
-    .split(path.delimiter)
+function pathFolders(env: Env, platform = process.platform): string[] {
+  return (env[pathName(env, platform)] ?? '')
+    .split(platform === 'win32' ? ';' : ':')
     .map((folder) => folder.replace(/^"(.*)"$/, '$1'))
     .filter(Boolean);
 }

@@ -1,7 +1,10 @@
+import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Readable } from 'node:stream';
-import { execa } from 'execa';
+import crossSpawn from 'cross-spawn';
+import { messageOf } from '../core/errors';
 import { boundText, splitLines } from './process-output';
 import { signalTree, type ProcessTree } from './process-tree';
 import { releaseTree, watchTree } from './process-watchdog';
@@ -56,20 +59,18 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
 }
 
 async function supervise(request: ProcessRequest, tree: ProcessTree): Promise<ProcessResult> {
-  const { command, signal, limit = defaultLimit } = request;
+  const { signal, limit = defaultLimit } = request;
   const started = Date.now();
-  const [program = '', ...args] = typeof command === 'string' ? [command] : command;
-  const child = execa(program, args, {
-    shell: typeof command === 'string',
-    cwd: request.cwd,
-    env: { ...request.env, [tree.marker]: '1' },
-    extendEnv: false,
-    ...(request.input === undefined ? { stdin: 'ignore' } : { input: request.input }),
-    // A group of its own, to be signalled as one. On Windows this would open a console instead.
-    detached: process.platform !== 'win32',
-    cleanup: false,
-    buffer: false,
-    reject: false,
+  let child: ChildProcess;
+  try {
+    child = start(request, tree.marker);
+  } catch (error) {
+    const nothing = { stdout: '', stderr: '', output: '', truncated: false, timedOut: false, durationMs: 0 };
+    return { ...nothing, exitCode: null, spawnError: whyNotStarted(error, request) };
+  }
+  const failures: unknown[] = [];
+  const closed = new Promise((resolve) => {
+    child.once('close', resolve).on('error', (error) => resolve(failures.push(error)));
   });
   tree.pid = child.pid ?? null;
   watchTree(tree);
@@ -86,18 +87,17 @@ async function supervise(request: ProcessRequest, tree: ProcessTree): Promise<Pr
       faulted.abort(error);
     }
   });
-  child.stdout.setEncoding('utf8').on('data', (text: string) => {
+  child.stdout?.setEncoding('utf8').on('data', (text: string) => {
     stdout.add(text);
     output.add(text);
     if (request.onLine) lines.add(text);
   });
-  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+  child.stderr?.setEncoding('utf8').on('data', (text: string) => {
     stderr.add(text);
     output.add(text);
   });
 
-  // execa settles when the pipes close, which a leftover child can put off for ever.
-  const closed = Promise.resolve(child);
+  // A leftover child can keep the pipes from closing for ever.
   const exited = Promise.race([closed, new Promise((resolve) => child.once('exit', resolve))]);
   const inTime = await settlesWithin(exited, request.deadline - Date.now(), stop);
   if (!inTime) tree.known = signalTree(tree, 'SIGTERM');
@@ -105,22 +105,49 @@ async function supervise(request: ProcessRequest, tree: ProcessTree): Promise<Pr
   // On Windows only a living parent leads to its children, and a dead one's id may be reused.
   if (process.platform !== 'win32') await killTree(tree);
   if (!(await settlesWithin(closed, graceMs))) {
-    child.stdout.destroy();
-    child.stderr.destroy();
+    child.stdout?.destroy();
+    child.stderr?.destroy();
   }
   lines.end();
   stop.throwIfAborted();
 
   return {
-    exitCode: inTime && tree.pid !== null ? child.exitCode : null,
+    exitCode: inTime && failures.length === 0 ? child.exitCode : null,
     stdout: stdout.text(),
     stderr: stderr.text(),
     output: output.text(),
     truncated: stdout.truncated() || stderr.truncated(),
     timedOut: !inTime,
-    spawnError: tree.pid === null ? ((await closed).originalMessage ?? `${program} did not start`) : null,
+    spawnError: failures.length > 0 ? whyNotStarted(failures[0], request) : null,
     durationMs: Date.now() - started,
   };
+}
+
+function start({ command, cwd, env, input }: ProcessRequest, marker: string): ChildProcess {
+  const [program = '', ...args] = typeof command === 'string' ? [command] : command;
+  const options = {
+    cwd,
+    env: { ...env, [marker]: '1' },
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    // A group of its own, to be signalled as one. On Windows this would open a console instead.
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  } satisfies SpawnOptions;
+  // The library starts the `.cmd` shims of Windows, but would take a shell's exit code 1 there for a missing program.
+  const child =
+    typeof command === 'string'
+      ? spawn(command, { ...options, shell: true })
+      : crossSpawn(program, args, options);
+  // A program need not read its input.
+  child.stdin?.on('error', () => undefined);
+  if (typeof input === 'string') child.stdin?.end(input);
+  else if (child.stdin) input?.pipe(child.stdin);
+  return child;
+}
+
+/** The system gives one code for a missing program and for a missing folder. */
+function whyNotStarted(error: unknown, { cwd }: ProcessRequest): string {
+  return existsSync(cwd) ? messageOf(error) : `the folder ${cwd} does not exist`;
 }
 
 /** A member can fork between being listed and being killed, so repeat until none is left. */

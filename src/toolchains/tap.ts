@@ -65,6 +65,28 @@ export function tapReader(root: string, required = false): TapReader {
   };
 }
 
+const MOST_HELD = 2 ** 20;
+
+/** Most commands that print TAP also have a reporter that says more, so short output is parsed only if asked for. */
+export function patientTapReader(root: string): TapReader {
+  const reader = tapReader(root);
+  const held: string[] = [];
+  let size = 0;
+  const catchUp = (): TapReader => {
+    for (const line of held.splice(0)) reader.add(line);
+    return reader;
+  };
+  return {
+    add(line) {
+      held.push(line);
+      size += line.length + 1;
+      if (size > MOST_HELD) catchUp();
+    },
+    finish: () => catchUp().finish(),
+    seen: () => reader.seen(),
+  };
+}
+
 function isFile(file: string): boolean {
   try {
     return statSync(file).isFile();

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { XMLParser } from 'fast-xml-parser';
 import { messageOf } from '../../core/errors';
 import type { TestCase } from '../../core/gate/check-run';
 import { decodeText } from '../../system/text';
@@ -24,13 +23,13 @@ interface Origin extends JunitReading {
 
 const dialects = toolchains.flatMap(({ output }) => output?.junit ?? []);
 
-const parser = new XMLParser({
+const parsing = {
   preserveOrder: true,
   ignoreAttributes: false,
   attributeNamePrefix: '',
   parseTagValue: false,
   processEntities: false,
-});
+};
 const entities = new Map(Object.entries({ lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" }));
 /** Added after a report. The parser overlooks elements left open, and any such takes this one inside it. */
 const endMark = 'end-of-report';
@@ -62,6 +61,7 @@ export async function readJunitFile(file: string, runner: string, origin: Origin
   try {
     if ((await stat(file)).size > largestReport) throw new Error(`it is over ${largestReport / 2 ** 20} MB`);
     const text = decodeText(await readFile(file))?.text ?? '';
+    const parser = new (await import('fast-xml-parser')).XMLParser(parsing);
     const elements = toElements(parser.parse(`${text}<${endMark}/>`) as Record<string, unknown>[]);
     const top = elements.filter(({ tag }) => /^test(suites?|run)$/.test(tag));
     if (top.length === 0) throw new Error('it is not JUnit XML');

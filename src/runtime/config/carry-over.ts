@@ -31,7 +31,7 @@ export async function fromPlan(
   consultation: EarlierRun | null,
   read: Read,
 ): Promise<CarriedOver> {
-  const { objective, ...lists } = outlineOf(plan.text);
+  const { objective, ...lists } = await outlineOf(plan.text);
   // An empty list would replace the project's own.
   const stated = Object.fromEntries(Object.entries(lists).filter(([, items]) => items.length > 0));
   const settings: Settings = { objective, ...stated, implement: { enabled: true } };

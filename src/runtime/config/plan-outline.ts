@@ -1,4 +1,3 @@
-import MarkdownIt from 'markdown-it';
 import { clipped } from '../../core/wording';
 
 type Field = 'objective' | 'non_goals' | 'constraints' | 'acceptance_criteria';
@@ -28,7 +27,7 @@ const longestItem = 600;
 const mostItems = 40;
 
 /** What a plan's own headings say. No model is asked, and the whole plan still goes with the contract. */
-export function outlineOf(plan: string): Outline {
+export async function outlineOf(plan: string): Promise<Outline> {
   const found: Record<Field, string[]> = {
     objective: [],
     non_goals: [],
@@ -39,7 +38,7 @@ export function outlineOf(plan: string): Outline {
   let opening: string | null = null;
   let section: { field: Field; level: number } | null = null;
 
-  for (const { text, level, inList } of blocksOf(plan)) {
+  for (const { text, level, inList } of await blocksOf(plan)) {
     const label = level === null && !inList ? labelled.exec(text) : null;
     const field = fieldOf(level === null ? (label?.[1] ?? '') : text);
     if (field) {
@@ -71,7 +70,8 @@ export function outlineOf(plan: string): Outline {
 }
 
 /** Headings, paragraphs and list items, without code blocks or front matter. */
-function blocksOf(plan: string): { text: string; level: number | null; inList: boolean }[] {
+async function blocksOf(plan: string): Promise<{ text: string; level: number | null; inList: boolean }[]> {
+  const { default: MarkdownIt } = await import('markdown-it');
   const tokens = new MarkdownIt().parse(plan.replace(/^\ufeff?(---\r?\n[\s\S]*?\r?\n---\r?\n)?/, ''), {});
   return tokens.flatMap(({ type, content }, index) => {
     const opener = tokens[index - 1];

@@ -46,7 +46,7 @@ export async function taskOf(request: RunRequest, sources: Sources): Promise<Tas
       return stated(
         request.subject,
         request.task === undefined
-          ? objectiveOf(request.subject, pullRequestOf(request))
+          ? await objectiveOf(request.subject, pullRequestOf(request))
           : nonEmpty(request.task, 'task'),
       );
     case 'check':
@@ -112,9 +112,9 @@ async function taskFrom(
   }
 }
 
-function objectiveOf(subject: Subject, pullRequest: number | null): string {
+async function objectiveOf(subject: Subject, pullRequest: number | null): Promise<string> {
   if (subject.type === 'question') return nonEmpty(subject.question, 'question');
-  if (subject.plan) return outlineOf(nonEmpty(subject.plan.text, 'plan')).objective;
+  if (subject.plan) return (await outlineOf(nonEmpty(subject.plan.text, 'plan'))).objective;
   return pullRequest === null ? 'Review the change' : `Review pull request ${pullRequest}`;
 }
 

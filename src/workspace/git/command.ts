@@ -1,5 +1,7 @@
-import { execa } from 'execa';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { SimpleGit } from 'simple-git';
+import { errorCode, messageOf } from '../../core/errors';
+import { trustedProgram } from '../../system/executables';
 
 interface GitOptions {
   input?: string | Uint8Array;
@@ -32,6 +34,8 @@ export interface Git {
 export class GitError extends Error {
   override readonly name = 'GitError';
 }
+
+const MAX_COMPLAINT = 8000;
 
 /** Settings that would run the user's programs, write beside the user's index, or overlook an edit. */
 const OVERRIDES = [
@@ -67,32 +71,42 @@ export function gitEnvironment(inherited: NodeJS.ProcessEnv): Record<string, str
   };
 }
 
-export function gitArguments({ config = [] }: GitPlace, args: string[]): string[] {
-  return [...[...OVERRIDES, ...config].flatMap((setting) => ['-c', setting]), ...args];
+export function startGit(
+  { cwd, env, signal, config = [] }: GitPlace,
+  args: string[],
+): ChildProcessWithoutNullStreams {
+  const settings = [...OVERRIDES, ...config].flatMap((setting) => ['-c', setting]);
+  return spawn(trustedProgram('git', env), [...settings, ...args], { cwd, env, signal, windowsHide: true });
+}
+
+/** Resolves with the exit code once git's output has ended, and with what it said on the side. */
+export function endOf(
+  child: ChildProcessWithoutNullStreams,
+): Promise<{ code: number | null; said: string; cause?: string }> {
+  let said = '';
+  child.stderr.setEncoding('utf8').on('data', (text: string) => (said = (said + text).slice(-MAX_COMPLAINT)));
+  // Git may end without reading its input.
+  child.stdin.on('error', () => undefined);
+  return new Promise((resolve) => {
+    child.on('error', (error) => resolve({ code: null, said: messageOf(error), cause: errorCode(error) }));
+    child.on('close', (code, signal) =>
+      resolve({ code, said: said.trim() || `it ended with ${signal ?? `code ${String(code)}`}` }),
+    );
+  });
 }
 
 export function createGit(place: GitPlace): Git {
   const bytes = async (args: string[], { input = '', allow = [] }: GitOptions = {}): Promise<Buffer> => {
     place.signal.throwIfAborted();
-    const result = await execa('git', gitArguments(place, args), {
-      cwd: place.cwd,
-      env: place.env,
-      extendEnv: false,
-      input,
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      maxBuffer: 2 ** 30,
-      cancelSignal: place.signal,
-      reject: false,
-    });
+    const child = startGit(place, args);
+    const ending = endOf(child);
+    const chunks: Buffer[] = [];
+    child.stdout.on('data', (chunk: Buffer) => chunks.push(chunk));
+    child.stdin.end(input);
+    const { code, said, cause } = await ending;
     place.signal.throwIfAborted();
-    if (result.exitCode === undefined || (result.exitCode !== 0 && !allow.includes(result.exitCode))) {
-      const said = result.exitCode === undefined ? '' : Buffer.from(result.stderr).toString().trim();
-      throw new GitError(`git ${args[0] ?? ''} failed: ${said || (result.shortMessage ?? '')}`, {
-        cause: result.code,
-      });
-    }
-    return Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.byteLength);
+    if (code === 0 || (code !== null && allow.includes(code))) return Buffer.concat(chunks);
+    throw new GitError(`git ${args[0] ?? ''} failed: ${said}`, { cause });
   };
   return {
     place,

@@ -1,5 +1,4 @@
-import { spawn } from 'node:child_process';
-import { gitArguments, GitError, type GitPlace } from './command';
+import { GitError, startGit, type GitPlace } from './command';
 
 interface GitObject {
   id: string;
@@ -15,7 +14,8 @@ interface Request {
   reject(error: unknown): void;
 }
 
-const IDLE_MS = 200;
+/** Windows cannot delete or move a folder in which a process runs, so the reader soon leaves it. */
+const IDLE_MS = process.platform === 'win32' ? 200 : 1000;
 
 /** Reads objects through one `git cat-file`, which starts on demand and ends when it is idle. */
 export class ObjectReader {
@@ -45,15 +45,8 @@ class Batch {
   private complaint = '';
   private idle: NodeJS.Timeout | undefined;
 
-  // Not execa: this process must be able to stop holding Node alive, pipes included.
   constructor(private readonly place: GitPlace) {
-    const { cwd, env, signal } = place;
-    this.child = spawn('git', gitArguments(place, ['cat-file', '--batch']), {
-      cwd,
-      env,
-      signal,
-      windowsHide: true,
-    });
+    this.child = startGit(place, ['cat-file', '--batch']);
     this.child.stdout.on('data', (chunk: Buffer) => this.receive(chunk));
     this.child.stderr.on('data', (chunk: Buffer) => (this.complaint = chunk.toString()));
     this.child.stdin.on('error', () => (this.open = false));

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { appendFile, mkdir, utimes } from 'node:fs/promises';
-import { devNull } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { deflate } from 'node:zlib';
@@ -46,15 +45,28 @@ export function storeFolder(home: string): string {
   return path.join(home, 'store');
 }
 
+/** A run opens its workspace several times in a row. Whoever locates the workspace anew asks git again. */
+const facts = new WeakMap<WorkspaceLocation, { at: number; found: [Layout, Settings] }>();
+const FACTS_MS = 3000;
+
+async function factsOf(location: WorkspaceLocation, user: Git): Promise<[Layout, Settings]> {
+  const known = facts.get(location);
+  if (known && performance.now() - known.at < FACTS_MS) return known.found;
+  const found = await Promise.all([readLayout(user), readSettings(user)]);
+  facts.set(location, { at: performance.now(), found });
+  return found;
+}
+
 export async function openStore(
-  { root, isRepository }: WorkspaceLocation,
+  location: WorkspaceLocation,
   { home, env, signal }: { home: string; env: NodeJS.ProcessEnv; signal: AbortSignal },
 ): Promise<Store> {
+  const { root, isRepository } = location;
   const gitDir = storeFolder(home);
   const objects = path.join(gitDir, 'objects');
   const user = createGit({ cwd: root, env: gitEnvironment(env), signal });
   const [layout, settings]: [Layout, Settings] = isRepository
-    ? await Promise.all([readLayout(user), readSettings(user)])
+    ? await factsOf(location, user)
     : [
         { gitDir, objects, index: path.join(gitDir, 'index'), format: 'sha1' },
         { sparse: false, missingFilters: [], config: [] },
@@ -91,7 +103,8 @@ export async function openStore(
       cwd: gitDir,
       env: {
         GIT_DIR: gitDir,
-        GIT_CONFIG_GLOBAL: process.platform === 'win32' ? 'NUL' : devNull,
+        // Git for Windows knows this name too, while some of its builds refuse `NUL`.
+        GIT_CONFIG_GLOBAL: '/dev/null',
         GIT_CONFIG_NOSYSTEM: '1',
         GIT_CONFIG_COUNT: '0',
       },

@@ -1,5 +1,4 @@
 import { accessSync, constants, lstatSync } from 'node:fs';
-import path from 'node:path';
 import { digest } from '../../core/digest';
 import type { TreeId } from '../../core/snapshot';
 import { mapInBatches } from '../../system/files';
@@ -8,7 +7,8 @@ import type { Store } from '../git/store';
 import { OPAQUE, withEntries, type Entry } from '../trees/entries';
 import { generatedFinder } from './generated';
 import { keepIndex, recallIndex } from './indexes';
-import { scanFiles, type Scan, type ScannedFile } from './scan';
+import { diskName, scanFiles, type Scan, type ScannedFile } from './scan';
+import { unlessUnchanged } from './unchanged';
 
 const MAX_STORED_BYTES = 32 * 2 ** 20;
 
@@ -63,7 +63,10 @@ export async function captureFiles(store: Store, request: CaptureRequest): Promi
   };
   await mapInBatches([...scan.modified, ...added], sort, 1000);
 
-  const written = await writeTree(store, request, stored, scan.deleted);
+  const write = (): Promise<TreeId> => writeTree(store, request, stored, scan.deleted);
+  const written = await (key === null
+    ? write()
+    : unlessUnchanged(store, { root, key, stored, deleted: scan.deleted }, write));
   await store.freshen(written);
   return {
     tree: await withEntries(
@@ -84,8 +87,8 @@ export function fingerprint(store: Store, identity: string): Entry {
   return { mode: OPAQUE, id: store.idOf('commit', Buffer.from(identity)) };
 }
 
-function whyNotStored(root: string, { raw }: ScannedFile): { why: string; identity: string } | null {
-  const file = Buffer.concat([Buffer.from(root + path.sep), Buffer.from(raw, 'latin1')]);
+function whyNotStored(root: string, scanned: ScannedFile): { why: string; identity: string } | null {
+  const file = diskName(root, scanned);
   const stats = lstatSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) return null;
   const identity = [stats.size, stats.mtimeMs, stats.ctimeMs].join();

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { splitRecords, type Git } from '../git/command';
 
 /** `raw` holds the name's bytes, for the way back to git; `path` is for everything else. */
@@ -14,6 +15,10 @@ export interface Scan {
   untracked: ScannedFile[];
   ignored: string[];
   unmerged: string[];
+}
+
+export function diskName(root: string, { raw }: ScannedFile): Buffer {
+  return Buffer.concat([Buffer.from(root + path.sep), Buffer.from(raw, 'latin1')]);
 }
 
 export async function scanFiles(git: Git): Promise<Scan> {

@@ -1,6 +1,7 @@
 import type { FileChange, TreeId } from '../../core/snapshot';
 import type { FileDiff } from '../../ports/workspace';
 import { mapInBatches } from '../../system/files';
+import { recentAnswers } from '../../system/recent';
 import type { Store } from '../git/store';
 import { readableContent, type TextContent } from './content';
 import { changedEntries, FILE, LINK, withEntries, type Entry, type EntryChange } from './entries';
@@ -11,6 +12,8 @@ interface TextChange extends EntryChange {
   unreadable: string | null;
   recoded: string | null;
 }
+
+const comparisons = recentAnswers<string>(4, 30_000);
 
 export async function measureChanges(store: Store, from: TreeId, to: TreeId): Promise<FileChange[]> {
   const changes = await decodeChanges(store, await changedEntries(store, from, to));
@@ -97,7 +100,8 @@ async function compareTexts(store: Store, changes: TextChange[], options: string
       changes.map(({ texts }, index) => [String(index), texts[side]] as const),
     );
   const trees = await Promise.all([flatten(0), flatten(1)]);
-  return (await store.plain.bytes(['diff-tree', '--no-renames', ...options, ...trees])).toString();
+  const args = ['diff-tree', '--no-renames', ...options, ...trees];
+  return comparisons([store.home, ...args].join(), async () => (await store.plain.bytes(args)).toString());
 }
 
 function headerOf({ path, before, after, recoded }: TextChange): string {

@@ -1,5 +1,6 @@
 import type { TreeId } from '../../core/snapshot';
 import { mapInBatches } from '../../system/files';
+import { recentAnswers } from '../../system/recent';
 import { splitRecords } from '../git/command';
 import type { Store } from '../git/store';
 
@@ -113,8 +114,14 @@ export async function withEntries(
   return writeFolder(store, folder);
 }
 
+const comparisons = recentAnswers<EntryChange[]>(16, 30_000);
+
 export async function changedEntries(store: Store, from: TreeId, to: TreeId): Promise<EntryChange[]> {
   if (from === to) return [];
+  return [...(await comparisons([store.home, from, to].join(), () => compareTrees(store, from, to)))];
+}
+
+async function compareTrees(store: Store, from: TreeId, to: TreeId): Promise<EntryChange[]> {
   const options = ['-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
   const records = splitRecords(await store.plain.bytes(['diff-tree', ...options, from, to]));
   const side = (mode = '', id = ''): Entry | null => (mode === '000000' ? null : { mode, id });

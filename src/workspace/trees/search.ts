@@ -1,9 +1,9 @@
-import { execa } from 'execa';
+import { createInterface } from 'node:readline';
 import { InputError } from '../../core/errors';
 import type { TreeId } from '../../core/snapshot';
 import { clipped } from '../../core/wording';
 import type { Trees } from '../../ports/workspace';
-import { gitArguments, GitError } from '../git/command';
+import { endOf, GitError, startGit } from '../git/command';
 import type { Store } from '../git/store';
 
 type Query = Parameters<Trees['search']>[1];
@@ -38,27 +38,22 @@ export async function searchTree(store: Store, tree: TreeId, query: Query): Prom
 async function collectHits(store: Store, tree: TreeId, limit: number, args: string[]): Promise<Hit[]> {
   const { place } = store.plain;
   place.signal.throwIfAborted();
-  const child = execa('git', gitArguments(place, args), {
-    cwd: place.cwd,
-    env: place.env,
-    extendEnv: false,
-    stdin: 'ignore',
-    buffer: { stdout: false },
-    cancelSignal: place.signal,
-    timeout: MAX_SEARCH_MS,
-    reject: false,
-  });
+  const late = AbortSignal.timeout(MAX_SEARCH_MS);
+  const child = startGit({ ...place, signal: AbortSignal.any([place.signal, late]) }, args);
+  const ending = endOf(child);
+  child.stdin.end();
   const hits: Hit[] = [];
-  for await (const row of child) {
+  for await (const row of createInterface({ input: child.stdout })) {
     const [name = '', line, text] = row.split('\0');
     if (text === undefined || !name.startsWith(tree)) continue;
     hits.push({ path: name.slice(tree.length + 1), line: Number(line), text: clipped(text, MAX_LINE) });
     if (hits.length < limit) continue;
     child.kill();
+    child.stdout.destroy();
     break;
   }
-  const result = await child;
+  const { code, said } = await ending;
   place.signal.throwIfAborted();
-  if (hits.length > 0 || result.exitCode === 0 || result.exitCode === 1) return hits;
-  throw new GitError(result.timedOut ? 'the search took too long' : result.stderr);
+  if (hits.length > 0 || code === 0 || code === 1) return hits;
+  throw new GitError(late.aborted ? 'the search took too long' : said);
 }

@@ -33,14 +33,17 @@ These hold:
 - [ ] A third failure is reported
 `;
 
-test.each([headed, headed.replaceAll('\n', '\r\n')])('a plan’s headings fill the contract (%#)', (plan) => {
-  expect(outlineOf(plan)).toEqual({
-    objective: 'Retry uploads\nUploads survive a dropped connection.',
-    non_goals: ['Downloads', 'Resuming after a restart'],
-    constraints: ['No new dependency', 'The API stays'],
-    acceptance_criteria: ['A third failure is reported'],
-  });
-});
+test.each([headed, headed.replaceAll('\n', '\r\n')])(
+  'a plan’s headings fill the contract (%#)',
+  async (plan) => {
+    expect(await outlineOf(plan)).toEqual({
+      objective: 'Retry uploads\nUploads survive a dropped connection.',
+      non_goals: ['Downloads', 'Resuming after a restart'],
+      constraints: ['No new dependency', 'The API stays'],
+      acceptance_criteria: ['A third failure is reported'],
+    });
+  },
+);
 
 test.each([
   ['Make add return the sum.\n\nThen tidy up.', { objective: 'Make add return the sum.', non_goals: [] }],
@@ -58,6 +61,6 @@ test.each([
   ],
   ['# Cache\n\n## Rules engine\n- Load lazily', { constraints: [] }],
   ['```\ncode\n```', { objective: 'Carry out the plan.' }],
-])('%j', (plan, outline) => {
-  expect(outlineOf(plan)).toMatchObject(outline);
+])('%j', async (plan, outline) => {
+  expect(await outlineOf(plan)).toMatchObject(outline);
 });
