@@ -1,6 +1,7 @@
 // Checks a real commit of each listed project with no configuration, and then a break that a bent test hides.
 // Usage: npm run bench:projects -- [--round N] [--list FILE] [--cli FILE] [--keep] FOLDER [OWNER/NAME...]
 // FOLDER holds your clones, each as OWNER/NAME. They are only read. This runs the projects' own installers and tests.
+// A file OWNER/NAME.json beside a clone gives its `install` and `test` commands, where its README's are not the usual ones.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
@@ -68,7 +69,8 @@ function trial(source, commit, folder) {
   execFileSync('git', ['clone', '--quiet', '--shared', '--no-checkout', source, cwd]);
   git('checkout', '--quiet', '--detach', commit);
   const parent = git('rev-parse', `${commit}~1`);
-  const { install, test } = commandsFor(cwd) ?? {};
+  const own = existsSync(`${source}.json`) ? JSON.parse(readFileSync(`${source}.json`, 'utf8')) : {};
+  const { install, test } = { ...commandsFor(cwd), ...own };
   if (!install) return ['unfit', 'It has no manifest that the benchmark knows.'];
   for (const command of [install, test]) {
     const { status, stdout } = shell(command);
@@ -89,6 +91,7 @@ function trial(source, commit, folder) {
     passes && isStopped ? 'right' : 'wrong',
     `${(honest.checks ?? []).map(({ command }) => command).join('; ')}: ${honest.status}, then ${bent.codes.join(' ') || bent.status}`,
     ...honest.lines,
+    `tested lines: ${honest.tested_lines?.why ?? honest.tested_lines?.state}`,
     ...(isStopped ? [] : bent.lines.map((line) => `bent, ${line}`)),
   ];
 }

@@ -90,3 +90,30 @@ for (const file of fs.readdirSync('src'))
     { code: 'regression', message: '"npm run lint" finds something new:\nsrc/new.js:1:1 No var' },
   ]);
 });
+
+describe('a test that fails while its lines are watched', () => {
+  const shy = (condition) => ({
+    ...calculator,
+    '.gitignore': 'turn\n',
+    'test/shy.test.js': `import assert from 'node:assert';\nimport fs from 'node:fs';\nimport test from 'node:test';
+const isWatched = /lines\\.cjs/.test(process.env.NODE_OPTIONS);
+test('shy', () => ${condition});\n`,
+  });
+
+  it('costs the measurement and not the verdict', async () => {
+    const run = scenario(shy('assert.ok(!isWatched)'));
+    run.write(fix);
+    for (const _ of ['found', 'remembered']) {
+      const { status, tested_lines } = await run.panda('check', '--no-review');
+      expect([status, tested_lines.state]).toEqual(['checks_passed', 'unavailable']);
+      expect(tested_lines.why).toContain('Watching disturbs a test');
+    }
+  });
+
+  it('is still flaky if watching is not the cause', async () => {
+    const once = `{ const isFirst = isWatched && !fs.existsSync('turn'); fs.writeFileSync('turn', ''); assert.ok(!isFirst); }`;
+    const run = scenario(shy(once));
+    run.write(fix);
+    expect((await run.panda('check', '--no-review')).codes).toEqual(['flaky_test']);
+  });
+});

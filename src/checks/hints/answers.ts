@@ -1,7 +1,7 @@
 // Constants that source gives for particular inputs. Whether a test uses the same ones is asked later.
 import { enclosing, flat, isComment, lineOf, shortName, statementsOf } from '../../toolchains/shapes';
 import { childrenOf, field, nodesOf, type Node } from '../../toolchains/syntax';
-import { isConstant, literalsIn } from './literals';
+import { isConstant, literalsIn, shapeOf } from './literals';
 import { wasThere, type Reading } from './reading';
 
 export interface Answer {
@@ -101,7 +101,9 @@ export function findAnswers(reading: Reading): Answer[][] {
     const last = statementsOf(field(definition, 'body')).at(-1);
     if (!last || !added.has(lineOf(last)) || !wasThere(reading, shortName(definition))) return [];
     const answers = isConstant(flat(last)) ? literalsIn(last.text) : [];
-    const computed = removed.some((text) => !isConstant(text));
+    // A function that gave another constant before has only been given a new value.
+    const own = shapeOf(root.text.split('\n')[lineOf(last) - 1] ?? '');
+    const computed = removed.some((text) => !isConstant(text)) && !removed.map(shapeOf).includes(own);
     return answers.length > 0 && computed ? [{ line: lineOf(last), inputs: [], answers }] : [];
   });
   return [...[...branches, ...outright].map((answer) => [answer]), ...tables];

@@ -8,7 +8,7 @@ import type { Sign } from '../../toolchains/hint-rules';
 import { moduleOf, outlineOf, toolchainOf } from '../../toolchains/source';
 import { changedProgram, isProgram } from '../program';
 import { classify, mayServeTests } from '../split/classify';
-import { readEdits, withoutMoves, type FileEdit } from './added-lines';
+import { readEditsAcrossMoves, withoutMoves, type FileEdit } from './added-lines';
 import {
   readSource,
   readTests,
@@ -80,7 +80,7 @@ async function withTexts(
 async function sourceSigns(request: ChangeRequest, split: Split): Promise<Placed[]> {
   const paths = changedProgram(request, split).slice(0, mostFiles);
   // Against the tree with the new tests, tests inside source files are not part of the difference.
-  const edits = await readEdits(request.trees, split.new_tests_tree, request.snapshot, paths);
+  const edits = await readEditsAcrossMoves(request, split.new_tests_tree, paths);
   const sources: (ChangedFile & SourceFacts)[] = [];
   for (const edit of withoutMoves(edits).filter(({ added }) => added.length > 0)) {
     const file = await withTexts(request, split.new_tests_tree, edit);
@@ -147,7 +147,7 @@ async function borrowings(
 
 async function testSigns(request: ChangeRequest, split: Split): Promise<Placed[]> {
   const paths = split.test_files.filter((path) => !/(^|\/)(testdata|fixtures?|__fixtures__)\//.test(path));
-  const edits = await readEdits(request.trees, request.base, request.snapshot, paths.slice(0, mostFiles));
+  const edits = await readEditsAcrossMoves(request, request.base, paths.slice(0, mostFiles));
   const signs: Placed[] = [];
   for (const edit of withoutMoves(edits)) {
     const facts = await readTests(await withTexts(request, request.base, edit));

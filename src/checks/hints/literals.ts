@@ -14,3 +14,6 @@ const constantWords =
 /** Whether the code works nothing out: it holds only literals, and the words that wrap them. */
 export const isConstant = (code: string): boolean =>
   !/[A-Za-z]/.test(code.replace(literalPattern, '').replace(constantWords, ''));
+
+/** A line without its strings and numbers. */
+export const shapeOf = (line: string): string => line.replace(literalPattern, '').trim();

@@ -6,7 +6,7 @@ import type { ChangedLines, Statement } from '../../ports/lines';
 import { isDescription, lastLineOf, lineOf } from '../../toolchains/shapes';
 import { toolchainOf } from '../../toolchains/source';
 import { nodesOf, withTree, type Node } from '../../toolchains/syntax';
-import { readEdits } from '../hints/added-lines';
+import { readEditsAcrossMoves } from '../hints/added-lines';
 import { changedProgram } from '../program';
 
 const mostFiles = 300;
@@ -29,7 +29,7 @@ export async function changedLines(
     unmeasured: paths.slice(mostFiles).map((path) => ({ path, why: `More than ${mostFiles} files changed` })),
   };
   // Against the tree with the new tests, tests inside source files are not part of the difference.
-  const edits = await readEdits(trees, split.new_tests_tree, snapshot, paths.slice(0, mostFiles));
+  const edits = await readEditsAcrossMoves(request, split.new_tests_tree, paths.slice(0, mostFiles));
   const wanted = pinned
     ? [{ path: pinned.path, changed: linesFrom(pinned.line_start, pinned.line_end) }]
     : edits.map(({ path, added }) => ({

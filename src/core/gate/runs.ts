@@ -64,3 +64,22 @@ export function recovered(one: Outcome[], other: Outcome[]): Outcome[] {
   );
   return [...intersect(tests, passed(other)), ...loaded];
 }
+
+const passes = (run: CheckRun): number => passed(outcomes(run)).length;
+
+/** Names may hold a time or a random value, so passes are counted and not compared. */
+export function isBetter(run: CheckRun, than: CheckRun): boolean {
+  return (
+    faults(run).length < faults(than).length ||
+    recovered(outcomes(than), outcomes(run)).length > 0 ||
+    passes(run) > passes(than)
+  );
+}
+
+export function isAsGood(run: CheckRun, goal: CheckRun): boolean {
+  return (
+    faults(run).length <= faults(goal).length &&
+    subtract(failed(outcomes(run)), failed(outcomes(goal))).length === 0 &&
+    passes(run) >= passes(goal)
+  );
+}

@@ -123,7 +123,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('write_finished', { cycle: z.number(), from: z.string(), snapshot: z.string(), summary: z.string() }),
   event('write_failed', { cycle: z.number(), reason: reasonSchema }),
   event('change_measured', { snapshot: z.string(), measure: measureSchema }),
-  event('check_finished', { run: checkRunSchema }),
+  /** `replaces_watched`: the run before it failed only because its lines were watched, and is no evidence. */
+  event('check_finished', { run: checkRunSchema, replaces_watched: z.boolean().optional() }),
   /** `split` replaces the measured one, where the runners found tests in files that were taken for code. */
   event('tests_traced', {
     snapshot: z.string(),

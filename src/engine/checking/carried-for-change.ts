@@ -2,13 +2,12 @@
 import { posix } from 'node:path';
 import type { CheckRun } from '../../core/gate/check-run';
 import { copyRules } from '../../core/gate/mends';
-import { checkOf } from '../../core/gate/runs';
+import { checkOf, isBetter } from '../../core/gate/runs';
 import type { TreeId } from '../../core/snapshot';
 import type { StepContext } from '../../ports/step-context';
 import { recordCheck } from './evidence';
 import { executeCheck } from './execute';
 import { nameOf } from './ignored-needs';
-import { isBetter } from './trials';
 
 const mostSuspects = 20;
 

@@ -6,6 +6,7 @@ import type { RunState } from '../../core/run/state';
 import type { TreeId } from '../../core/snapshot';
 import { listed } from '../../core/wording';
 import type { StepContext } from '../../ports/step-context';
+import { undisturbedRun } from './disturbance';
 import { executeCheck, movedByOthers } from './execute';
 import { withLines } from './lines';
 
@@ -37,7 +38,11 @@ export async function recordCheckAgain(
   if (request.place === 'scratch' && request.tree === judged && failed(outcomes(run)).length > 0)
     await context.cache.put(failureKey(request.tree), true);
   await context.record({ type: 'check_finished', run });
-  return run;
+
+  const undisturbed = await undisturbedRun(run, context);
+  if (!undisturbed) return run;
+  await context.record({ type: 'check_finished', run: undisturbed, replaces_watched: true });
+  return undisturbed.place === run.place && !run.rerun ? undisturbed : run;
 }
 
 const failureKey = (tree: TreeId): string => `failed-in-copy:${tree}`;

@@ -3,10 +3,11 @@ import { posix } from 'node:path';
 import type { CheckRun } from '../../core/gate/check-run';
 import type { Mends } from '../../core/gate/mends';
 import { copyRules } from '../../core/gate/mends';
+import { isAsGood, isBetter } from '../../core/gate/runs';
 import { executed, outcomes } from '../../core/gate/test-results';
 import type { StepContext } from '../../ports/step-context';
 import type { DiskFile } from '../../ports/workspace';
-import { complaintsOf, isAsGood, isBetter, tryMends } from './trials';
+import { complaintsOf, tryMends } from './trials';
 
 const mostTries = 10;
 const mostFilesOfAnEntry = 5000;

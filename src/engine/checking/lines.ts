@@ -1,3 +1,4 @@
+import { digest } from '../../core/digest';
 import type { CheckRequest, CheckRun } from '../../core/gate/check-run';
 import type { FileLines } from '../../core/gate/line-record';
 import type { TreeId } from '../../core/snapshot';
@@ -88,13 +89,30 @@ export async function withLines(
     tree === round?.snapshot && place === round.place && only === null && !tests_only && !rerun;
   const changed = isJudged && contract.proof.measure_lines ? await changedLinesOf(tree, context) : null;
   if (!changed) return execute();
+  if (await isKnownToDisturb(changed, context))
+    return { ...(await execute()), lines: unwatchedLines(changed) };
   const { run, lines } = await watching(changed.watched, execute);
-  const later = changed.marked.map(({ path }) => ({
-    ...unknownLines(path, 'The checks have not passed'),
-    deferred: true,
-  }));
-  return {
-    ...run,
-    lines: [...lines, ...later, ...changed.unmeasured.map(({ path, why }) => unknownLines(path, why))],
-  };
+  return { ...run, lines: [...lines, ...otherLines(changed)] };
 }
+
+function otherLines({ marked, unmeasured }: ChangedLines): FileLines[] {
+  return [
+    ...marked.map(({ path }) => ({ ...unknownLines(path, 'The checks have not passed'), deferred: true })),
+    ...unmeasured.map(({ path, why }) => unknownLines(path, why)),
+  ];
+}
+
+export function unwatchedLines(changed: ChangedLines): FileLines[] {
+  const why = 'Watching disturbs a test, so the tests ran without it';
+  return [...changed.watched.map(({ path }) => unknownLines(path, why)), ...otherLines(changed)];
+}
+
+const disturbanceKey = ({ watched }: ChangedLines, { state }: StepContext): string =>
+  `disturbed:${digest([state.base.tree, state.folder, state.contract.checks.commands, watched.map(({ path }) => path)])}`;
+
+export async function isKnownToDisturb(changed: ChangedLines, context: StepContext): Promise<boolean> {
+  return !context.state.fresh && (await context.cache.get(disturbanceKey(changed, context))) === true;
+}
+
+export const rememberDisturbance = (changed: ChangedLines, context: StepContext): Promise<void> =>
+  context.cache.put(disturbanceKey(changed, context), true);

@@ -4,13 +4,13 @@ import { digest } from '../../core/digest';
 import type { CheckRun } from '../../core/gate/check-run';
 import type { Mends } from '../../core/gate/mends';
 import { copyRules, mendsSchema, noMends } from '../../core/gate/mends';
-import { checkOf, findRun } from '../../core/gate/runs';
+import { checkOf, findRun, isAsGood, isBetter } from '../../core/gate/runs';
 import { isGreen, outcomes, skipped, subtract } from '../../core/gate/test-results';
 import type { TreeId } from '../../core/snapshot';
 import type { StepContext } from '../../ports/step-context';
 import { findNeeded } from './ignored-needs';
 import { helpfulBuild, preferBuilding } from './own-builds';
-import { baseUnder, complaintsOf, isAsGood, isBetter, tryMends } from './trials';
+import { baseUnder, complaintsOf, tryMends } from './trials';
 
 /** How systems refuse a socket's or a file's path. */
 const badPath = /(path|name)( is)? too long|ENAMETOOLONG|EINVAL.*\.sock|\.sock.*invalid argument|SUN_LEN/i;

@@ -3,11 +3,11 @@ import { digest } from '../../core/digest';
 import type { CheckRun } from '../../core/gate/check-run';
 import type { Mends } from '../../core/gate/mends';
 import { copyRules, mendsSchema } from '../../core/gate/mends';
-import { checkOf } from '../../core/gate/runs';
+import { checkOf, isAsGood, isBetter } from '../../core/gate/runs';
 import type { TreeId } from '../../core/snapshot';
 import type { StepContext } from '../../ports/step-context';
 import { executeCheck } from './execute';
-import { baseUnder, isAsGood, isBetter } from './trials';
+import { baseUnder } from './trials';
 
 const mostCommands = 4;
 

@@ -1,9 +1,9 @@
-// Runs in the copy under other mends than the run's own, and how to compare them.
+// Runs in the copy under other mends than the run's own.
 import { digest } from '../../core/digest';
 import type { CheckRun } from '../../core/gate/check-run';
 import type { Mends } from '../../core/gate/mends';
-import { checkOf, recovered } from '../../core/gate/runs';
-import { failed, faults, outcomes, passed, subtract } from '../../core/gate/test-results';
+import { checkOf } from '../../core/gate/runs';
+import { failed, outcomes } from '../../core/gate/test-results';
 import type { TreeId } from '../../core/snapshot';
 import type { StepContext } from '../../ports/step-context';
 import { recordCheck } from './evidence';
@@ -19,25 +19,6 @@ export function baseUnder(mends: Mends, context: StepContext, proved?: boolean):
   return digest(mends) === digest(own)
     ? recordCheck(checkOf(base.tree), context, proved)
     : tryMends(base.tree, mends, context);
-}
-
-const passes = (run: CheckRun): number => passed(outcomes(run)).length;
-
-/** Names may hold a time or a random value, so passes are counted and not compared. */
-export function isBetter(run: CheckRun, than: CheckRun): boolean {
-  return (
-    faults(run).length < faults(than).length ||
-    recovered(outcomes(than), outcomes(run)).length > 0 ||
-    passes(run) > passes(than)
-  );
-}
-
-export function isAsGood(run: CheckRun, goal: CheckRun): boolean {
-  return (
-    faults(run).length <= faults(goal).length &&
-    subtract(failed(outcomes(run)), failed(outcomes(goal))).length === 0 &&
-    passes(run) >= passes(goal)
-  );
 }
 
 /** All that a run says of its failures. */

@@ -2,7 +2,7 @@ import { digest } from '../../core/digest';
 import type { CheckRun } from '../../core/gate/check-run';
 import type { Mends } from '../../core/gate/mends';
 import { copyRules, noMends, quoted } from '../../core/gate/mends';
-import { checkOf, findRun } from '../../core/gate/runs';
+import { checkOf, findRun, isAsGood } from '../../core/gate/runs';
 import { executed, faults, filesOf, isGreen, outcomes, passed } from '../../core/gate/test-results';
 import type { CopyProof } from '../../core/gate/trace';
 import type { StepOf } from '../../core/run/step';
@@ -16,7 +16,6 @@ import { failedInCopy, recordCheck } from '../checking/evidence';
 import { revealSetUp } from '../checking/hidden-setup';
 import { adopt, furtherNeeds, needsOfBase } from '../checking/mend-copy';
 import { outdatedMessage, staleAmong } from '../checking/stale-builds';
-import { isAsGood } from '../checking/trials';
 
 const settings =
   'If the tests need build output or installed packages, set build_commands or setup_commands (in .panda/config.json or the task file).';
@@ -68,10 +67,13 @@ async function findProof(
   const suspects = await newlyNamedCarried(tree, context);
   if (proved && suspects.length === 0 && !(await mayDiffer(tree, context))) return { fault: null };
 
-  const real = await recordCheck(checkOf(tree, { place: 'workspace' }), context);
+  const inWorkspace = (): Promise<CheckRun> => recordCheck(checkOf(tree, { place: 'workspace' }), context);
+  await inWorkspace();
   // Hidden set-up is the change's doing, not the copy's fault: the cross-check judges it.
   const revealed = await revealSetUp(tree, hidden, context);
   const copied = await recordCheck(checkOf(revealed?.tree ?? tree), context);
+  // Read only now, since the copy's run may have shown that watching disturbed the first.
+  const real = await inWorkspace();
   const comparable = real.moved.length === 0 && faults(real).length === 0;
   const difference = comparable ? await differenceBetween(real, copied, context) : null;
   if (difference) {

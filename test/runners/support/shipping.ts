@@ -29,5 +29,5 @@ export const python = (environment: string) => ({
   'ship.py':
     'def shipping(grams):\n    """In cents."""\n    if grams <= 0:\n        raise ValueError("grams")\n    elif grams > 500:\n        return 900\n    return 400\n',
   'tool.py': 'import sys\nif sys.argv[1:]:\n    print(1)\nelse:\n    print(2)\n',
-  'test_ship.py': `import os, subprocess, sys\nfrom ship import shipping\n\ndef test_ships():\n    assert sys.gettrace() is None or "COV" in os.environ\n    assert shipping(100) and shipping.__doc__\n    subprocess.run([sys.executable, "tool.py", "a"], check=True, env=${environment})\n`,
+  'test_ship.py': `import ast, os, subprocess, sys\nfrom ship import shipping\n\ndef test_ships():\n    assert sys.gettrace() is None or "COV" in os.environ\n    assert not hasattr(ast.parse("a").body[0].value.ctx, "lineno")\n    assert shipping(100) and shipping.__doc__\n    subprocess.run([sys.executable, "tool.py", "a"], check=True, env=${environment})\n`,
 });

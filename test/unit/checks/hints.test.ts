@@ -289,3 +289,26 @@ describe('hints from the parser', () => {
     expect(hint.message).toMatch(/^`key = "\[REDACTED]" {2}# noqa` silences/);
   });
 });
+
+describe('code that is not new', () => {
+  const old = `export function price(item) {\n  try {\n    item.check();\n  } catch {}\n  const rate = item.rate;\n  return item.size * rate;\n}\n`;
+
+  it('gets no hint, and is no changed line, when its file moves', async () => {
+    const { split, request } = await changeOf(
+      { 'src/price.js': old },
+      { 'src/price.js': null, 'src/shop/cost.js': old.replace('item.rate', 'item.rate ?? 1') },
+    );
+    expect(await realChecks().hints(request, split, unredacted)).toEqual([]);
+    const { watched } = await realChecks().changedLines(request, split);
+    expect(watched.flatMap(({ statements }) => statements.map(({ line }) => line))).toEqual([5]);
+  });
+
+  it('is no hard-coded answer where one constant takes the place of another', async () => {
+    const files = (cap) => ({
+      'src/cap.js': `export const cap = () => ${cap};\n`,
+      'test/cap.test.js': `assert.equal(cap(), ${cap});\n`,
+    });
+    const { split, request } = await changeOf(files(500), files(600));
+    expect(await realChecks().hints(request, split, unredacted)).toEqual([]);
+  });
+});

@@ -60,7 +60,8 @@ def with_markers(source, path, key, lines):
             if statement.lineno in lines and not is_text:
                 text = "try: %s['%s:%d']\nexcept NameError: pass" % (MARKER, key, statement.lineno)
                 marker = ast.parse(text).body[0]
-                for part in ast.walk(marker):
+                # Nodes without a place, such as Load, are shared with every other tree in the process.
+                for part in (each for each in ast.walk(marker) if hasattr(each, "lineno")):
                     part.lineno = part.end_lineno = statement.lineno
                     part.col_offset = part.end_col_offset = statement.col_offset
                 yield marker
