@@ -13,7 +13,8 @@ done
 once bun npm_packages bun@1
 once vitest-coverage npm_packages vitest@3 vite@7 @vitest/coverage-v8@3
 once coverage python_packages pytest pytest-cov
-for program in deno cargo-nextest gradle; do
+once linters python_packages pytest mypy ruff flake8
+for program in deno cargo-nextest gradle golangci-lint; do
   [ -x "$tools/$program/bin/$program" ] || micromamba create -y -q -p "$tools/$program" -c conda-forge "$program"
 done
 once python-managers python_packages uv poetry pdm pipenv hatch tox nox django

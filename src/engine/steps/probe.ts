@@ -1,5 +1,6 @@
 import type { Probe } from '../../core/gate/check-run';
 import { hunksToProbe } from '../../core/gate/hunks-to-probe';
+import type { FileLines } from '../../core/gate/line-record';
 import { checkOf, findRun } from '../../core/gate/runs';
 import { linesOf } from '../../core/gate/tested-lines';
 import type { StepOf } from '../../core/run/step';
@@ -22,12 +23,13 @@ export async function probe({ snapshot }: StepOf<'probe'>, context: StepContext)
   const [forMutants, deadline] = [context.now() + time * 0.75, context.now() + time];
   const tryFault = faultyRuns(snapshot, context);
   const mutation = lines && (await mutate(snapshot, lines, tryFault, forMutants, context));
-  const probes = await revertHunks(snapshot, tryFault, deadline, context);
+  const probes = await revertHunks(snapshot, lines ?? [], tryFault, deadline, context);
   await context.record({ type: 'probe_finished', snapshot, probes, mutation });
 }
 
 async function revertHunks(
   snapshot: TreeId,
+  reached: FileLines[],
   tryFault: TryFault,
   deadline: number,
   { state, workspace, checks }: StepContext,
@@ -39,14 +41,26 @@ async function revertHunks(
     if (status === 'deleted' || binary || notRunByTests.test(path) || checks.describesProject(path)) continue;
     const [old, text] = await Promise.all([workspace.read(before, path), workspace.read(snapshot, path)]);
     const hunks = await hunksToProbe(old ?? '', text ?? '', (each) => checks.meaningOf(path, each));
-    for (const { text: reverted, ...lines } of hunks)
-      probes.push({
-        path,
-        ...lines,
-        ...verdictOn(await tryFault([{ path, text: reverted }], null, deadline)),
-      });
+    for (const { text: reverted, ...lines } of hunks) {
+      const fault = [{ path, text: reverted }];
+      const near = testsReaching(reached, { path, ...lines });
+      const first = near && (await tryFault(fault, near, deadline));
+      // The old lines may matter to tests that the new ones never meet.
+      const notice = first?.outcome === 'caught' ? first : await tryFault(fault, null, deadline);
+      probes.push({ path, ...lines, ...verdictOn(notice) });
+    }
   }
   return probes;
+}
+
+/** The test files that ran the hunk's lines, where they are known. */
+function testsReaching(
+  reached: FileLines[],
+  { path, line_start, line_end }: Pick<Probe, 'path' | 'line_start' | 'line_end'>,
+): string[] | null {
+  const ran = reached.find((file) => file.path === path)?.ran ?? [];
+  const tests = ran.flatMap(({ line, tests = [] }) => (line_start <= line && line <= line_end ? tests : []));
+  return tests.length > 0 ? [...new Set(tests)].sort() : null;
 }
 
 function verdictOn(notice: Notice): Pick<Probe, 'outcome' | 'detail'> {

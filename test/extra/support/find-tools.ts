@@ -9,15 +9,25 @@ export function setup() {
     name,
     which.sync(name, { nothrow: true }),
   ]);
-  const installed = ['deno', 'cargo-nextest', 'gradle'].map((name) => [
+  const installed = ['deno', 'cargo-nextest', 'gradle', 'golangci-lint'].map((name) => [
     name,
     path.join(tools, name, 'bin', name),
   ]);
-  const programs = [...found, ...installed, ['bun', path.join(tools, 'bun/node_modules/.bin/bun')]];
+  const known = JSON.parse(process.env.PANDA_TEST_PROGRAMS);
+  const clippy = ['cargo-clippy', 'clippy-driver'].map((name) => [
+    name,
+    path.resolve(known.cargo, '..', name),
+  ]);
+  const programs = [
+    ...found,
+    ...installed,
+    ...clippy,
+    ['bun', path.join(tools, 'bun/node_modules/.bin/bun')],
+  ];
   // The tests of a runner that is missing fail, and the others still run.
   const present = programs.filter(([, file]) => file && existsSync(file));
   process.env.PANDA_TEST_PROGRAMS = JSON.stringify({
-    ...JSON.parse(process.env.PANDA_TEST_PROGRAMS),
+    ...known,
     ...Object.fromEntries(present.map(([name, file]) => [name, realpathSync(file)])),
   });
 }
