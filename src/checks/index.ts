@@ -16,6 +16,7 @@ import { mutantsOf } from './lines/mutants';
 import { changedLines } from './lines/statements';
 import { runByExitCode, runCommands } from './run';
 import { createSandbox } from './sandbox/sandbox';
+import { selectTests } from './selection/select';
 import { classify, isTest } from './split/classify';
 import { mergedTestFiles } from './split/merged-tests';
 import { splitChange } from './split/split';
@@ -48,6 +49,7 @@ export function createChecks({
     makersOf,
     mergedTests: mergedTestFiles,
     importedSource,
+    selectTests,
     meaningOf,
     describesProject,
     conventionOf(path) {

@@ -8,7 +8,6 @@ import { registerAsk, registerReview } from './commands/consult';
 import { registerDoctor } from './commands/doctor';
 import { registerEval } from './commands/eval';
 import { registerDismiss, registerReopen } from './commands/findings';
-import { registerHook } from './commands/hook';
 import { registerInit } from './commands/init';
 import { registerCheck, registerPreflight, registerRun } from './commands/loop';
 import {
@@ -43,7 +42,6 @@ const commands: Register[] = [
   registerEval,
   registerInstall,
   registerMcp,
-  registerHook,
 ];
 
 const epilogue = `

@@ -7,5 +7,5 @@ export { openJournal, type OpenJournal } from './journal';
 export { readMemory, updateMemory, type Memory } from './memory';
 export { readJournal } from './read';
 export { pruneRuns } from './retention';
-export { lockWorkspace, requestStop, requireFreeWorkspace } from './run-locks';
+export { lockWorkspace, requestStop, requireFreeWorkspace, waitForFreeWorkspace } from './run-locks';
 export { createRun, findRun, listRuns } from './runs';

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../core/errors';
 import { ifPresent, privateFile, writingIn } from '../system/disk';
 import { lockFolder } from './layout';
@@ -21,6 +22,13 @@ export async function lockWorkspace(home: string, runId: string): Promise<() => 
 export async function requireFreeWorkspace(home: string): Promise<void> {
   const holder = (await holdersOf(workspaceLock(home))).find(({ label }) => label !== '');
   if (holder) throw workspaceBusy(holder);
+}
+
+/** Returns when no run works in the workspace, or when the time is up. */
+export async function waitForFreeWorkspace(home: string, waitMs: number, signal: AbortSignal): Promise<void> {
+  const deadline = Date.now() + waitMs;
+  while ((await holdersOf(workspaceLock(home))).length > 0 && Date.now() < deadline)
+    await sleep(2 * stopPollMs, undefined, { signal });
 }
 
 function workspaceBusy(holder: Holder): InputError {

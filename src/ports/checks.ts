@@ -6,6 +6,7 @@ import type { CommandResult, Hint, Split, TestCase } from '../core/gate/check-ru
 import type { Gap, MissingPackage } from '../core/gate/trace';
 import type { Pin } from '../core/gate/line-record';
 import type { FileChange, TreeId } from '../core/snapshot';
+import type { Cache } from './journal';
 import type { ChangedLines, PlannedMutant, Watch, WatchedFile } from './lines';
 import type { Outside, Trees } from './workspace';
 
@@ -102,6 +103,14 @@ export interface ImportsRequest extends Pick<ChangeRequest, 'trees' | 'folder' |
   ran: string[] | null;
 }
 
+export interface SelectedTests {
+  files: string[];
+  /** Those of them that changed, or that import a changed file themselves. */
+  nearest: string[];
+  /** How many test files the project has. */
+  total: number;
+}
+
 export interface Checks {
   /** Runs set-up, build and check commands in order. A failed set-up or build ends the list. */
   run(request: CommandsRequest): Promise<CommandOutcome[]>;
@@ -130,6 +139,8 @@ export interface Checks {
   mergedTests(request: ChangeRequest, split: Split): Promise<string[]>;
   /** Source files that the tests' imports seem to name, the likeliest first. */
   importedSource(request: ImportsRequest): Promise<string[]>;
+  /** The test files that the change can affect, by their imports. Null where that cannot be told. */
+  selectTests(request: ChangeRequest, split: Split, cache: Cache): Promise<SelectedTests | null>;
   /** Equal for two texts of a file that differ only in comments and layout. */
   meaningOf(path: string, text: string): Promise<string>;
   /** A manifest, a lock file or a build file. */

@@ -9,6 +9,7 @@ import type { HintRules } from './hint-rules';
 import type { Composition, TreeProject } from './project';
 import type { Relocation } from './relocation';
 import type { Attachment, Job, Output, Runner } from './runner';
+import type { Selection } from './selection';
 import type { Site } from './site';
 import type { Outline, Syntax } from './syntax';
 
@@ -30,6 +31,7 @@ export interface Toolchain {
   variables?: Variables;
   syntax?: Syntax;
   modules?: Modules;
+  selection?: Selection;
   inlineTests?: InlineTests;
   setUp?: SetUp;
   /** For a language whose dependencies are installed ahead, and not resolved for each tree as it is built. */

@@ -1,10 +1,15 @@
 // What the Stop hook says to an agent.
 import { digest } from '../core/digest';
+import type { Finding } from '../core/findings/finding';
+import type { TestCase } from '../core/gate/check-run';
+import type { Quick } from '../core/gate/quick';
 import { rangeText } from '../core/gate/tested-lines';
-import { clipped } from '../core/wording';
-import { failuresOf, honesty, type Attempts } from './agent-brief';
+import { reasonRules } from '../core/reasons';
+import { clipped, count } from '../core/wording';
+import { failureText, failuresOf, honesty, type Attempts } from './agent-brief';
 import { testRows } from './changed-tests';
 import { gapsOf } from './line-text';
+import { placeOf } from './phrases';
 import { plain } from './plain-text';
 import type { RunView } from './run-view';
 
@@ -47,10 +52,58 @@ export function objectionText(view: RunView, { used, allowed }: Attempts, advice
   return plain(
     [
       `Panda's gate fails against ${view.base.label}, so this work is not done (run ${view.id}, block ${used} of at most ${allowed}).`,
-      ...view.reasons.map(({ code, message }) => `- ${code}: ${clipped(message, 700)}`),
+      ...view.reasons
+        .filter(({ code }) => reasonRules[code].kind !== 'objection')
+        .map(({ code, message }) => `- ${code}: ${clipped(message, 700)}`),
+      ...blockersOf(view).map(blockerText),
       ...failuresOf(view),
       ...(advice.length > 0 ? ['Also:', ...listOf(advice)] : []),
       `Fix the cause in the code, then finish again. ${honesty} If the user asked for a test to change, or a failure is not yours, tell the user so. The flags that accept such things are the user's alone.`,
     ].join('\n'),
   );
+}
+
+/** The findings that an agent is sent back for: grave, found in the text by their quote, and not the user's to decide. */
+export function blockersOf({ goal, findings, reasons, contract }: RunView): Finding[] {
+  const vetoes = reasons.flatMap(({ code, findings = [] }) => (code === 'blocking_finding' ? findings : []));
+  return findings.filter(({ id, state, severity, anchor, needs_decision, claim_check }) =>
+    goal === 'verdict'
+      ? vetoes.includes(id)
+      : state === 'open' &&
+        contract.review.blocking.includes(severity) &&
+        anchor.verified &&
+        !needs_decision &&
+        (claim_check?.outcome ?? 'confirmed') === 'confirmed',
+  );
+}
+
+const blockerText = ({ anchor, title, detail }: Finding): string =>
+  `- A reviewer, at ${placeOf(anchor)}: ${clipped(title, 200)}. ${clipped(detail, 600)}`;
+
+export function planObjection(blockers: Finding[], { used, allowed }: Attempts): string {
+  return plain(
+    [
+      `Panda's review found faults in this plan (time ${used} of at most ${allowed}):`,
+      ...blockers.slice(0, 10).map(blockerText),
+      'Check each against the code. Mend the plan, or say in it why the finding is wrong, then present it again.',
+    ].join('\n'),
+  );
+}
+
+export function quickObjection(failures: TestCase[], { used, allowed }: Attempts): string {
+  return plain(
+    [
+      `Panda's quick check ran tests that reach your change. ${count(failures.length, 'test')} failed, twice over, so this work is not done (block ${used} of at most ${allowed}).`,
+      ...failures.slice(0, mostOfAKind).map(failureText),
+      `Fix the cause in the code, then finish again. ${honesty}`,
+    ].join('\n'),
+  );
+}
+
+export function quickNotice({ tests, files, total }: Extract<Quick, { outcome: 'no_failure' }>, run: string): string {
+  const ran =
+    tests === 0
+      ? 'No test loads the changed files, so none has run'
+      : `A quick check found no failure in ${count(tests, 'test')}, from the ${files} of ${count(total, 'test file')} that the change can reach`;
+  return `Panda has no verdict yet. ${ran}. The full check goes on in the background, as run ${run}.`;
 }

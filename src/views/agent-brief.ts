@@ -1,4 +1,5 @@
 import type { Finding } from '../core/findings/finding';
+import type { TestCase } from '../core/gate/check-run';
 import { rangeText } from '../core/gate/tested-lines';
 import type { ReasonCode } from '../core/reasons';
 import { anyReason } from '../core/reasons';
@@ -68,13 +69,13 @@ function withoutEmpty(fields: Json): Json {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => !isEmpty(value)));
 }
 
+export function failureText({ id, file, line, message = '' }: TestCase): string {
+  const place = file ? ` (${file}${line ? `:${line}` : ''})` : '';
+  return `${id}${place}: ${clipped(message.trim(), 500)}`;
+}
+
 export function failuresOf({ gate }: RunView): string[] {
-  const tests = (gate?.tests ?? [])
-    .filter(({ status }) => status === 'failed')
-    .map(({ id, file, line, message = '' }) => {
-      const place = file ? ` (${file}${line ? `:${line}` : ''})` : '';
-      return `${id}${place}: ${clipped(message.trim(), 500)}`;
-    });
+  const tests = (gate?.tests ?? []).filter(({ status }) => status === 'failed').map(failureText);
   const commands = (gate?.commands ?? [])
     .filter(({ exit_code, failed }) => exit_code !== 0 && (failed === 0 || tests.length === 0))
     .map(({ command, excerpt }) => `${command}: ${excerpt.trim().slice(-1500)}`);

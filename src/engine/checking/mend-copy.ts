@@ -41,6 +41,11 @@ export async function adopt(needs: Mends, tree: TreeId, context: StepContext): P
   if (digest(mends) !== digest(context.state.mends)) await context.record({ type: 'copy_mended', mends });
 }
 
+/** What the copy needed last time, for a run that is no evidence. */
+export async function rememberedNeeds(context: StepContext): Promise<Mends> {
+  return memorySchema.safeParse(await context.cache.get(memoryKey(context))).data?.needs ?? noMends;
+}
+
 /** What the base needs in order to run in the copy. `proved` says that a copy with no mends has been proved before. */
 export async function needsOfBase(tree: TreeId, proved: boolean, context: StepContext): Promise<Mends> {
   const { state, workspace, cache } = context;

@@ -1,91 +1,43 @@
 import path from 'node:path';
 import type { Pin } from '../../core/agent-change';
-import { anyReason } from '../../core/reasons';
-import { isPass } from '../../core/run/status-rules';
-import type { Base, TreeId } from '../../core/snapshot';
 import { count } from '../../core/wording';
+import { waitForFreeWorkspace } from '../../journal';
 import type { Workspace } from '../../ports/workspace';
-import { adviceOf, adviceText, objectionText } from '../../views/agent-advice';
-import type { RunView } from '../../views/run-view';
-import { shareRepository } from '../../workspace/location';
-import type { Host } from '../host';
+import { quickNotice } from '../../views/agent-advice';
 import { pandaAt } from '../panda';
-import { openSite, workspaceAt, type Site } from '../site';
-import { baseOf, firstPin, pinAfterRest, pinAtFailure, pinAtPass, type AgentBase } from './agent-base';
+import type { RunRequest } from '../request';
+import { openSite, type Site } from '../site';
+import { baseOf, firstPin, pinAtFailure, pinAtPass, type AgentBase } from './agent-base';
+import { openMarked, sitesOf } from './begin-turn';
+import { joinRulings, type HookCall, type Ruling } from './hook-call';
+import { whyNoReview } from './hook-review';
+import { runQuickly } from './quick-run';
+import { maxBlocks, ruleOnQuickFailure, ruleOnVerdict, withLateVerdict, type Ruled } from './rulings';
+import { baseAt } from './turns';
 import { readWatch, writeWatch, type Watch } from './watch-record';
 
-const maxBlocks = 3;
-const mostRemembered = 500;
+/** For another check of the workspace to end, such as the editor's. */
+const patienceMs = 5 * 60_000;
 
-/** `block` speaks to the agent and `notice` to the person. Null lets the agent finish in silence. */
-export type Ruling = { block: string; notice?: string } | { notice: string } | null;
-
-/** The project that the agent was started in, and where its shell is now. */
-export interface Whereabouts {
-  project: string;
-  cwd: string;
-}
-
-const baseAt = (tree: TreeId): Base => ({
-  tree,
-  commit: null,
-  label: "the agent's starting snapshot",
-  empty: false,
-});
-
-/** The project's checkout, after the worktree of it that the agent has entered. */
-async function sitesOf({ project, cwd }: Whereabouts, host: Host): Promise<Site[]> {
-  const site = await openSite(project, host);
-  if (!site.location.isRepository) return [];
-  const entered = cwd === project ? null : await openSite(cwd, host).catch(() => null);
-  const { root, folder } = site.location;
-  if (!entered?.location.isRepository || entered.location.root === root) return [site];
-  if (!(await shareRepository(root, entered.location.root, host.env))) return [site];
-  return [await openSite(path.join(entered.location.root, folder), host).catch(() => entered), site];
-}
-
-/** When a session or a turn begins. What the person did in between is not the agent's change. */
-export async function pinBase(where: Whereabouts, host: Host, session: string, turn: boolean): Promise<void> {
-  for (const site of await sitesOf(where, host)) {
-    const watch = await readWatch(site.home, session);
-    if (watch?.state === 'working') continue;
-    const workspace = await workspaceAt(site);
-    const { tree } = await workspace.snapshot();
-    const pin = watch?.pin
-      ? await pinAfterRest(workspace, watch.pin, watch.rested ?? watch.settled, tree)
-      : await firstPin(workspace, watch?.state === 'left' ? watch.base.tree : tree);
-    // Work that has had no verdict is still due one.
-    const isDue = watch?.rested !== undefined && watch.rested !== watch.settled;
-    await writeWatch(site.home, session, {
-      pin,
-      base: baseAt(pin.tree),
-      state: turn ? 'working' : (watch?.state ?? 'clear'),
-      settled: isDue || (watch?.state !== 'left' && pin.tree !== tree) ? pin.tree : tree,
-      rested: tree,
-      blocks: 0,
-      raised: watch?.raised ?? [],
-    });
-  }
-}
-
-/** Runs the gate, without reviewers, on what the agent is about to call finished. */
-export async function ruleOnFinish(
-  where: Whereabouts,
-  host: Host,
-  session: string,
-  signal: AbortSignal,
-): Promise<Ruling> {
-  const sites = await sitesOf(where, host);
-  const started = (await readWatch(sites.at(-1)?.home ?? '', session))?.pin;
-  const notices: string[] = [];
+/** Runs the gate on what the agent is about to call finished. */
+export async function ruleOnFinish(call: HookCall, signal: AbortSignal): Promise<Ruling> {
+  const sites = await sitesOf(call);
+  const started = readWatch(sites.at(-1)?.home ?? '', call.session)?.pin;
+  const said: Ruling[] = [];
   for (const site of sites) {
-    const workspace = await workspaceAt(site, [], signal);
-    const watch = (await readWatch(site.home, session)) ?? (await unpinned(workspace, started));
-    const ruling = await ruleIn(site, workspace, watch, signal, (now) => writeWatch(site.home, session, now));
-    if (ruling && 'block' in ruling) return ruling;
-    if (ruling) notices.push(ruling.notice);
+    said.push(await ruleIn(site, call, started, signal));
+    if (said.at(-1)?.block !== undefined) break;
   }
-  return notices.length > 0 ? { notice: notices.join('\n') } : null;
+  return joinRulings(said);
+}
+
+/** Sees through the full check that follows a quick one. */
+export async function followUp(call: HookCall, run: string, signal: AbortSignal, onHeld: () => void): Promise<void> {
+  const site = await openSite(call.project, call.host);
+  const panda = pandaAt(site);
+  const view = await panda.advance(run, { signal, onSteps: onHeld }).catch(() => panda.inspect(run));
+  const watch = readWatch(site.home, call.session);
+  if (watch?.pending?.run === run) writeWatch(site.home, call.session, withLateVerdict(view, watch));
 }
 
 /** A worktree that was entered in mid-turn starts from the commit at which the turn began, as another branch does. */
@@ -102,89 +54,91 @@ async function unpinned(workspace: Workspace, started: Pin | undefined): Promise
   };
 }
 
-async function ruleIn(
-  site: Site,
-  workspace: Workspace,
-  watch: Watch,
-  signal: AbortSignal,
-  save: (watch: Watch) => Promise<void>,
-): Promise<Ruling> {
+async function ruleIn(site: Site, call: HookCall, started: Pin | undefined, signal: AbortSignal): Promise<Ruling> {
+  const save = (watch: Watch): void => writeWatch(site.home, call.session, watch);
+  const { workspace, mark } = await openMarked(site, signal);
+  let stored = readWatch(site.home, call.session) ?? (await unpinned(workspace, started));
+  if (stored.pending) {
+    const view = await pandaAt(site)
+      .inspect(stored.pending.run)
+      .catch(() => null);
+    const isCurrent = view !== null && (await workspace.drift(view.snapshot)).changed.length === 0;
+    if (view?.status === 'running' && isCurrent) {
+      const now = readWatch(site.home, call.session) ?? stored;
+      save({ ...now, state: now.pending || now.failing ? 'left' : 'clear', rested: view.snapshot });
+      return now.pending ? { notice: "Panda's full check of the agent's change is still running." } : null;
+    }
+    // A check that was cut short on this very snapshot is not left to the background a second time.
+    const late = view && view.status !== 'running' ? withLateVerdict(view, { ...stored, state: 'working' }) : stored;
+    stored = { ...late, pending: undefined, failing: late.failing === true || (isCurrent && !late.news) };
+    save(stored);
+    if (view?.status === 'running')
+      await pandaAt(site)
+        .abort(view.id, 'The agent has changed the files again.')
+        .catch(() => undefined);
+  }
+
+  const { news, ...watch } = stored;
   const pin = watch.pin ?? (await firstPin(workspace, watch.base.tree));
   const { snapshot, changed } = await workspace.drift(watch.settled);
   const { tree } = snapshot;
   const base = await baseOf(workspace, pin, tree);
-  const rest = { ...watch, base: baseAt(base.tree), rested: tree, settled: tree, blocks: 0, advised: false };
-  const passed: Watch = { ...rest, state: 'clear', pin: pinAtPass(pin, base, tree) };
-  const left: Watch = { ...rest, state: 'left', pin: pinAtFailure(pin, base) };
+  const earned = pinAtPass(pin, base, tree);
+  const due: Watch = { ...watch, base: baseAt(base.tree), rested: tree, mark, state: 'left', pin: pinAtFailure(pin, base) };
   const unseen = unseenCommits(pin, base);
+
+  if (news?.block !== undefined && news.failed && tree === watch.rested) {
+    save({ ...due, state: 'working' });
+    return joinRulings([news, unseen]);
+  }
   if (changed.length === 0 || tree === base.tree) {
-    await save(tree === base.tree || watch.settled === base.tree ? passed : left);
-    return unseen.length > 0 ? { notice: `Panda: ${unseen.join(' ')}` } : null;
+    const rest = { ...due, settled: tree, blocks: 0, advised: news?.block !== undefined };
+    const isClear = tree === base.tree || watch.settled === base.tree;
+    save(isClear ? { ...rest, state: 'clear', pin: earned, failing: false } : rest);
+    return joinRulings([changed.length === 0 ? (news ?? null) : null, unseen]);
   }
 
   // Whatever goes wrong from here, the agent has been let go, and the work is judged at its next finish.
-  await save({ ...left, settled: watch.settled });
+  save({ ...due, blocks: 0 });
+  const { watch: next, ...ruling } = await judge(site, call, { due, earned, save }, signal);
+  if (!next.pending) save(next);
+  return joinRulings([news && !news.failed ? news : null, ruling, unseen]);
+}
+
+interface Finish {
+  due: Watch;
+  earned: Pin;
+  save: (watch: Watch) => void;
+}
+
+async function judge(site: Site, call: HookCall, { due, earned, save }: Finish, signal: AbortSignal): Promise<Ruled> {
   const panda = pandaAt(site);
-  const { id } = await panda.create({
-    workflow: 'check',
-    target: { type: 'pinned', base: rest.base },
-    task: null,
-    options: { noReview: true },
-  });
-  const view = await panda.advance(id, { signal });
-  const see = `See run ${id} in the editor, or "panda inspect ${id}".`;
-  if (view.reasons.some(({ code }) => code === 'empty_change')) return save(passed).then(() => null);
-  if (lacksVerdict(view)) {
-    const why = view.status === 'stopped' ? 'The checks did not finish in time' : view.headline;
-    return { notice: `Panda let the agent stop. ${why}. It will check this work at the next finish. ${see}` };
-  }
+  const check: RunRequest = { workflow: 'check', target: { type: 'pinned', base: due.base }, task: null, options: {} };
+  const unreviewed = call.review ? await whyNoReview(panda, check) : null;
+  const request = { ...check, options: { noReview: !call.review || unreviewed !== null } };
+  const noting = (ruled: Ruled): Ruled => ({ ...ruled, ...joinRulings([ruled, unreviewed]) });
+  await waitForFreeWorkspace(site.home, patienceMs, signal);
 
-  const advice = adviceOf(view);
-  const fresh = advice.filter(({ key }) => !watch.raised.includes(key));
-  const told = (...more: string[]): string[] =>
-    [...watch.raised, ...fresh.map(({ key }) => key), ...more].slice(-mostRemembered);
-  const forPerson = (lead: string): string =>
-    [lead, ...advice.map(({ text }) => `- ${text}`), ...unseen].join('\n');
-  if (isPass(view.status)) {
-    const notice = forPerson(`Panda: ${view.headline}.`);
-    const advises = fresh.length > 0 && !watch.advised;
-    await save(advises ? { ...passed, advised: true, raised: told() } : passed);
-    return advises ? { block: adviceText(fresh), notice } : { notice };
-  }
+  // The last word on an agent that keeps failing is the full check's, since the person will want its record.
+  const mayBeQuick = !due.failing && due.blocks < maxBlocks;
+  const quick = mayBeQuick ? await runQuickly(site, request, call.quickFrom, signal) : null;
+  if (quick?.outcome === 'failed') return ruleOnQuickFailure(quick, due);
 
-  const { owner, once } = view.ownership;
-  if (
-    (owner !== 'agent' && once === null) ||
-    watch.blocks >= maxBlocks ||
-    (once !== null && watch.raised.includes(once))
-  ) {
-    await save(left);
-    return { notice: forPerson(`Panda let the agent stop. ${view.headline}. ${see}`) };
-  }
-  const blocks = watch.blocks + 1;
-  await save({
-    ...left,
-    state: 'working',
-    settled: watch.settled,
-    blocks,
-    raised: told(...(once === null ? [] : [once])),
-  });
-  return { block: objectionText(view, { used: blocks, allowed: maxBlocks }, fresh) };
+  await waitForFreeWorkspace(site.home, patienceMs, signal);
+  const { id, snapshot } = await panda.create(request);
+  const pin = { ...earned, tree: snapshot };
+  if (quick?.outcome !== 'no_failure') return noting(ruleOnVerdict(await panda.advance(id, { signal }), due, pin));
+
+  const watch = { ...due, pending: { run: id, pin } };
+  save(watch);
+  await call.inBackground(path.join(site.location.root, site.location.folder), id);
+  return noting({ watch, notice: quickNotice(quick, id) });
 }
 
-function lacksVerdict({ status, reasons }: RunView): boolean {
-  return (
-    status === 'stopped' ||
-    status === 'stale' ||
-    reasons.some(({ code }) => code === 'check_timeout') ||
-    anyReason(reasons, 'kind', 'halt')
-  );
-}
-
-function unseenCommits(pin: Pin, { elsewhere }: AgentBase): string[] {
+function unseenCommits(pin: Pin, { elsewhere }: AgentBase): Ruling {
   const fresh = elsewhere.filter(({ identity }) => !pin.unjudged.some((each) => each.identity === identity));
-  if (fresh.length === 0) return [];
-  return [
-    `The agent left ${count(fresh.length, 'commit')} on another branch. Panda checks that work when the branch is checked out or merged.`,
-  ];
+  if (fresh.length === 0) return null;
+  return {
+    notice: `Panda: The agent left ${count(fresh.length, 'commit')} on another branch. Panda checks that work when the branch is checked out or merged.`,
+  };
 }

@@ -1,10 +1,9 @@
-import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { pinSchema } from '../../core/agent-change';
-import { sha256 } from '../../core/digest';
 import { baseSchema, type TreeId } from '../../core/snapshot';
-import { writeWhole } from '../../system/write-whole';
+import { readStored, watchFile, watchFolder, writeWatchFile } from './watch-file';
 
 const idleMs = 30 * 24 * 3_600_000;
 
@@ -24,44 +23,58 @@ const watchSchema = z.object({
   raised: z.array(z.string()),
   /** The last finish was held up only by advice. */
   advised: z.boolean().optional(),
+  /** Stands for the checkout as it was at `rested`. */
+  mark: z.string().optional(),
+  /** The full check that follows a quick one, and the pin that its pass would earn. */
+  pending: z.object({ run: z.string(), pin: pinSchema }).optional(),
+  /** What that check found, until a hook can say it. */
+  news: z.object({ block: z.string().optional(), notice: z.string(), failed: z.boolean() }).optional(),
+  /** The full check has failed, so only the full check can tell whether that is mended. */
+  failing: z.boolean().optional(),
+  /** Plans sent back in a row. */
+  plans: z.number().optional(),
 });
 
 /** What the hooks of one agent session hand on to each other, since each is a process of its own. */
 export type Watch = z.infer<typeof watchSchema>;
 
-const folderOf = (home: string): string => path.join(home, 'agent-sessions');
-const fileOf = (home: string, session: string): string => path.join(folderOf(home), sha256(session));
+const readWatchFile = (file: string): Watch | null => watchSchema.safeParse(readStored(file)).data ?? null;
 
-async function readWatchFile(file: string): Promise<Watch | null> {
-  try {
-    return watchSchema.parse(JSON.parse(await readFile(file, 'utf8')));
-  } catch {
-    return null;
+export function readWatch(home: string, session: string): Watch | null {
+  return readWatchFile(watchFile(home, session));
+}
+
+export function writeWatch(home: string, session: string, watch: Watch): void {
+  writeWatchFile(watchFile(home, session), watch);
+}
+
+/** Takes the word of a failed check that some session ended too soon to hear. */
+export async function takeUnheard(home: string): Promise<string[]> {
+  const notices: string[] = [];
+  for (const name of await readdir(watchFolder(home)).catch(() => [])) {
+    const file = path.join(watchFolder(home), name);
+    const { news, ...watch } = readWatchFile(file) ?? {};
+    if (!news?.failed) continue;
+    notices.push(news.notice);
+    writeWatchFile(file, watch);
   }
-}
-
-export function readWatch(home: string, session: string): Promise<Watch | null> {
-  return readWatchFile(fileOf(home, session));
-}
-
-export async function writeWatch(home: string, session: string, watch: Watch): Promise<void> {
-  await mkdir(folderOf(home), { recursive: true });
-  await writeWhole(fileOf(home, session), JSON.stringify(watch), { fsync: false });
+  return notices;
 }
 
 /** Forgets the sessions that have long been idle, and returns the trees that the others still need. */
 export async function pruneWatches(home: string): Promise<TreeId[]> {
   const trees: TreeId[] = [];
-  for (const name of await readdir(folderOf(home)).catch(() => [])) {
-    const file = path.join(folderOf(home), name);
+  for (const name of await readdir(watchFolder(home)).catch(() => [])) {
+    const file = path.join(watchFolder(home), name);
     if (Date.now() - (await stat(file)).mtimeMs > idleMs) await rm(file, { force: true });
-    const watch = await readWatchFile(file);
+    const watch = readWatchFile(file);
     if (watch)
       trees.push(
         watch.base.tree,
         watch.settled,
         watch.pin?.tree ?? watch.settled,
         watch.rested ?? watch.settled,
+        watch.pending?.pin.tree ?? watch.settled,
       );
   }
   return trees;

@@ -8,4 +8,7 @@ export const agentHostNames: Record<AgentHost, string> = {
 };
 
 /** How long a host lets each hook run. */
-export const hookSeconds = { session: 60, prompt: 60, stop: 1200 };
+export const hookSeconds = { session: 60, prompt: 60, stop: 1200, plan: 600, wake: 3600 };
+
+/** A suite of fewer seconds is simply run whole. */
+export const defaultQuickFrom = 10;

@@ -6,6 +6,7 @@ import { detect, standsApart } from './detect';
 import { hints } from './hints';
 import { goReader } from './log';
 import wrapper from './reporters/go.ts?text';
+import { selection } from './selection';
 import { staticChecks } from './static-checks';
 import { syntax } from './syntax';
 
@@ -59,6 +60,7 @@ export const go: Toolchain = {
     }),
   },
   syntax,
+  selection,
   modules: {
     areFolders: true,
     async refersTo(module, { outline }) {

@@ -12,6 +12,7 @@ import { files } from './files';
 import { hints } from './hints';
 import { inSourceTests } from './in-source-tests';
 import { attach, output, runners } from './runners';
+import { selection } from './selection';
 import { setUp } from './set-up';
 import { staticChecks } from './static-checks';
 import { syntax } from './syntax';
@@ -49,6 +50,7 @@ export const javascript: Toolchain = {
     }),
   },
   syntax,
+  selection,
   modules: {
     entry: 'index',
     refersTo(module, { path: user, lines }) {

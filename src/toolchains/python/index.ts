@@ -10,6 +10,7 @@ import { hints } from './hints';
 import { missing } from './missing';
 import { modules } from './modules';
 import { attach, output, runners } from './runners';
+import { selection } from './selection';
 import { setUp } from './set-up';
 import { staticChecks } from './static-checks';
 import { syntax } from './syntax';
@@ -72,6 +73,7 @@ export const python: Toolchain = {
     searchPaths: ['PYTHONPATH'],
   },
   syntax,
+  selection,
   modules,
   inlineTests: doctests,
   setUp,
