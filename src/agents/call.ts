@@ -102,12 +102,13 @@ export async function callSeat(
       ...(seat.style === 'tools' && { tool_calls: exchange.toolCalls }),
       ...(notes.length > 0 && { notes }),
       ...(failure?.kind === 'fatal' && { outage: await context.redact(failure.message) }),
+      ...(failure?.trouble && { trouble: failure.trouble }),
     },
   });
 
   if (voided) {
     const changed = (await context.workspace.changes(tree, after)).map(({ path }) => path);
-    const message = `${name} changed its read-only copy (${listed(changed)}), so its answer is void. Your files are untouched. Check the seat's command and permissions.`;
+    const message = `${name} changed its read-only copy (${listed(changed)}), so its answer does not count. Your files are untouched. Check the seat's command and permissions.`;
     return { failure: { kind: 'void', message } };
   }
   if ('text' in exchange.outcome) return { text: exchange.outcome.text, after, model: usage.model, notes };

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { clipped } from '../core/wording';
-import type { Seat, SeatRequest, Turn, TurnInput, TurnUsage } from '../ports/seat';
+import type { Seat, SeatFailure, SeatRequest, Turn, TurnInput, TurnUsage } from '../ports/seat';
 import type { StepContext } from '../ports/step-context';
 import { exhaustedLimit } from './budget';
 import { fenced } from './prompts/fence';
@@ -11,6 +11,7 @@ export interface Failure {
   /** Only an `unusable` reply is worth asking for again. `void` also discredits what the seat said before. */
   kind: 'unusable' | 'fatal' | 'budget' | 'void';
   message: string;
+  trouble?: SeatFailure['trouble'];
 }
 
 export interface Exchange {
@@ -47,8 +48,8 @@ export async function converse(
     characters: Math.min(limits.allResults, seat.promptLimit - request.prompt.length),
   };
   const mayCall = (): boolean => allowance.calls > 0 && allowance.characters >= limits.smallestResult;
-  const failed = (kind: Failure['kind'], message: string): Exchange => ({
-    outcome: { failure: { kind, message } },
+  const failed = (kind: Failure['kind'], message: string, trouble?: Failure['trouble']): Exchange => ({
+    outcome: { failure: { kind, message, trouble } },
     turns,
     paths,
     toolCalls,
@@ -90,10 +91,10 @@ export async function converse(
         input = { results: await answerCalls(turn), last: !mayCall() || answered >= limits.turns };
         continue;
       }
-      const { kind, message, cause = message, retries = 1, retryAfterMs = 0 } = turn.failure;
-      if (kind !== 'transient') return failed(kind, message);
+      const { kind, message, cause = message, retries = 1, retryAfterMs = 0, trouble } = turn.failure;
+      if (kind !== 'transient') return failed(kind, message, trouble);
       const left = request.deadline - context.now();
-      if (failures >= retries || left <= 0) return failed('fatal', message);
+      if (failures >= retries || left <= 0) return failed('fatal', message, trouble);
       if (retryAfterMs >= left) {
         const wait = Math.ceil(retryAfterMs / 1000);
         return failed(
@@ -104,7 +105,7 @@ export async function converse(
       // Reviewers that share a key would otherwise come back at the same moment.
       const backoff = firstBackoffMs * 2 ** failures * (1 + Math.random() / 4);
       const waitMs = retryAfterMs > 0 ? retryAfterMs : backoff;
-      if (waitMs >= left) return failed('fatal', message);
+      if (waitMs >= left) return failed('fatal', message, trouble);
       failures += 1;
       const why = clipped(await context.redact(cause), 160);
       await context.record({

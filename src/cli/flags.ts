@@ -97,8 +97,8 @@ export function withPanelFlags(command: Command): Command {
 export function withAcceptanceFlags(command: Command): Command {
   return command
     .option('--accept-test-changes', 'accept the changed tests; the verdict says so')
-    .option('--allow-baseline-failures', 'tolerate tests that already fail at the base')
-    .option('--allow-weak-evidence', 'go on without a complete cross-check');
+    .option('--allow-baseline-failures', 'tolerate tests that already fail without the change')
+    .option('--allow-weak-evidence', 'go on where the old and new tests cannot be fully compared');
 }
 
 export function withGateFlags(command: Command): Command {

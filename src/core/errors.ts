@@ -1,3 +1,5 @@
+import { advised, type Advice } from './advice';
+
 /** Bad usage, configuration or input. The message names the cause and the next step; nothing was changed. */
 export class InputError extends Error {
   override readonly name = 'InputError';
@@ -10,6 +12,15 @@ export class InputError extends Error {
     readonly file?: string,
   ) {
     super(message);
+  }
+
+  /** The message with the editor's way of mending it, where that is another. */
+  inEditor?: string;
+
+  advising(advice: Advice): this {
+    this.inEditor = advised(this.message, advice, 'editor');
+    this.message = advised(this.message, advice, 'terminal');
+    return this;
   }
 }
 

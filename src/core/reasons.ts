@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { adviceSchema } from './advice';
 
 export interface ReasonRule {
   /** A few words for someone who has read nothing. */
@@ -22,6 +23,8 @@ export interface ReasonRule {
   outside?: true;
   /** The attempt is never offered to the user. */
   unfit?: true;
+  /** It says why the run went no further, and so stands beside whichever attempt is shown. */
+  ends?: true;
 }
 
 type Columns = Pick<ReasonRule, 'title' | 'remedy' | 'owner' | 'retry'>;
@@ -57,7 +60,7 @@ export const reasonRules = {
   unanchored_blocker:      row("A finding's quote is not in the code", 'user',           'user',              'recheck', objection),
   unconfirmed_blocker:     row('A finding could not be confirmed',     'user',           'user',              'recheck', objection),
   decision_needed:         row('A finding needs your decision',        'user',           'user',              'recheck', objection),
-  review_incomplete:       row('The review is incomplete',             'user',           'user',              'resume', { fails: 'review', cutBy: 'time_or_money' }),
+  review_incomplete:       row('A reviewer gave no usable answer',     'user',           'user',              'resume', { fails: 'review', cutBy: 'time_or_money' }),
   research_failed:         row('The research failed',                  'user',           'user',              'resume', { fails: 'research', cutBy: 'time_or_money' }),
 
   original_tests_fail:     row('A test was changed to pass',           'repair_once',    'agent_once',        'recheck', { fails: 'base_tests' }),
@@ -71,17 +74,17 @@ export const reasonRules = {
   test_changes_unaccepted: row('Edited tests need your acceptance',    'user',           'user',              'recheck'),
 
   guardrail:               row('The contract is not safe to run',      'user',           'user',              'recheck', { kind: 'halt' }),
-  drift:                   row('The preflight is out of date',         'user',           'user',              'recheck'),
-  mutation_limit:          row('The change goes beyond its limits',    'user',           'user',              'recheck', { unfit: true }),
-  no_op_repair:            row('A repair changed nothing',             'user',           'user',              'recheck', { kind: 'stall', unfit: true }),
-  oscillation:             row('A repair went back to earlier code',   'user',           'user',              'recheck', { kind: 'stall', unfit: true }),
-  stalled:                 row('Repairs make no progress',             'user',           'user',              'recheck', { kind: 'stall' }),
-  scope_growth:            row('Repairs have outgrown the change',     'user',           'user',              'recheck'),
-  budget_exhausted:        row('A limit is used up',                   'user',           'user',              'recheck'),
-  write_failed:            row('The change could not be written',      'user',           'user',              'resume', { cutBy: 'time_or_money' }),
-  report_mismatch:         row("The repair's report is wrong",         'user',           'user',              'recheck'),
+  drift:                   row('Files have changed in the meantime',   'user',           'user',              'recheck', { ends: true }),
+  mutation_limit:          row('The change goes beyond its limits',    'user',           'user',              'recheck', { unfit: true, ends: true }),
+  no_op_repair:            row('A repair changed nothing',             'user',           'user',              'recheck', { kind: 'stall', unfit: true, ends: true }),
+  oscillation:             row('A repair went back to earlier code',   'user',           'user',              'recheck', { kind: 'stall', unfit: true, ends: true }),
+  stalled:                 row('Repairs make no progress',             'user',           'user',              'recheck', { kind: 'stall', ends: true }),
+  scope_growth:            row('Repairs have outgrown the change',     'user',           'user',              'recheck', { ends: true }),
+  budget_exhausted:        row('A limit is used up',                   'user',           'user',              'recheck', { ends: true }),
+  write_failed:            row('The change could not be written',      'user',           'user',              'resume', { cutBy: 'time_or_money', ends: true }),
+  report_mismatch:         row("The repair's report is wrong",         'user',           'user',              'recheck', { ends: true }),
   reverts_user_change:     row('A repair takes back your change',      'user',           'user',              'recheck'),
-  interrupted_repair:      row('A repair was interrupted',             'user',           'user',              'recheck', { kind: 'halt' }),
+  interrupted_repair:      row('A repair was interrupted',             'user',           'user',              'recheck', { kind: 'halt', ends: true }),
   interrupted_apply:       row('Applying the change was interrupted',  'user',           'user',              'recheck', { kind: 'halt' }),
   delivery_failed:         row('The branch could not be made',         'user',           'user',              'resume'),
   stale:                   row('Files changed after the check',        'user',           'user',              'recheck'),
@@ -101,7 +104,14 @@ export function anyReason<Column extends keyof ReasonRule>(
 
 export const reasonSchema = z.object({
   code: z.enum(Object.keys(reasonRules) as [ReasonCode, ...ReasonCode[]]),
+  /** Reads the same in every host. */
   message: z.string(),
+  /** A clause for the headline that says more than the code's title. */
+  cause: z.string().optional(),
+  /** The message without its list of tests, for a host that shows them itself. */
+  brief: z.string().optional(),
+  /** What to do, where each host has its own words for that. */
+  advice: adviceSchema.optional(),
   /** What stands behind the reason, for a host to link to. */
   tests: z.array(z.string()).optional(),
   paths: z.array(z.string()).optional(),
@@ -111,13 +121,13 @@ export const reasonSchema = z.object({
 });
 export type Reason = z.infer<typeof reasonSchema>;
 
-/** A message begins with its cause, and goes on after a colon or a full stop. This is that cause, as a clause. */
-export function causeOf({ code, message }: Reason): string {
-  // After a colon comes a list of tests, except where a program's own error is quoted.
-  const [lead = ''] = message.split(code === 'check_error' ? /\.(?:\s|$)/ : /[.:](?:\s|$)(?![^(]*\))/);
-  return (lead || reasonRules[code].title).replace(/^[A-Z](?=[a-z ])(?!anda)/, (letter) =>
-    letter.toLowerCase(),
-  );
+const longestHeadline = 160;
+
+/** For a headline: its cause, or else all of a short message, or else its title. */
+export function causeOf({ code, cause, message }: Reason): string {
+  if (cause !== undefined) return cause;
+  const text = message.length <= longestHeadline && !message.includes('\n') ? message : reasonRules[code].title;
+  return text.replace(/\.$/, '').replace(/^[A-Z](?=[a-z ])(?!anda)/, (letter) => letter.toLowerCase());
 }
 
 export const statusSchema = z.enum([

@@ -26,7 +26,7 @@ export function describeStep(step: Step, state: RunState): Description {
     case 'approve':
       return own('contract', `Approving the contract (${step.by})`);
     case 'prove_copy':
-      return own('checks', 'Proving the scratch copy');
+      return own('checks', 'Making sure that tests work in a copy');
     case 'write':
       return by(contract.write.seat, 'write', step.cycle === 1 ? 'Writing the change' : 'Repairing');
     case 'measure':
@@ -76,7 +76,7 @@ export function checkLabel(
       : 'Rerunning failed tests in a cleaned copy';
   }
   if (place === 'workspace') return 'Running the checks in the workspace';
-  if (tree === base.tree) return 'Running the checks at the base';
+  if (tree === base.tree) return 'Running the checks on the original code';
   if (tree === snapshot) return 'Trying the change in the scratch copy';
   return tree === split?.base_tests_tree
     ? 'Running the original tests on the new code'

@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '../core/errors';
 import type { EventOf, WrittenFile } from '../core/run/events';
 import type { RunState } from '../core/run/state';
+import { listed } from '../core/wording';
 import type { Ports } from '../ports';
 import type { Journal } from '../ports/journal';
 import type { FileWrite } from '../ports/workspace';
@@ -28,10 +29,15 @@ export async function undo(
     else if (!newestFirst.slice(-1).every((first) => holdsSide(present, first, 'before'))) left.push(path);
   }
 
-  const partWay = (error: unknown): never => {
+  const partWay = async (error: unknown): Promise<never> => {
+    const back: string[] = [];
+    for (const { path, after } of writes) {
+      if (sideOf(await workspace.readDisk(path))?.blob === sideOf(after)?.blob) back.push(path);
+    }
+    const rest = [...writes.map(({ path }) => path).filter((path) => !back.includes(path)), ...left];
     throw new InputError(
       'undo_refused',
-      `Undo stopped part-way (${messageOf(error)}). Try again for the rest.`,
+      `Undo stopped part-way (${messageOf(error)}). Restored: ${listed(back, 20) || 'no file'}. Not restored: ${listed(rest, 20) || 'none'}. Try again for the rest.`,
     );
   };
   const refusal = writes.length > 0 ? await writer.write(workspace.root, writes).catch(partWay) : null;

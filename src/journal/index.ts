@@ -2,6 +2,7 @@ export { abortRequest, requestAbort, withdrawAbort } from './abort-request';
 export { readBlob } from './blobs';
 export { createCache, noCache } from './cache';
 export { mindingSpace } from '../system/disk';
+export { findingsFile, readFindings, updateFindings } from './findings';
 export { stateDirectory, workspaceHome } from './home';
 export { openJournal, type OpenJournal } from './journal';
 export { readMemory, updateMemory, type Memory } from './memory';

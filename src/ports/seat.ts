@@ -50,6 +50,8 @@ export interface SeatFailure {
   kind: 'transient' | 'unusable' | 'fatal';
   /** Names the seat, the cause and the next step. */
   message: string;
+  /** For a headline. */
+  trouble?: SeatCall['trouble'];
   /** The server's own words, to show while Panda waits. */
   cause?: string;
   /** How many more tries a transient failure is worth. One by default. */

@@ -1,9 +1,10 @@
 import { isPullRequest } from '../core/contract';
 import { editContract } from '../core/contract/edit';
 import { decide, isApproved } from '../core/decide';
-import { bestCandidate } from '../core/decide/candidate';
+import { candidatesOf, hasWritten } from '../core/decide/candidate';
 import { judge } from '../core/decide/judge';
 import { currentRound } from '../core/decide/loop';
+import { overreachOf, withinLimitsNote, type Overreach } from '../core/decide/overreach';
 import { shownGaps } from '../core/decide/waivers';
 import { InputError } from '../core/errors';
 import type { Finding } from '../core/findings/finding';
@@ -26,6 +27,7 @@ import { profileOf } from './profile';
 import { inScope } from './read-run';
 import type { Site } from './site';
 import { workspaceAt } from './site';
+import { keepFindings } from './workspace-findings';
 
 interface Scene {
   site: Site;
@@ -35,7 +37,7 @@ interface Scene {
 }
 
 /** Refused while another run works, so that no later resume acts on a request that seemed to have failed. */
-const startsWork: UserAction['type'][] = ['approve', 'apply', 'send_back', 'resume'];
+const startsWork: UserAction['type'][] = ['approve', 'apply', 'send_back', 'widen', 'keep_within', 'resume'];
 
 /** Records the user's word, after checking that it is about what the run now holds. */
 export function act(outer: Site, ref: RunRef, action: UserAction): Promise<RunView> {
@@ -46,9 +48,10 @@ export function act(outer: Site, ref: RunRef, action: UserAction): Promise<RunVi
       throw new InputError('aborted', `Run ${state.id} was aborted. Start a new run.`);
     if (state.contract.goal === 'verdict' && startsWork.includes(action.type))
       await requireFreeWorkspace(site.home);
-    const view = buildView(state, { directory, live: false });
+    const view = buildView(state, { directory, live: false, attempt: action.attempt });
     const scene = { site, state, view, workspace: () => workspaceAt(site, state.contract.by_products) };
     for (const event of await eventsFor(action, scene)) await recorder.record(event);
+    if (aboutFinding) await keepFindings(site, recorder.state);
     return buildView(recorder.state, { directory, live: recorder.state.rest === null });
   });
 }
@@ -63,6 +66,8 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
       return [{ type: 'consent_given' }];
     case 'edit_contract': {
       requireUnapproved(state);
+      if (hasWritten(state))
+        throw new InputError('already_approved', 'Work has been done under this contract. Approve it as it is, or reject it.');
       const { max_wall_seconds } = await profileOf(site.host);
       return [
         { type: 'contract_edited', contract: editContract(state.contract, action.edit, max_wall_seconds) },
@@ -91,6 +96,15 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
       if (!state.contract.write.seat)
         throw new InputError('no_seat', 'This run has no implementer to send the change back to.');
       return [{ type: 'sent_back', candidate: requireCandidate(action.candidate, state), note: action.note }];
+    case 'widen': {
+      const { wider } = requireOverreach(state);
+      if (wider) return [{ type: 'contract_edited', contract: wider }];
+      throw new InputError('protected', 'No contract can allow that change. Have the writer try again without it.');
+    }
+    case 'keep_within': {
+      const overreach = requireOverreach(state);
+      return [{ type: 'sent_back', candidate: overreach.round.snapshot, note: withinLimitsNote(overreach) }];
+    }
     case 'accept_tests':
       return acceptAllTests(site.home, view, action.digest);
     case 'accept_each':
@@ -103,7 +117,7 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
       return [{ type: 'flaky_accepted', tests }];
     }
     case 'accept_baseline_failures': {
-      const round = state.rounds.at(-1);
+      const round = state.rounds.findLast(({ snapshot }) => snapshot === view.snapshot);
       return [
         { type: 'baseline_failures_accepted', tests: (round && judge(state, round).gate?.tolerable) ?? [] },
       ];
@@ -172,6 +186,9 @@ async function approval(
     );
   if (decision.type !== 'wait' || decision.on !== 'approval')
     throw new InputError('not_approvable', 'The contract cannot be approved yet. Mend what blocks it first.');
+  // The attempts so far rest on the start, and applying one looks for files that have changed since.
+  if (hasWritten(state))
+    return [{ type: 'contract_approved', contract_hash: hash, snapshot: state.start.tree, apply, by }];
   const now = await (await workspace()).drift(snapshot);
   const outdated = inScope(state.contract, now.changed);
   if (outdated.length > 0 && !unseen)
@@ -187,6 +204,7 @@ async function approval(
 }
 
 async function refreshed({ state, workspace }: Scene): Promise<RunEvent[]> {
+  if (hasWritten(state)) return [];
   const { snapshot, changed } = await (await workspace()).drift(state.start.tree);
   // The preview speaks of the workspace too, so it is drafted again.
   return changed.length === 0
@@ -222,11 +240,17 @@ function requireUnapproved(state: RunState): void {
 }
 
 function requireCandidate(tree: TreeId, state: RunState): TreeId {
-  if (bestCandidate(state)?.round.snapshot === tree) return tree;
+  if (candidatesOf(state).some(({ round }) => round.snapshot === tree)) return tree;
   throw new InputError(
     'no_candidate',
     `Run ${state.id} has no such change waiting. It may have been applied or replaced.`,
   );
+}
+
+function requireOverreach(state: RunState): Overreach {
+  const overreach = isApproved(state) || !state.contract.needs_approval ? overreachOf(state) : null;
+  if (overreach) return overreach;
+  throw new InputError('no_candidate', `Run ${state.id} has no attempt that goes beyond its contract.`);
 }
 
 /** The id of the one hint that starts like this, if no finding does. */

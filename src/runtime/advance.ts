@@ -17,6 +17,7 @@ import { readDirectory, readRun } from './read-run';
 import { writeReports } from './reports';
 import type { Site } from './site';
 import { portsFor, workspaceAt } from './site';
+import { keepFindings } from './workspace-findings';
 
 export async function advance(
   site: Site,
@@ -83,9 +84,10 @@ function bringToRest(
   return drive(() => portsFor(site, recorder.state, { journal, redact, signal }), recorder, signal);
 }
 
-async function report({ directory, recorder: { state }, redact }: HeldRun): Promise<RunView> {
+async function report({ site, directory, recorder: { state }, redact }: HeldRun): Promise<RunView> {
   const view = buildView(state, { directory, live: false });
   await writeReports(state, view, redact);
+  await keepFindings(site, state);
   return view;
 }
 
@@ -122,11 +124,8 @@ export async function abort(site: Site, ref: RunRef, reason: string): Promise<Ru
     if (await heedAbort(run)) return report(run);
     await withdrawAbort(location);
     const now = run.recorder.state;
-    const remedy = now.applied.length > 0 ? ` To take its change back, run "panda undo ${now.id}".` : '';
-    throw new InputError(
-      'already_ended',
-      `Run ${now.id} has already ended as ${goodEnd(now) ?? ''}.${remedy}`,
-    );
+    const error = new InputError('already_ended', `Run ${now.id} has already ended as ${goodEnd(now) ?? ''}.`);
+    throw now.applied.length > 0 ? error.advising('undo') : error;
   });
 }
 
@@ -137,7 +136,7 @@ export function undo(site: Site, ref: RunRef): Promise<{ restored: string[]; lef
       const { state } = recorder;
       if (state.applied.length === 0 && !state.applying) {
         const why = state.undone ? 'has already been undone' : 'wrote nothing to the workspace';
-        throw new InputError('nothing_to_undo', `Run ${state.id} ${why}. "panda runs" lists the others.`);
+        throw new InputError('nothing_to_undo', `Run ${state.id} ${why}.`).advising('list_runs');
       }
       const workspace = await workspaceAt(run.site, state.contract.by_products);
       const undone = await undoWrites(state, { workspace, writer: site.host.writer ?? diskWriter, journal });

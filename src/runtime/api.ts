@@ -1,5 +1,6 @@
 import type { Contract } from '../core/contract';
 import type { ContractEdit } from '../core/contract/preview';
+import type { Tracked } from '../core/findings/tracked';
 import type { TreeId } from '../core/snapshot';
 import type { Override, Trees } from '../ports/workspace';
 import type { RunSummary, RunView } from '../views/run-view';
@@ -7,7 +8,9 @@ import type { RunOptions, RunRequest } from './request';
 import type { Diagnosis } from './seat-test';
 
 /** What only the user can say to a run. After any of these, `advance` carries on from there. */
-export type UserAction =
+export type UserAction = Answer & Pick<InspectOptions, 'attempt'>;
+
+type Answer =
   /** Remembered for this workspace and these destinations. */
   | { type: 'consent' }
   | { type: 'edit_contract'; edit: ContractEdit }
@@ -21,6 +24,9 @@ export type UserAction =
   /** Applies the candidate; `overrides` take back the files or hunks that the user rejected. */
   | { type: 'apply'; candidate: TreeId; overrides?: Override[] }
   | { type: 'send_back'; candidate: TreeId; note: string }
+  /** The last attempt went beyond the contract: asks for approval of one that allows it, or has it written again. */
+  | { type: 'widen' }
+  | { type: 'keep_within' }
   /** Names the digest of the changed tests that were on screen. */
   | { type: 'accept_tests'; digest: string }
   /** Single tests, by their ids or keys. Both kinds are remembered for this workspace. */
@@ -42,6 +48,8 @@ export interface InspectOptions {
   fresh?: boolean;
   /** The caller has begun to advance the run, which may not hold its journal yet. */
   starting?: boolean;
+  /** The attempt whose diff, tests and reviews are meant, by its number. The best by default. */
+  attempt?: number;
 }
 
 export interface AdvanceOptions {
@@ -71,6 +79,8 @@ export interface Panda {
   readonly folder: string;
   /** Changes when any host starts, waits in or ends a run of this workspace. */
   readonly runsDirectory: string;
+  /** Changes when any host opens or ends a finding. */
+  readonly findingsFile: string;
   /** Reads the snapshots that views name. */
   readonly trees: Trees;
 
@@ -97,6 +107,8 @@ export interface Panda {
   inspect(run: RunRef, options?: InspectOptions): Promise<RunView>;
   /** Newest first. */
   runs(): Promise<RunSummary[]>;
+  /** The findings of the branch that is checked out, whichever run raised them. Open ones first, then worst first. */
+  findings(): Promise<Tracked[]>;
   /** Stops a run in any process. It can be resumed. */
   stop(run: RunRef): Promise<RunView>;
   /** Ends a run in any process for good. Rejecting a contract or a candidate is this. */

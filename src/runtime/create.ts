@@ -6,7 +6,8 @@ import type { Contract, SeatIdentity } from '../core/contract';
 import { sendsCode } from '../core/contract';
 import { findingsAfter } from '../core/decide/panel';
 import { digest } from '../core/digest';
-import type { RunEvent } from '../core/run/events';
+import type { Finding } from '../core/findings/finding';
+import type { EventOf, RunEvent } from '../core/run/events';
 import { fold } from '../core/run/fold';
 import type { Memory } from '../journal';
 import { createRun, mindingSpace, openJournal, requireFreeWorkspace, updateMemory } from '../journal';
@@ -23,21 +24,46 @@ import { readRun } from './read-run';
 import type { RunRequest } from './request';
 import type { Site } from './site';
 import { workspaceAt } from './site';
+import { findingsNow, inheritance } from './workspace-findings';
 
-export async function prepare(site: Site, request: RunRequest): Promise<PreparedRun> {
+export async function prepare(
+  site: Site,
+  request: RunRequest,
+): Promise<PreparedRun & Pick<EventOf<'run_started'>, 'branch' | 'files'>> {
   const { root, folder } = site.location;
   const workspace = await workspaceAt(site, await ignoredPaths(request, site.location));
   const profile = await profileOf(site.host);
   const env = withoutKeys(widenPath(site.host.env), keyVariables(profile));
-  return prepareRun(request, {
+  const ids = request.workflow === 'run' && request.task?.type === 'findings' ? request.task.ids : [];
+  let to_fix: Finding[] = [];
+  const prepared = await prepareRun(request, {
     workspace,
     profile,
     detect: (tree, changed) => detectCommands({ trees: workspace, tree, folder, root, env, changed }),
     async earlier(id) {
       const { state } = await readRun(site, id);
-      return { state, findings: findingsAfter(state, state.rounds.at(-1)) };
+      // Findings that are fixed together may come from several runs, and the workspace knows how each stands now.
+      const kept = ids.length > 0 ? await findingsNow(site, workspace, ids) : [];
+      const own = findingsAfter(state, state.rounds.at(-1));
+      const findings = [...kept, ...own.filter((finding) => !kept.some((each) => each.id === finding.id))];
+      to_fix = findings.filter((finding) => ids.includes(finding.id));
+      return { state, findings };
     },
   });
+
+  const { base, snapshot, contract } = prepared;
+  const inherited = await inheritance(site, workspace, request, prepared);
+  const findings = to_fix.length > 0 ? to_fix : inherited.findings;
+  const carried: RunEvent[] =
+    findings.length > 0 ? [{ type: 'findings_carried', findings, to_fix: to_fix.length > 0 }] : [];
+  const isReview = contract.goal === 'advice' && contract.subject.type === 'change';
+  const changes = isReview ? await workspace.changes(base.tree, snapshot.tree) : null;
+  return {
+    ...prepared,
+    seed: [...carried, ...prepared.seed],
+    branch: inherited.branch,
+    files: changes?.slice(0, 20).map((change) => change.path),
+  };
 }
 
 /** Consent is to a destination, so a renamed seat keeps it and a new address does not. */
@@ -62,7 +88,7 @@ export async function create(
   askConsent?: (seats: SeatIdentity[]) => Promise<void>,
 ): Promise<RunView> {
   if (request.workflow === 'check' || request.workflow === 'run') await requireFreeWorkspace(site.home);
-  const { contract, base, snapshot, notes, seed } = await mindingSpace(site.home, () =>
+  const { contract, base, snapshot, notes, seed, branch, files } = await mindingSpace(site.home, () =>
     prepare(site, request),
   );
   const memory = await memoryWithWaivers(site.home);
@@ -91,6 +117,8 @@ export async function create(
       tier,
       request,
       notes,
+      branch,
+      files,
     },
     ...(consented && sendsCode(contract) ? [{ type: 'consent_given' as const }] : []),
     ...(approvedBy === undefined ? [] : [{ type: 'approved_in_advance' as const, by: approvedBy }]),

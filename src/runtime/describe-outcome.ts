@@ -25,10 +25,10 @@ export function describeOutcome({
   if (role !== 'test') return { state: 'ok', detail: 'It passed. It is judged only by its exit code.' };
   if (tests === null) {
     const detail =
-      'It passed, but gives only an exit code, which is weak evidence. Have it write JUnit XML, and name that with --junit-xml.';
+      'It passed, but gives only an exit code, which is weak evidence. Have it write JUnit XML, and name that with --junit-xml, or as junit_xml in .panda/config.json.';
     return { state: 'warning', detail };
   }
   if (ran.length === 0)
-    return { state: 'failed', detail: 'It ran no test. Give the right command with --test-command.' };
+    return { state: 'failed', detail: 'It ran no test. Give the right command with --test-command, or in .panda/config.json.' };
   return { state: 'ok', detail: `${count(ran.length, 'test')} passed (${runner ?? 'report'}).` };
 }

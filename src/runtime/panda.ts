@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { findRun, readBlob, readMemory } from '../journal';
+import { findingsFile, findRun, readBlob, readMemory } from '../journal';
 import type { Trees } from '../ports/workspace';
 import { act } from './act';
 import { abort, advance, stop, undo } from './advance';
@@ -11,6 +11,7 @@ import { proveProject } from './init';
 import { inspect, listSummaries } from './read-run';
 import type { Site } from './site';
 import { openSite, workspaceAt } from './site';
+import { findingsOfBranch } from './workspace-findings';
 
 /** The one way into the engine, for the terminal, the editor and the MCP server alike. */
 export async function openPanda(directory: string, host: Host): Promise<Panda> {
@@ -22,6 +23,7 @@ export function pandaAt(site: Site): Panda {
     root: site.location.root,
     folder: site.location.folder,
     runsDirectory: path.join(site.home, 'runs'),
+    findingsFile: findingsFile(site.home),
     trees: treesAt(site),
     proveProject: (given, options) => proveProject(site, given, options),
     saveSettings: (settings) => saveSettings(site.location, settings),
@@ -35,6 +37,7 @@ export function pandaAt(site: Site): Panda {
     act: (run, action) => act(site, run, action),
     inspect: (run, options) => inspect(site, run, options),
     runs: () => listSummaries(site),
+    findings: () => findingsOfBranch(site),
     stop: (run) => stop(site, run),
     abort: (run, reason) => abort(site, run, reason),
     undo: (run) => undo(site, run),

@@ -2,7 +2,7 @@ import { stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { RunState } from '../core/run/state';
 import type { TreeId } from '../core/snapshot';
-import { listRuns, pruneRuns } from '../journal';
+import { listRuns, pruneRuns, readFindings } from '../journal';
 import { pruneWorkspace } from '../workspace';
 import { pruneWatches } from './agent/watch-record';
 import { readDirectory } from './read-run';
@@ -17,8 +17,12 @@ export async function prune({ home, host }: Site): Promise<void> {
   if (last && Date.now() - last.mtimeMs < intervalMs) return;
   try {
     await writeFile(marker, '');
-    await pruneRuns(home, async (directory) => awaitsUser((await readDirectory(directory)).state));
-    const trees = await pruneWatches(home);
+    const open = (await readFindings(home)).filter(({ ended }) => !ended);
+    await pruneRuns(home, async (directory) => {
+      const { state } = await readDirectory(directory);
+      return awaitsUser(state) || open.some(({ run }) => run === state.id);
+    });
+    const trees = [...(await pruneWatches(home)), ...open.map(({ tree }) => tree)];
     for (const { directory } of await listRuns(home)) {
       const run = await readDirectory(directory).catch(() => null);
       if (run) trees.push(...treesOf(run.state));

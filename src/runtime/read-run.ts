@@ -1,5 +1,6 @@
 import type { Contract } from '../core/contract';
 import { isApproved } from '../core/decide';
+import { hasWritten } from '../core/decide/candidate';
 import { InputError } from '../core/errors';
 import { pathMatcher } from '../core/paths';
 import { fold } from '../core/run/fold';
@@ -8,7 +9,8 @@ import { isPass } from '../core/run/status-rules';
 import type { TreeId } from '../core/snapshot';
 import { findRun, listRuns, readJournal } from '../journal';
 import type { Surroundings } from '../views/build-view';
-import { buildView, runSummary } from '../views/build-view';
+import { buildView } from '../views/build-view';
+import { runSummary } from '../views/run-summary';
 import type { RunSummary, RunView } from '../views/run-view';
 import type { InspectOptions, RunRef } from './api';
 import type { Site } from './site';
@@ -38,15 +40,16 @@ export function emptyRun(directory: string): InputError {
 export async function inspect(
   site: Site,
   ref: RunRef,
-  { fresh, starting }: InspectOptions = {},
+  { fresh, starting, attempt }: InspectOptions = {},
 ): Promise<RunView> {
-  const run = { ...(await readRun(site, ref)), starting };
+  const run = { ...(await readRun(site, ref)), starting, attempt };
   const view = buildView(run.state, run);
   const { contract } = run.state;
   const passed = isPass(view.status);
   const open =
     contract.needs_approval &&
     !isApproved(run.state) &&
+    !hasWritten(run.state) &&
     (view.waiting_on === 'approval' || view.status === 'revise_required');
   if (!fresh || !(passed || open)) return view;
 

@@ -30,7 +30,7 @@ export async function writeReports(
   for (const [reviewer, gate] of reviewGates(shown)) {
     files.set(gateFileOf(reviewer.replace(/[^\p{L}\p{N}_-]+/gu, '-')), json(gate));
   }
-  const round = state.rounds.at(-1);
+  const round = state.rounds.findLast(({ snapshot }) => snapshot === view.snapshot);
   if (round && view.rounds.length > 0 && state.measures[round.snapshot] && !state.contract.summary) {
     const summary = json(
       draftSummary(objective, view.changes, judge(state, round).gate?.runs.current ?? null),

@@ -27,6 +27,7 @@ export function refusalFailure(seat: string, refusal: Refusal, signIn: string): 
   const failure = (kind: SeatFailure['kind'], what: string, remedy: string): SeatFailure => ({
     kind,
     message: `Seat "${seat}" ${what} (${detail}). ${remedy}`,
+    trouble: { cause: `"${seat}" ${what}`, key: false },
     ...(kind === 'transient' && {
       cause: detail,
       retries: status === 429 ? retries.rateLimit : retries.serverFault,
@@ -34,7 +35,10 @@ export function refusalFailure(seat: string, refusal: Refusal, signIn: string): 
     }),
   });
 
-  if (status === 401 || status === 403) return failure('fatal', 'was refused access', signIn);
+  if (status === 401 || status === 403) {
+    const trouble = { cause: `the server refused the key for "${seat}"`, key: true };
+    return { kind: 'fatal', message: `The server refused the key for "${seat}" (${detail}). ${signIn}`, trouble };
+  }
   // Gemini words its limit for a minute as others word a spent quota, and says how long to wait.
   const exceeded = /exceeded your current quota/i.test(said) && retryAfterMs === undefined;
   if (status === 402 || exceeded || spentQuota.test(refusal.said)) {

@@ -56,6 +56,7 @@ export function agentBrief(view: RunView, attempts: Attempts | null): Json {
           rating === 'good' ? [] : suggestion,
         ),
     candidate: view.candidate?.files.map(({ path }) => path),
+    user_notes: view.standing_notes,
     applied: view.applied,
     notes: view.notes.slice(0, 10).map((note) => clipped(note, 400)),
     report: view.status === 'running' ? null : `${view.directory}/${reportFiles.summary}`,

@@ -1,17 +1,19 @@
+import { advised } from '../core/advice';
 import { isApproved } from '../core/decide';
-import { bestCandidate } from '../core/decide/candidate';
 import { judge } from '../core/decide/judge';
 import { hasOldFailures, ownershipOf } from '../core/decide/ownership';
 import { findingsAfter } from '../core/decide/panel';
+import { runReport } from '../core/decide/run-report';
 import { unseenFiles } from '../core/decide/unseen';
 import { openHints } from '../core/findings/hints';
 import { ledger } from '../core/findings/ledger';
 import { grantsText } from '../core/gate/grants';
 import { testedLines } from '../core/gate/tested-lines';
+import { anyReason, type Reason } from '../core/reasons';
 import type { RunState } from '../core/run/state';
-import { type Circumstances, reasonsOf, statusOf } from '../core/run/status';
+import { type Circumstances, reasonsOf } from '../core/run/status';
 import type { RunStatus } from '../core/run/status-rules';
-import { clipped } from '../core/wording';
+import { attemptViews, noAttempts, reasonsBeside, wantedView } from './attempts';
 import { changedTestViews } from './changed-tests';
 import { gateView } from './gate-view';
 import { headline } from './headline';
@@ -19,44 +21,35 @@ import { nextSteps } from './next-steps';
 import { notesOf } from './notes';
 import { consensus, meanScore, reviewViews, seatViews, usageOf } from './panel-view';
 import { roundView } from './round-view';
-import type { CandidateView, RunSummary, RunView } from './run-view';
+import { runSummary } from './run-summary';
+import type { RunView } from './run-view';
 
 /** What the journal alone cannot tell. */
 export interface Surroundings extends Circumstances {
   directory: string;
   /** Files in an unapproved contract's scope that have changed. */
   outdated?: string[];
-}
-
-export function runSummary(state: RunState, surroundings: Surroundings): RunSummary {
-  const { id, host, started_at, updated_at, contract } = state;
-  const title = clipped(contract.objective.trim().split('\n')[0] ?? '', 100);
-  return {
-    id,
-    goal: contract.goal,
-    title,
-    status: statusOf(state, surroundings),
-    host,
-    started_at,
-    updated_at,
-    directory: surroundings.directory,
-  };
+  /** The attempt to show, by its number. */
+  attempt?: number;
 }
 
 export function buildView(state: RunState, surroundings: Surroundings): RunView {
   const { contract, rounds } = state;
   const summary = runSummary(state, surroundings);
-  const round = rounds.at(-1);
-  const snapshot = round?.snapshot ?? state.start.tree;
   const isLoop = contract.goal === 'verdict' && (!contract.needs_approval || isApproved(state));
+  const atRest = summary.status !== 'running' && state.aborted === null && !surroundings.damage;
+  const shown = atRest && isLoop && !state.applying ? attemptViews(state, surroundings.attempt) : noAttempts;
+  const round = shown.round ?? rounds.at(-1);
+  const snapshot = round?.snapshot ?? state.start.tree;
   const judgements = isLoop ? rounds.map((each) => judge(state, each)) : [];
-  const gate = judgements.findLast((each) => each.gate !== null)?.gate ?? null;
+  const judgement = round && judgements[rounds.indexOf(round)];
+  const gate = judgement?.gate ?? null;
   const aboutContract = contract.goal !== 'advice' && !isLoop;
   const findings = aboutContract ? ledger(state, [state.contract_hash]) : findingsAfter(state, round);
   const contractReviews = reviewViews(state, state.contract_hash, aboutContract ? findings : []);
   const reviews = aboutContract ? contractReviews : reviewViews(state, snapshot, findings);
-  const reasons = reasonsOf(state, surroundings);
-  const atRest = summary.status !== 'running' && state.aborted === null && !surroundings.damage;
+  const final = reasonsOf(state, surroundings);
+  const reasons = shown.round && summary.status !== 'stopped' ? reasonsBeside(state, shown.round, final) : final;
   const measure = state.measures[snapshot];
   const current = gate?.runs.current;
 
@@ -67,10 +60,15 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
     waiting_on:
       summary.status === 'awaiting_approval' && state.rest?.type === 'waiting' ? state.rest.on : null,
     phase: phaseOf(state, summary.status),
-    cycle: Math.max(round?.cycle ?? 0, state.steps.at(-1)?.cycle ?? 0),
-    reasons,
+    cycle: Math.max(rounds.at(-1)?.cycle ?? 0, state.steps.at(-1)?.cycle ?? 0),
+    reasons: reasons.map((reason) => ({
+      ...reason,
+      statement: reason.message,
+      message: advised(reason.message, reason.advice, 'terminal'),
+    })),
+    trouble: troubleOf(state, reasons),
     ownership: ownershipOf(reasons, gate),
-    notes: notesOf(state, judgements.at(-1), findings, surroundings.damage ?? null),
+    notes: notesOf(state, snapshot, judgement, findings, surroundings.damage ?? null),
     base: state.base,
     snapshot,
     changes: round ? (measure?.changes ?? []) : [],
@@ -82,11 +80,13 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
       preview: state.preview,
       reviews: contractReviews,
       outdated: surroundings.outdated ?? [],
+      widened: state.widened,
     },
     seats: seatViews(state, reviews, summary.status === 'running'),
     usage: usageOf(state.calls),
     anchors: state.brief?.anchors ?? [],
     findings,
+    kept_findings: (runReport(state)?.findings ?? []).flatMap(({ finding }) => (finding.state === 'fixed' ? [] : finding.id)),
     reviews,
     unseen_files: unseenFiles(state, snapshot),
     consensus: consensus(reviews, findings),
@@ -95,27 +95,32 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
     hints: openHints(state, snapshot),
     tested_lines: testedLines(state, current?.tree === snapshot ? current : null),
     probes: state.probes[snapshot] ?? [],
-    test_changes: atRest ? (judgements.at(-1)?.gate?.acceptance ?? null) : null,
-    changed_tests: changedTestViews(judgements.at(-1)?.gate?.changed_tests ?? [], reviews),
+    test_changes: atRest ? (gate?.acceptance ?? null) : null,
+    changed_tests: changedTestViews(gate?.changed_tests ?? [], reviews),
     granted: gate && grantsText(gate.granted),
-    candidate: atRest && isLoop ? candidateView(state) : null,
+    candidate: shown.candidate,
+    attempts: shown.attempts,
+    wanted: atRest && contract.goal === 'verdict' ? wantedView(state, isLoop) : null,
+    standing_notes: state.sent_back.map(({ note }) => note),
+    undone: state.undone && { restored: state.undone.restored, left: state.undone.left },
     applied: [
       ...new Set([...state.applied.flat(), ...(state.applying?.files ?? [])].map(({ path }) => path)),
     ],
     rounds: rounds.flatMap((each, index) => {
-      const judgement = judgements[index];
-      return judgement ? roundView(state, each, judgement) : [];
+      const own = judgements[index];
+      return own ? roundView(state, each, own) : [];
     }),
     timeline: state.steps.map(({ waiting, ...step }) =>
       waiting && step.finished_at === null ? { ...step, label: waiting } : step,
     ),
   };
+  const tolerable = hasOldFailures(gate) && Boolean(gate?.reasons.some(({ advice }) => advice === 'tolerate'));
   return {
     ...view,
     headline: headline(view),
     next: surroundings.damage
       ? []
-      : nextSteps(view, { tolerable: hasOldFailures(gate), waivable: (gate?.waivable.length ?? 0) > 0 }),
+      : nextSteps(view, { tolerable, waivable: (gate?.waivable.length ?? 0) > 0 }),
   };
 }
 
@@ -129,20 +134,12 @@ function phaseOf({ rest, steps, contract }: RunState, status: RunStatus): RunVie
   );
 }
 
-function candidateView(state: RunState): CandidateView | null {
-  const best = state.applying ? null : bestCandidate(state);
-  const measure = best && state.measures[best.round.snapshot];
-  if (!best || !measure) return null;
-  const files = measure.written.map((file) => ({
-    ...file,
-    test: measure.split.setup_paths.includes(file.path),
-  }));
-  const summary = state.rounds.slice(0, state.rounds.indexOf(best.round) + 1).map((round) => round.summary);
-  return {
-    from: best.from,
-    tree: best.round.snapshot,
-    standing: best.standing,
-    summary: summary.findLast(Boolean) ?? '',
-    files,
-  };
+/** The first seat whose last call failed. */
+function troubleOf({ contract, calls }: RunState, reasons: Reason[]): RunView['trouble'] {
+  if (!anyReason(reasons, 'retry', 'resume')) return null;
+  const troubles = contract.seats.flatMap(({ name }) => {
+    const trouble = calls.findLast(({ seat }) => seat === name)?.trouble;
+    return trouble ? [{ ...trouble, seat: name }] : [];
+  });
+  return troubles[0] ?? null;
 }

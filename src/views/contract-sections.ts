@@ -1,7 +1,7 @@
 import type { Contract } from '../core/contract';
 import { mayWrite } from '../core/contract';
 import { pinWarning } from '../core/gate/pin';
-import { count } from '../core/wording';
+import { clipped, count, listed } from '../core/wording';
 import type { RunView } from './run-view';
 
 export interface Section {
@@ -13,6 +13,7 @@ export interface Section {
 export function contractSections(view: RunView): Section[] {
   const { contract } = view;
   const sections: Section[] = [
+    { title: 'Now also allowed', lines: view.approval.widened },
     { title: 'Objective', lines: [contract.objective, ...(contract.kind ? [kinds[contract.kind]] : [])] },
     { title: 'Acceptance criteria', lines: contract.acceptance_criteria },
     { title: 'Non-goals', lines: contract.non_goals },
@@ -27,6 +28,48 @@ export function contractSections(view: RunView): Section[] {
     { title: 'Stop rules', lines: stopLines(contract) },
   ];
   return sections.filter(({ lines }) => lines.length > 0);
+}
+
+/** The first screen of a contract: what will change, where, how it is judged, and what it may cost. */
+export function contractSummary(view: RunView): Section[] {
+  const { contract, approval, seats } = view;
+  const { mutation_policy: policy, proof, review, limits } = contract;
+  const reviewers = seats.filter(({ roles }) => roles.includes('reviewer')).map(({ label }) => label);
+  const commands = [...contract.checks.setup_commands, ...contract.checks.build_commands, ...contract.checks.commands];
+  const unread = (mayWrite(contract) && proof.try_candidates) || proof.run_reproductions;
+  const others = [...(contract.checks.static_commands ?? []), ...contract.write.steps.map(({ command }) => command)];
+  return [
+    { title: 'What', lines: [clipped(contract.objective, 400)] },
+    {
+      title: 'Where',
+      lines: mayWrite(contract)
+        ? [
+            `${listed(policy.allowed_paths ?? [], 8)}: at most ${count(policy.max_changed_files, 'file')} and ${count(policy.max_changed_lines, 'line')}.`,
+            ...when(approval.widened.length, `New: ${listed(approval.widened, 20)}.`),
+            ...when(contract.branch, `Committed to the new branch ${contract.branch ?? ''}.`),
+          ]
+        : ['Nowhere: this contract only judges.'],
+    },
+    {
+      title: 'Judged by',
+      lines: [
+        [...commands, ...others].map((command) => `\`${command}\``).join(', ') || 'No command.',
+        review.reviewers.length > 0 ? `A review by ${listed(reviewers)}.` : 'No reviewer.',
+        ...when(
+          unread,
+          `Model-written code runs in a copy before you read it, ${approval.preview?.sandbox.on ? 'in a' : 'with no'} sandbox.`,
+        ),
+        ...acceptedLines(contract).map((line) => `Accepted in advance: ${line}`),
+      ],
+    },
+    {
+      title: 'May cost',
+      lines: [
+        ...stopLines(contract).slice(0, 1),
+        ...when(limits.cost_usd === null && limits.tokens === null && seats.length > 0, 'No limit is set on money or tokens.'),
+      ],
+    },
+  ];
 }
 
 const kinds = {
@@ -108,7 +151,7 @@ function mutationLines(contract: Contract): string[] {
   const allows = (allowed: boolean): string => (allowed ? 'allowed' : 'not allowed');
   return [
     `Only: ${policy.allowed_paths?.join(', ') ?? 'to be drafted'}`,
-    `At most ${count(policy.max_changed_files, 'file')} and ${count(policy.max_changed_lines, 'line')}, all cycles together.`,
+    `At most ${count(policy.max_changed_files, 'file')} and ${count(policy.max_changed_lines, 'line')}, all attempts together.`,
     `Binary files are ${allows(policy.allow_binary_changes)}; symbolic links are ${allows(policy.allow_symlink_changes)}.`,
     ...commit,
   ];
@@ -119,7 +162,7 @@ function acceptedLines({ accept }: Contract): string[] {
     when(names.length, `${title}: ${names.map((name) => (/^\*+$/.test(name) ? 'all' : name)).join(', ')}`);
   return [
     ...named('Changed tests', accept.test_changes),
-    ...named('Failures at the base', accept.baseline_failures),
+    ...named('Tests that already fail', accept.baseline_failures),
     ...named('Flaky tests', accept.flaky_tests),
     ...when(accept.weak_evidence, 'Weak evidence'),
   ];
@@ -128,7 +171,7 @@ function acceptedLines({ accept }: Contract): string[] {
 function stopLines(contract: Contract): string[] {
   const { limits, write } = contract;
   const bounds = [
-    count(limits.cycles, 'cycle'),
+    count(limits.cycles, 'attempt'),
     limits.wall_seconds % 60 === 0
       ? count(limits.wall_seconds / 60, 'minute')
       : count(limits.wall_seconds, 'second'),

@@ -23,9 +23,10 @@ export function findingTags(finding: Finding): string[] {
   };
   return [
     state !== 'open' && state,
+    finding.fixed_by && { test: 'its test now passes', reviewer: 'a reviewer looked again' }[finding.fixed_by],
     !anchor.verified && 'unverified',
-    result && reproduction[result.outcome],
-    result?.outcome === 'reproduced' && result.fails_at_base && 'fails at the base too',
+    result && finding.fixed_by !== 'test' && reproduction[result.outcome],
+    result?.outcome === 'reproduced' && result.fails_at_base && 'fails without the change too',
     check?.outcome === 'confirmed' && 'confirmed',
     check?.outcome === 'contradicted' && 'disputed',
     finding.needs_decision && 'your decision',
@@ -37,11 +38,18 @@ export type FindingAbility = 'open' | 'dismissed' | 'fixable' | 'reproducible';
 /** What the user can do with a finding. A pointer that was not verified never drives a repair. */
 export function findingAbilities(view: RunView, finding: Finding): FindingAbility[] {
   if (view.status === 'running') return [];
+  const mayRun = view.contract.subject.type === 'change' && !isPullRequest(view.contract) && view.status !== 'aborted';
+  return abilitiesOf(finding, { mayFix: view.contract.subject.type !== 'plan', mayRun });
+}
+
+export function abilitiesOf(finding: Finding, { mayFix, mayRun }: Record<'mayFix' | 'mayRun', boolean>): FindingAbility[] {
   if (finding.state !== 'open') return finding.state === 'dismissed' ? ['dismissed'] : [];
-  const aboutCode = finding.anchor.verified && view.contract.subject.type !== 'plan';
-  const untried =
-    finding.reproduction !== null && finding.reproduction_result === null && !isPullRequest(view.contract);
-  return ['open', ...(aboutCode ? ['fixable' as const] : []), ...(untried ? ['reproducible' as const] : [])];
+  const untried = finding.reproduction !== null && (finding.reproduction_result?.outcome ?? 'inconclusive') === 'inconclusive';
+  return [
+    'open',
+    ...(mayFix && finding.anchor.verified ? ['fixable' as const] : []),
+    ...(mayRun && untried ? ['reproducible' as const] : []),
+  ];
 }
 
 /** Only what can mean something is escaped, since reports are also read as plain text. */

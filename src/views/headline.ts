@@ -1,4 +1,4 @@
-import { causeOf } from '../core/reasons';
+import { anyReason, causeOf } from '../core/reasons';
 import { isPass, type RunStatus } from '../core/run/status-rules';
 import { clipped, count, listed } from '../core/wording';
 import type { RunView } from './run-view';
@@ -69,14 +69,27 @@ function outcomeOf(view: Known): string {
     case 'aborted':
     case 'repair_required':
     case 'escalate':
-      return view.reasons[0] ? clipped(causeOf(view.reasons[0]), 140) : '';
+      return clipped(failure(view), 160) + ofAttempt(view);
   }
 }
 
-function waiting({ waiting_on, candidate }: Known): string {
+function failure({ reasons, trouble }: Known): string {
+  const [first] = reasons;
+  if (!first) return '';
+  return trouble && anyReason([first], 'retry', 'resume') ? trouble.cause : causeOf({ ...first, message: first.statement });
+}
+
+function ofAttempt({ attempts }: Known): string {
+  const shown = attempts.length > 1 ? attempts.find((attempt) => attempt.shown) : undefined;
+  return shown ? ` (${shown.label.toLowerCase()})` : '';
+}
+
+function waiting(view: Known): string {
+  const { waiting_on, candidate } = view;
   if (waiting_on === 'consent') return 'Waiting for your consent to send code';
   if (waiting_on === 'approval') return 'The contract waits for your approval';
-  return candidate?.standing === 'passed'
-    ? 'A change has passed its trial and waits for you'
-    : 'An untried change waits for you';
+  if (candidate?.standing === 'passed') return 'A change has passed its checks in a copy, and waits for you';
+  return candidate?.standing === 'untried'
+    ? 'An untested change waits for you'
+    : `An earlier attempt is shown: ${failure(view)}${ofAttempt(view)}`;
 }

@@ -2,6 +2,7 @@ import type { Finding } from '../core/findings/finding';
 import { rangeText } from '../core/gate/tested-lines';
 import { count, listed } from '../core/wording';
 import { standingOf, testRows } from './changed-tests';
+import { crossCheckStatements } from './cross-check-text';
 import { findingMarkdown, findingTags, inertMarkdown, raisedBy } from './finding-text';
 import { gapsOf, linesSummary } from './line-text';
 import { cellText, costText, placeOf, usageText } from './phrases';
@@ -27,8 +28,9 @@ export function markdownReport(view: RunView): string {
         ),
       ),
     ),
+    ...section('Your notes to the writer', list(view.standing_notes.map(inline))),
     ...section('Notes', list(view.notes.map(inline))),
-    ...section('Checks', view.gate ? gateBlocks(view.gate) : []),
+    ...section('Checks', view.gate ? [...list(crossCheckStatements(view.gate).map(({ text }) => inline(text))), ...gateBlocks(view.gate)] : []),
     ...section(
       'Findings',
       findings.flatMap((finding) => findingBlocks(view, finding)),
@@ -164,7 +166,7 @@ function roundBlocks(round: RoundView, index: number): string[] {
     ...consensus.differ.map((point) => `Disputed: ${point}`),
   ];
   return [
-    `## Round ${index + 1}: cycle ${cycle}, in the ${place === 'scratch' ? 'scratch copy' : 'workspace'}`,
+    `## Round ${index + 1}: attempt ${cycle}, in the ${place === 'scratch' ? 'scratch copy' : 'workspace'}`,
     `Snapshot \`${round.snapshot.slice(0, 12)}\`. Preset: ${inline(round.preset)}.`,
     ...(summary ? [inline(summary)] : []),
     ...list([...reasons.map(({ code, message }) => `\`${code}\`: ${inline(message)}`), ...facts.map(inline)]),

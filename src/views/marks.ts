@@ -1,7 +1,8 @@
 import { diffArrays } from 'diff';
 import { locateQuote, type Lines } from '../core/findings/anchors';
-import type { Anchor, Finding, Severity } from '../core/findings/finding';
+import type { Anchor, Severity } from '../core/findings/finding';
 import { gapsOf, type Untested } from './line-text';
+import type { ListedFinding } from './listed-findings';
 import type { RunView } from './run-view';
 
 export type MarkKind = Severity | 'anchor' | 'hint' | Untested['kind'];
@@ -13,28 +14,29 @@ export interface Mark extends Pick<Anchor, 'path' | 'side' | 'line_start' | 'lin
   title: string;
   /** The snapshot whose lines these are. */
   tree: string;
-  finding: Finding | null;
+  listed: ListedFinding | null;
 }
 
+/** Null for one that has no place, or no longer stands. A dismissed one keeps its thread. */
+export function markOfFinding(listed: ListedFinding): Mark | null {
+  const { anchor, id, severity, title, state } = listed.finding;
+  if (!anchor.verified || !(listed.open || state === 'dismissed')) return null;
+  return { ...anchor, key: `finding:${id}`, kind: severity, title, tree: listed.tree, listed };
+}
+
+/** All but its findings. */
 export function marksOf(view: RunView): Mark[] {
-  const findings = view.findings
-    .filter(({ anchor, state }) => anchor.verified && (state === 'open' || state === 'dismissed'))
-    .map((finding): Mark => {
-      const { anchor, id, severity, title } = finding;
-      const tree = anchor.side === 'base' ? view.base.tree : (finding.raised_on.at(-1) ?? view.snapshot);
-      return { ...anchor, key: `finding:${id}`, kind: severity, title, tree, finding };
-    });
   const anchors = view.anchors.map((anchor, index): Mark => {
     const tree = view.approval.snapshot;
-    return { ...anchor, key: `anchor:${index}`, kind: 'anchor', title: anchor.why, tree, finding: null };
+    return { ...anchor, key: `anchor:${index}`, kind: 'anchor', title: anchor.why, tree, listed: null };
   });
-  const measured = { side: 'new', quote: '', tree: view.snapshot, finding: null } as const;
+  const measured = { side: 'new', quote: '', tree: view.snapshot, listed: null } as const;
   const hints = view.hints.map(({ path, line, message }, index): Mark => {
     const lines = { line_start: line, line_end: line };
     return { ...measured, ...lines, path, key: `hint:${index}`, kind: 'hint', title: message };
   });
   const gaps = gapsOf(view).map(({ text, ...gap }): Mark => ({ ...measured, ...gap, title: text }));
-  return [...findings, ...anchors, ...hints, ...gaps];
+  return [...anchors, ...hints, ...gaps];
 }
 
 /** Says where a mark on the old text is in the new one, or null once its code has gone. */

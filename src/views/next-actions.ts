@@ -13,6 +13,11 @@ const looks = {
   edit_contract: { label: 'Edit Contract', icon: 'edit', command: 'showRun' },
   apply: { label: 'Accept', icon: 'check', command: 'accept' },
   send_back: { label: 'Send Back…', icon: 'reply', command: 'sendBack' },
+  widen: { label: 'Allow It…', icon: 'unlock', command: 'widen' },
+  keep_within: { label: 'Try Again Without It', icon: 'reply', command: 'keepWithin' },
+  set_key: { label: 'Set API Key…', icon: 'key', command: 'setKey' },
+  check_last_commit: { label: 'Check the Last Commit', icon: 'git-commit', command: 'checkLastCommit' },
+  check_branch: { label: 'Check This Branch', icon: 'git-branch', command: 'checkBranch' },
   reject: { label: 'Reject', icon: 'close', command: 'reject' },
   accept_tests: { label: 'Accept Changed Tests…', icon: 'verified', command: 'acceptTests' },
   accept_flaky_tests: { label: 'Accept Flaky Tests', icon: 'check', command: 'acceptFlakyTests' },
@@ -41,10 +46,36 @@ export const allActions = Object.keys(looks) as NextAction[];
 
 export function offeredActions(view: RunView): OfferedAction[] {
   const risky = view.candidate !== null && view.candidate.standing !== 'passed';
+  const only = view.wanted?.paths.length === 1 && view.wanted.paths[0]?.split('/').at(-1);
   return view.next.map((id) => ({
     id,
     ...looks[id],
     ...(id === 'apply' && risky ? { label: 'Apply Anyway' } : {}),
+    ...(id === 'widen' && only ? { label: `Allow ${only}…` } : {}),
+    ...(id === 'resume' && view.status !== 'stopped' ? { label: 'Try Again' } : {}),
     ...(id === 'reject' && view.status === 'stopped' ? { label: 'End Run' } : {}),
   }));
+}
+
+const guidance: Partial<Record<NextAction, string>> = {
+  apply: 'Your files are unchanged. Read the diff, then accept it or send it back with a note.',
+  send_back: 'Your files are unchanged. Send it back with a hint to get another attempt, or reject it.',
+  widen: 'Your files are unchanged. Read what it wanted, then allow that or have it try again without.',
+  keep_within: 'Your files are unchanged. No contract can allow this, so have it try again without.',
+  accept_tests: 'Read the changed tests below. Accept those that you meant, and put the others back.',
+  set_key: 'Give the right key, and Panda carries on.',
+  resume: 'Mend the cause below, then try again.',
+  check_last_commit: 'Every change is committed. Panda can check the commits instead.',
+  fix_findings: 'Have Panda fix the findings, or dismiss those that are wrong.',
+  recheck: 'Mend that in your files, then check again.',
+};
+
+/** What to do now, in a sentence. */
+export function guidanceOf({ next: [first], status, undone }: RunView): string | null {
+  if (status === 'stopped' || !first) return null;
+  if (status === 'stale' && first === 'recheck')
+    return undone?.left.length
+      ? 'Take the change out of the files that were left by hand, or keep it. Then check again.'
+      : 'Check again to get a verdict on your files as they are now.';
+  return guidance[first] ?? null;
 }

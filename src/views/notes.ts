@@ -1,24 +1,25 @@
-import { seatLabel } from '../core/contract';
+import { isPullRequest, seatLabel } from '../core/contract';
 import type { Judgement } from '../core/decide/judgement';
 import { judgeQuorum } from '../core/decide/tally';
+import { carriedAt } from '../core/findings/carried';
 import type { Finding } from '../core/findings/finding';
 import { reviewsOf } from '../core/findings/ledger';
 import type { Review } from '../core/findings/review';
 import type { Probe } from '../core/gate/check-run';
 import { mendsNote } from '../core/gate/mends';
 import type { RunState } from '../core/run/state';
-import { count, listed } from '../core/wording';
+import { clipped, count, listed } from '../core/wording';
 import { exactMeanScore } from './panel-view';
 
 /** All that a verdict must disclose although it does not block. */
 export function notesOf(
   state: RunState,
+  snapshot: string,
   judgement: Judgement | undefined,
   findings: Finding[],
   damage: string | null,
 ): string[] {
-  const { contract, brief, delivery, undone } = state;
-  const snapshot = state.rounds.at(-1)?.snapshot ?? state.start.tree;
+  const { contract, brief, delivery } = state;
   const reviews = reviewsOf(state, snapshot);
   const advice = contract.goal === 'advice';
   const scripted = contract.seats.filter((seat) => seat.scripted).map(seatLabel);
@@ -28,6 +29,12 @@ export function notesOf(
     .filter(({ id }) => Object.values(state.claim_checks).some((checks) => checks?.[id]?.own_model))
     .map(({ title }) => `"${title}"`);
   const unpriced = [...new Set(state.calls.filter((call) => call.cost_usd === null).map(({ seat }) => seat))];
+  const unrun = findings.flatMap(({ title, reproduction, reproduction_result }) =>
+    reproduction && !reproduction_result ? `"${title}"` : [],
+  );
+  const unanswered = carriedAt(state, snapshot).flatMap(({ id, title, state: standing }) =>
+    standing === 'open' && !findings.some((finding) => finding.id === id) ? `"${title}"` : [],
+  );
   const notes = [
     damage,
     ...(judgement?.notes ?? (advice ? judgeQuorum(contract.review, reviews).notes : [])),
@@ -37,6 +44,15 @@ export function notesOf(
     selfChecked.length > 0 &&
       `No other model was left to check ${listed(selfChecked)}, so a fresh call to one that raised it did.`,
     dismissed.length > 0 && `Dismissed by you: ${listed(dismissed.map(({ title }) => `"${title}"`))}.`,
+    ...findings.flatMap(({ title, reproduction_result: result }) =>
+      result?.outcome === 'inconclusive' ? `The test of "${title}" proved nothing. ${clipped(result.output, 400)}` : [],
+    ),
+    unrun.length > 0 &&
+      isPullRequest(contract) &&
+      `The reviewers' tests were not run, since Panda runs none of a pull request's code: ${listed(unrun)}.`,
+    unanswered.length > 0 &&
+      reviews.length > 0 &&
+      `Still open from earlier runs, since no reviewer said that they are fixed: ${listed(unanswered)}.`,
     advice && brief?.failure && `Research gave no anchors. ${brief.failure}`,
     brief &&
       brief.dangling > 0 &&
@@ -56,9 +72,6 @@ export function notesOf(
     scripted.length > 0 && `No model sat in these seats: ${listed(scripted, 10)}.`,
     delivery?.type === 'branch_committed' &&
       `Committed to the branch ${delivery.branch} (${delivery.commit.slice(0, 7)}). Nothing was pushed.`,
-    undone &&
-      undone.left.length > 0 &&
-      `Undo left these files, which have changed since: ${listed(undone.left)}.`,
   ];
   return [...new Set(notes.filter((note) => typeof note === 'string'))];
 }

@@ -5,7 +5,7 @@ import type { CellView, SeatView, Usage } from './run-view';
 /** A dangling anchor's lines mean nothing, so they are left out. */
 export function placeOf({ path, line_start, side, verified }: Anchor): string {
   if (!verified) return path || 'no file';
-  return `${path}:${line_start}${side === 'base' ? ' (at the base)' : ''}`;
+  return `${path}:${line_start}${side === 'base' ? ' (deleted code)' : ''}`;
 }
 
 export function cellText({ state, passed, failed, skipped, same, cached }: CellView): string {

@@ -1,6 +1,7 @@
 import type { Finding, Severity } from '../core/findings/finding';
 import { severities } from '../core/findings/finding';
 import { isReproduced } from '../core/findings/ledger';
+import type { Reason } from '../core/reasons';
 import { statusRules } from '../core/run/status-rules';
 import type { RunView } from './run-view';
 
@@ -16,7 +17,7 @@ export function jsonResult(view: RunView): Json {
     run_id: view.id,
     status: view.status,
     snapshot: view.snapshot,
-    reasons: view.reasons,
+    reasons: view.reasons.map(jsonReason),
     checks: (gate?.commands ?? []).map(
       ({ command, exit_code, passed, failed, skipped, role, runner, duration_ms }) => ({
         command,
@@ -62,7 +63,11 @@ export function jsonResult(view: RunView): Json {
   };
 }
 
-function jsonFinding(finding: Finding): Json {
+function jsonReason({ code, message, tests, paths, findings, log }: Reason): Json {
+  return { code, message, tests, paths, findings, log };
+}
+
+export function jsonFinding(finding: Finding): Json {
   const {
     id,
     severity,
@@ -91,6 +96,7 @@ function jsonFinding(finding: Finding): Json {
     claim_check,
     reproduction: reproduction && { ...reproduction, ...reproduction_result },
     dismissal_reason,
+    fixed_by: finding.fixed_by ?? null,
   };
 }
 
@@ -100,6 +106,7 @@ export function traceText({ id, rounds, timeline }: RunView): string {
     schema_version: resultVersion,
     run_id: id,
     ...round,
+    reasons: round.reasons.map(jsonReason),
     reviews: reviews.map(({ reviewer, outcome, findings }) => ({ reviewer, outcome, findings })),
     steps: timeline.filter(({ cycle }) => cycle === round.cycle),
   }));

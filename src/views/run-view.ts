@@ -17,6 +17,10 @@ export interface RunSummary {
   id: string;
   goal: Contract['goal'];
   title: string;
+  /** Tells it from other runs: the task, the question, or the files of the change. */
+  about: string;
+  /** How it came out, in a word or two. */
+  result: string;
   status: RunStatus;
   host: string;
   started_at: string;
@@ -31,7 +35,12 @@ export type NextAction =
   | 'edit_contract'
   | 'apply'
   | 'send_back'
+  | 'widen'
+  | 'keep_within'
   | 'reject'
+  | 'set_key'
+  | 'check_last_commit'
+  | 'check_branch'
   | 'accept_tests'
   | 'accept_flaky_tests'
   | 'accept_baseline_failures'
@@ -126,10 +135,36 @@ export interface RoundView {
   } | null;
 }
 
+/** `message` ends in the terminal's advice, and `statement` is the same without any. */
+export interface ReasonView extends Reason {
+  statement: string;
+}
+
+export interface AttemptView {
+  /** Its cycle. */
+  number: number;
+  /** "Attempt 1 of 2, the best". */
+  label: string;
+  /** What its own tests and reviews say, as a clause. */
+  outcome: string;
+  passed: boolean;
+  best: boolean;
+  /** The view's diff, tests, reviews and reasons are of this one. */
+  shown: boolean;
+}
+
+/** An attempt that went beyond the contract. */
+export interface WantedView extends Pick<CandidateView, 'attempt' | 'from' | 'tree' | 'summary' | 'files'> {
+  /** The files that the contract did not allow. */
+  paths: string[];
+  allowable: boolean;
+}
+
 export interface CandidateView {
+  attempt: number;
   from: TreeId;
   tree: TreeId;
-  /** `not_ready` is the best attempt of a run that failed. */
+  /** `not_ready` is an attempt that failed. */
   standing: 'passed' | 'untried' | 'not_ready';
   summary: string;
   files: (FileChange & { test: boolean })[];
@@ -146,7 +181,9 @@ export interface RunView extends RunSummary {
   cycle: number;
   /** What the user can do now, the likeliest first. */
   next: NextAction[];
-  reasons: Reason[];
+  reasons: ReasonView[];
+  /** Why a seat gave no answer, where that is what holds the run up. */
+  trouble: (NonNullable<SeatCall['trouble']> & { seat: string }) | null;
   /** Disclosures: tolerated failures, accepted tests, waivers, files not covered, a partial panel. */
   notes: string[];
 
@@ -165,6 +202,8 @@ export interface RunView extends RunSummary {
     reviews: ReviewView[];
     /** Files in the contract's scope that changed since `snapshot`; known only to a fresh `inspect`. */
     outdated: string[];
+    /** What it allows beyond the contract that was approved before it. */
+    widened: string[];
   };
 
   seats: SeatView[];
@@ -173,6 +212,8 @@ export interface RunView extends RunSummary {
   anchors: Brief['anchors'];
   /** Open ones first, then worst first. A finding with no seats was raised by code. */
   findings: Finding[];
+  /** The ids of the findings that the workspace keeps, and so knows better how they stand. */
+  kept_findings: string[];
   reviews: ReviewView[];
   /** In sentences. */
   ownership: Ownership;
@@ -192,6 +233,12 @@ export interface RunView extends RunSummary {
   granted: string | null;
   /** What can be applied now. */
   candidate: CandidateView | null;
+  /** What the writer has made and the user has not applied, oldest first. */
+  attempts: AttemptView[];
+  wanted: WantedView | null;
+  /** What the user has sent attempts back with. Every later attempt and review is told. */
+  standing_notes: string[];
+  undone: { restored: string[]; left: string[] } | null;
   /** The files that the run has written to the workspace and can undo. */
   applied: string[];
   rounds: RoundView[];

@@ -1,12 +1,12 @@
-import { severities, type Finding, type Severity } from '../core/findings/finding';
+import { severities, type Severity } from '../core/findings/finding';
 import { clipped } from '../core/wording';
-import { findingAbilities, findingTags, raisedBy } from './finding-text';
+import type { ListedFinding } from './listed-findings';
 import { canWriteTests, gapsOf } from './line-text';
 import type { Hunk } from './hunks';
 import { offeredActions } from './next-actions';
 import { phaseProgress } from './phase-progress';
 import { costText, usageText } from './phrases';
-import type { CandidateView, RunSummary, RunView, SeatView } from './run-view';
+import type { AttemptView, CandidateView, RunSummary, RunView, SeatView } from './run-view';
 import { standing, statusLooks, type EditorState, type Tone } from './status-bar';
 
 export interface Row {
@@ -73,7 +73,7 @@ export function runRows(view: RunView, editor: EditorState): Row[] {
       id: running ? 'run:working' : 'run:resting',
       folded: !running,
       label,
-      description: view.title,
+      description: view.about,
       tooltip: headline,
       icon,
       color: toneColors[tone],
@@ -81,6 +81,7 @@ export function runRows(view: RunView, editor: EditorState): Row[] {
       children: phases.length > 1 ? phases : [],
     },
     { id: 'next', label: 'Next', children: actions },
+    { id: 'attempts', label: 'Attempts', children: view.attempts.length > 1 ? view.attempts.map(attemptRow) : [] },
     {
       id: 'seats',
       label: 'Seats',
@@ -88,6 +89,18 @@ export function runRows(view: RunView, editor: EditorState): Row[] {
       children: view.seats.map(seatRow),
     },
   ].filter((row) => row.id.startsWith('run:') || row.children.length > 0);
+}
+
+function attemptRow({ number, label, outcome, passed, shown }: AttemptView): Row {
+  return {
+    id: `attempt:${number}`,
+    label,
+    description: shown ? `shown · ${outcome}` : outcome,
+    icon: passed ? 'pass' : 'error',
+    color: toneColors[passed ? 'good' : 'bad'],
+    command: 'showAttempt',
+    args: [number],
+  };
 }
 
 function seatRow(seat: SeatView): Row {
@@ -114,19 +127,20 @@ function whereNow(
   return place === null ? `${name} (outdated)` : `${name}:${place?.line ?? line_start}`;
 }
 
-export function findingRows(view: RunView, placeOf: PlaceOf): Row[] {
-  const rowOf = (finding: Finding): Row => {
+export function findingRows(findings: ListedFinding[], view: RunView | undefined, placeOf: PlaceOf): Row[] {
+  const rowOf = ({ finding, open, tags, raised_by, abilities, run }: ListedFinding): Row => {
     const key = `finding:${finding.id}`;
     const where = finding.anchor.verified ? [whereNow(key, finding.anchor, placeOf)] : [];
+    const closedIcon = finding.state === 'fixed' ? 'pass' : finding.state === 'open' ? 'history' : 'eye-closed';
     return {
-      ...(finding.state === 'open'
-        ? severityLooks[finding.severity]
-        : { icon: finding.state === 'dismissed' ? 'eye-closed' : 'pass' }),
+      ...(open ? severityLooks[finding.severity] : { icon: closedIcon }),
       id: key,
       label: finding.title,
-      description: [...where, ...findingTags(finding)].join(' · '),
-      tooltip: `${finding.title}\n\n${clipped(finding.detail, 600)}\n\nRaised by ${raisedBy(view, finding)}`,
-      context: findingAbilities(view, finding).join(' '),
+      description: (open ? [...where, ...tags] : [...tags, ...where]).join(' · '),
+      tooltip: [finding.title, tags.join(' · '), clipped(finding.detail, 600), `Raised by ${raised_by} in run ${run}`]
+        .filter(Boolean)
+        .join('\n\n'),
+      context: abilities.join(' '),
       finding: finding.id,
       command: 'openMark',
       args: [key],
@@ -149,26 +163,27 @@ export function findingRows(view: RunView, placeOf: PlaceOf): Row[] {
   };
   const group = (label: string, children: Row[], folded = false): Row[] =>
     children.length > 0 ? [{ id: label, label, description: String(children.length), children, folded }] : [];
-  const open = view.findings.filter(({ state }) => state === 'open');
-  const hints = view.hints.map(({ id, message, path, line }, index): Row => ({
+  const open = findings.filter((listed) => listed.open);
+  const closed = findings.filter((listed) => !listed.open);
+  const hints = (view?.hints ?? []).map(({ id, message, path, line }, index): Row => ({
     ...markRow(`hint:${index}`, message, 'eye', { path, line_start: line }),
-    ...(id && view.status !== 'running' && { finding: id, context: 'open' }),
+    ...(id && view?.status !== 'running' && { finding: id, context: 'open' }),
   }));
-  const gaps = gapsOf(view).map((gap): Row => ({
+  const gaps = (view ? gapsOf(view) : []).map((gap): Row => ({
     ...markRow(gap.key, gap.text, gap.kind === 'unrun' ? 'circle-slash' : 'circle-large', gap),
-    ...(gap.pin && canWriteTests(view) && { finding: gap.key, context: 'untested' }),
+    ...(gap.pin && view && canWriteTests(view) && { finding: gap.key, context: 'untested' }),
   }));
   return [
     ...severities.flatMap((severity) =>
       group(
         severityLooks[severity].label,
-        open.filter((finding) => finding.severity === severity).map(rowOf),
+        open.filter(({ finding }) => finding.severity === severity).map(rowOf),
         severity === 'nit',
       ),
     ),
     ...group('Hints', hints),
     ...group('Untested', gaps),
-    ...group('Closed', view.findings.filter(({ state }) => state !== 'open').map(rowOf), true),
+    ...group('Closed', closed.map(rowOf), closed.length > 3),
   ];
 }
 
@@ -215,14 +230,17 @@ export function changeRows(files: ProposedFile[]): Row[] {
 
 /** `folder` is given where the window has several. */
 export function historyRow(run: RunSummary, folder: string | null, now: Date): Row {
-  const { label, icon, tone } = statusLooks[run.status];
+  const { icon, tone } = statusLooks[run.status];
   const started = new Date(run.started_at);
-  const today = started.toDateString() === now.toDateString();
-  const when = started.toLocaleString(undefined, today ? { timeStyle: 'short' } : { dateStyle: 'medium' });
+  const day = started.toDateString() === now.toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const);
+  const when = started.toLocaleString(undefined, { ...day, hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
+  const description = [run.result, when, run.host, folder].filter(Boolean).join(' · ');
   return {
     id: run.id,
-    label: run.title,
-    description: [label, folder, run.host !== 'editor' && run.host, when].filter(Boolean).join(' · '),
+    // A long label would push the result out of a narrow sidebar.
+    label: clipped(run.about, 26),
+    description,
+    tooltip: `${run.about}\n${description}\nRun ${run.id}`,
     icon,
     color: toneColors[tone],
     command: 'openRun',

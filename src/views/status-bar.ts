@@ -1,6 +1,8 @@
+import { mayWrite } from '../core/contract';
+import { undoneText } from '../core/decide/staleness';
 import type { Phase } from '../core/run/events';
 import { isPass, type RunStatus } from '../core/run/status-rules';
-import { count, listed } from '../core/wording';
+import { listed } from '../core/wording';
 import { headlineDetail } from './headline';
 import type { RunView } from './run-view';
 
@@ -53,16 +55,16 @@ export interface EditorState {
   conflicts: string[];
 }
 
-function asSentence(text: string): string {
+export function asSentence(text: string): string {
   return text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()).replace(/[^.…?!]$/, '$&.');
 }
 
 /** How a run stands at this moment, for the status bar, the sidebar and the page alike. */
 export function standing(view: RunView, editor: EditorState): StatusLook & { headline: string } {
-  const look = { ...statusLooks[view.status], headline: asSentence(headlineDetail(view)) };
+  const look = { ...statusLooks[view.status], label: view.result, headline: asSentence(headlineDetail(view)) };
   if (view.status === 'running') {
-    const cycle = view.goal === 'verdict' && view.cycle > 0;
-    const progress = cycle ? ` · cycle ${view.cycle}/${view.contract.limits.cycles}` : '';
+    const cycle = view.cycle > 0 && mayWrite(view.contract);
+    const progress = cycle ? ` · attempt ${view.cycle}/${view.contract.limits.cycles + view.standing_notes.length}` : '';
     const working = view.seats.filter(({ state }) => state === 'working').map(({ label }) => label);
     const headline = working.length > 0 ? `Waiting for ${listed(working)}…` : `${view.headline}…`;
     return { ...look, label: activities[view.phase] + progress, headline };
@@ -72,12 +74,17 @@ export function standing(view: RunView, editor: EditorState): StatusLook & { hea
     const headline = `The proposed change is out of date: ${listed(editor.conflicts)} changed since it was written.`;
     return { ...statusLooks.stale, label: 'Out of date', headline };
   }
+  if (view.waiting_on === 'approval' && view.wanted) {
+    const headline = `The contract now also allows ${listed(view.approval.widened)}. Approve it, and the attempt is tested.`;
+    return { ...look, ...waits.approval, headline };
+  }
   if (view.status === 'awaiting_approval' && view.waiting_on) return { ...look, ...waits[view.waiting_on] };
   if (isPass(view.status) && editor.unsaved.length > 0) {
     const headline = `It passed, but there is unsaved typing in ${listed(editor.unsaved)}. Save it and check again.`;
     return { ...statusLooks.stale, headline };
   }
-  const open = view.findings.filter((finding) => finding.state === 'open').length;
-  if (view.status !== 'advised' || open === 0) return look;
-  return { ...look, label: count(open, 'finding'), headline: 'This is advice. Nothing was changed.' };
+  if (view.next[0] === 'check_last_commit') return { ...look, icon: 'info', tone: 'plain' };
+  if (view.undone && view.status === 'stale') return { ...look, icon: 'discard', headline: undoneText(view.undone) };
+  const isOpen = view.findings.some((finding) => finding.state === 'open');
+  return view.status === 'advised' && isOpen ? { ...look, headline: 'This is advice. Nothing was changed.' } : look;
 }

@@ -157,8 +157,8 @@ async function baseOfBranch(store: Store): Promise<Base> {
     if (await isShallow(git)) throw shallowFork('the default branch');
     throw new InputError(
       'no_base',
-      'There is no other branch for this one to merge into. Name a base with --base.',
-    );
+      'There is no other branch for this one to merge into.',
+    ).advising('name_base');
   }
   const fork = await nearestFork(store, git, head, targets);
   return baseAt(store, fork.commit, `fork point with ${fork.ref}`);

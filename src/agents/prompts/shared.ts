@@ -32,7 +32,12 @@ export function accessNote(seat: Seat, seesSource: boolean): string {
     : 'Your working folder is a copy of the repository. Read what you need there, and change nothing in it.';
 }
 
-export function taskSection({ contract, folder }: Pick<RunState, 'contract' | 'folder'>): string {
+export function taskSection({
+  contract,
+  folder,
+  sent_back = [],
+}: Pick<RunState, 'contract' | 'folder'> & Partial<Pick<RunState, 'sent_back'>>): string {
+  const notes = sent_back.map(({ note }) => ({ note: clipped(note, 4000) }));
   const list = (title: string, items: string[]): string =>
     items.length > 0 ? `${title}:\n${bullets(items)}` : '';
   return section(
@@ -44,6 +49,8 @@ export function taskSection({ contract, folder }: Pick<RunState, 'contract' | 'f
     list('Constraints', contract.constraints),
     list('Reminders from the plan', contract.plan_reminders),
     list('Files that must exist when the work is done', contract.required_files),
+    notes.length > 0 &&
+      `The user sent earlier attempts back with these notes. Each is part of the task, and a later one prevails:\n${records('notes from the user', notes)}`,
     folder !== '' &&
       `The user works in ${JSON.stringify(folder)}. The checks run there, and a path that the user gives may start there.`,
   );

@@ -26,8 +26,9 @@ export async function implement(context: StepContext, step: StepOf<'write'>, nam
   if ('failure' in seat) return failed(seat.failure);
 
   const { workspace } = context;
-  const { seeded, locked } = await withReproducedTests(context, step);
-  const prompt = await briefing(context, step, seat, seeded);
+  const from = await withinLimits(context, step);
+  const { seeded, locked } = await withReproducedTests(context, { ...step, from });
+  const prompt = await briefing(context, { ...step, from }, seat, seeded);
   const call = { seat, role: 'implement' as const, prompt, evidence: [], tree: seeded };
   const opening: Question<{ summary: string; edits?: Edit[] }> =
     seat.style === 'agent'
@@ -47,7 +48,7 @@ export async function implement(context: StepContext, step: StepOf<'write'>, nam
       const tree = restored.length > 0 ? await workspace.compose(outcome.tree, restored) : outcome.tree;
       // Panda's own tests are no repair.
       return {
-        tree: tree === seeded ? step.from : tree,
+        tree: tree === seeded ? from : tree,
         summary: clipped(await context.redact(summary), 4000),
       };
     }
@@ -65,6 +66,13 @@ export async function implement(context: StepContext, step: StepOf<'write'>, nam
     ]);
     question = sentBack(opening, JSON.stringify(answer.value), objection);
   }
+}
+
+/** The writer has not seen what the files that it may not change held before, so Panda puts them back. */
+async function withinLimits({ workspace, state }: StepContext, step: StepOf<'write'>): Promise<TreeId> {
+  const barred = step.reasons.flatMap(({ code, paths = [] }) => (code === 'mutation_limit' ? paths : []));
+  const restored = [...new Set(barred)].map((path) => ({ path, from: state.start.tree }));
+  return restored.length > 0 ? workspace.compose(step.from, restored) : step.from;
 }
 
 function failed({ kind, message }: Failure): Written {

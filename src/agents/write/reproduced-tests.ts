@@ -1,3 +1,4 @@
+import { findingsToFix } from '../../core/findings/carried';
 import type { Finding } from '../../core/findings/finding';
 import { isReproduced, ledger } from '../../core/findings/ledger';
 import { isListed } from '../../core/paths';
@@ -21,7 +22,8 @@ export async function withReproducedTests(
     some.flatMap(({ reproduction }) =>
       reproduction ? [{ path: reproduction.path, text: reproduction.content }] : [],
     );
-  const [wanted, kept] = [testsOf(findings.filter(isReproduced)), testsOf(mended)];
+  const [wanted, kept] = [
+ testsOf(findings.filter(isReproduced)), testsOf([...mended, ...findingsToFix(state).filter(isReproduced)])];
   if (wanted.length + kept.length === 0) return { seeded: from, locked: [] };
 
   // A reproduction may only add a file, so one that names a file of the user's is left out.

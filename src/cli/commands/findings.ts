@@ -1,10 +1,14 @@
 import type { Command } from 'commander';
 import type { UserAction } from '../../runtime/api';
+import { keptFinding } from '../../views/listed-findings';
+import { placeOf } from '../../views/phrases';
+import { jsonFinding, resultVersion } from '../../views/result';
 import type { Invocation, Register } from '../command';
 import { examples, openSession } from '../command';
 import type { Flags } from '../flags';
 import { runRef, withCommonFlags } from '../flags';
 import { finish } from '../output';
+import { plain } from '../render/style';
 import { carryOn, refOf } from '../session';
 
 function findingCommand(program: Command, name: string, summary: string): Command {
@@ -12,19 +16,23 @@ function findingCommand(program: Command, name: string, summary: string): Comman
     .command(name)
     .description(summary)
     .argument('<finding>', 'its id, or the start of it')
-    .argument('[run]', 'the run that shows it (default: the latest)');
+    .argument('[run]', 'the run that shows it (default: the latest that does)');
   return withCommonFlags(command, { startsRun: false });
 }
 
 /** The verdict is then drawn again from the same evidence. */
 async function judgeAgain(
-  action: UserAction,
+  action: Extract<UserAction, { finding: string }>,
   id: string | undefined,
   flags: Flags,
   { terminal, exit }: Invocation,
 ): Promise<void> {
   const session = await openSession(flags, terminal);
-  const before = await session.panda.inspect(runRef(id, flags));
+  const latest = await session.panda.inspect(runRef(id, flags));
+  const names = (each: { id?: string }): boolean => each.id?.startsWith(action.finding) === true;
+  const isElsewhere = runRef(id, flags) === null && ![...latest.findings, ...latest.hints].some(names);
+  const kept = isElsewhere ? (await session.panda.findings()).find(({ finding }) => names(finding)) : undefined;
+  const before = kept ? await session.panda.inspect(kept.run) : latest;
   const view = await session.panda.act(refOf(before), action);
   exit(
     await (before.status === 'stopped'
@@ -48,4 +56,30 @@ export const registerReopen: Register = (program, invocation) => {
     .action((finding: string, id: string | undefined, flags: Flags) =>
       judgeAgain({ type: 'reopen', finding }, id, flags, invocation),
     );
+};
+
+export const registerFindings: Register = (program, { terminal }) => {
+  withCommonFlags(program.command('findings').description("list this branch's findings, open ones first"), {
+    startsRun: false,
+  })
+    .addHelpText('after', examples('panda findings', 'panda findings --json'))
+    .action(async (flags: Flags) => {
+      const all = await (await openSession(flags, terminal)).panda.findings();
+      if (flags.json) {
+        const findings = all.map(({ finding, run, ended }) => ({
+          ...jsonFinding(finding),
+          state: ended?.as ?? 'open',
+          raised_in: run,
+          ended_in: ended?.run ?? null,
+        }));
+        terminal.json({ schema_version: resultVersion, status: 'ok', findings });
+        return;
+      }
+      const { accent, dim } = terminal.style;
+      const lines = all.map(keptFinding).map(({ finding: { id, severity, anchor, title }, open, tags }) => {
+        const line = `${(open ? severity : 'closed').padEnd(8)}  ${plain(placeOf(anchor))}  ${plain(title)}`;
+        return `${accent(id)}  ${line}  ${dim(tags.join(' · '))}`.trimEnd();
+      });
+      terminal.print(lines.join('\n') || 'This branch has no findings.');
+    });
 };

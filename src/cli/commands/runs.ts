@@ -1,7 +1,7 @@
-import type { Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { InputError } from '../../core/errors';
 import { count, listed } from '../../core/wording';
-import type { UserAction } from '../../runtime/api';
+import type { Panda, UserAction } from '../../runtime/api';
 import { resultVersion } from '../../views/result';
 import type { RunView } from '../../views/run-view';
 import type { Register } from '../command';
@@ -23,18 +23,37 @@ function runCommand(program: Command, name: string, summary: string): Command {
   return withCommonFlags(command, { startsRun: false });
 }
 
+type AttemptFlags = Flags & { attempt?: number };
+
+function attemptOption(): Option {
+  return new Option('--attempt <number>', 'that attempt of the writer (default: the best)').argParser((text) => {
+    if (/^[1-9]\d*$/.test(text)) return Number(text);
+    throw new InvalidArgumentError('Give its number, such as 2.');
+  });
+}
+
+async function inspectAttempt(panda: Panda, id: string | undefined, flags: AttemptFlags, fresh = false): Promise<RunView> {
+  const { attempt } = flags;
+  const view = await panda.inspect(runRef(id, flags), { fresh, attempt });
+  const numbers = view.attempts.map(({ number }) => number);
+  if (attempt === undefined || numbers.includes(attempt)) return view;
+  const those = numbers.length > 0 ? `It has ${numbers.join(', ')}.` : 'None waits in it.';
+  throw new InputError('no_candidate', `Run ${view.id} has no attempt ${attempt} to show. ${those}`);
+}
+
 export const registerInspect: Register = (program, { terminal, exit }) => {
   runCommand(program, 'inspect', "show a run's state; it changes nothing")
     .option('--diff', 'print the change that the run offers or judged')
     .option('--log', 'print the output of its checks')
+    .addOption(attemptOption())
     .addOption(formatOption())
     .addHelpText(
       'after',
       examples('panda inspect', 'panda inspect 7f3a --diff', 'panda inspect --output-dir ../out --json'),
     )
-    .action(async (id: string | undefined, flags: Flags & { diff?: boolean; log?: boolean }) => {
+    .action(async (id: string | undefined, flags: AttemptFlags & { diff?: boolean; log?: boolean }) => {
       const { panda } = await openSession(flags, terminal);
-      const view = await panda.inspect(runRef(id, flags), { fresh: true });
+      const view = await inspectAttempt(panda, id, flags, true);
       if (flags.json || !(flags.diff || flags.log)) {
         exit(await finish(view, flags, terminal));
         return;
@@ -49,7 +68,7 @@ export const registerInspect: Register = (program, { terminal, exit }) => {
     });
 };
 
-type ResumeFlags = Flags & { acceptTest?: string[]; acceptFlakyTests?: boolean; sendBack?: string };
+type ResumeFlags = AttemptFlags & { acceptTest?: string[]; acceptFlakyTests?: boolean; sendBack?: string; widen?: boolean; keepWithin?: boolean };
 
 export const registerResume: Register = (program, { terminal, exit }) => {
   withAcceptanceFlags(runCommand(program, 'resume', 'carry on with a run that waits, stopped or went stale'))
@@ -60,6 +79,9 @@ export const registerResume: Register = (program, { terminal, exit }) => {
     ])
     .option('--accept-flaky-tests', 'accept the tests that the run found flaky, for this project')
     .option('--send-back <note>', 'have the implementer rework the waiting change')
+    .addOption(attemptOption())
+    .addOption(new Option('--widen', 'widen the contract to what the writer wanted, and ask for approval').conflicts(['keepWithin', 'sendBack']))
+    .addOption(new Option('--keep-within', 'have the writer try again within the contract').conflicts('sendBack'))
     .addHelpText(
       'after',
       examples(
@@ -71,13 +93,13 @@ export const registerResume: Register = (program, { terminal, exit }) => {
     .action(async (id: string | undefined, flags: ResumeFlags) => {
       const session = await openSession(flags, terminal);
       const { panda } = session;
-      const view = await panda.inspect(runRef(id, flags));
+      const view = await inspectAttempt(panda, id, flags);
       if (view.status === 'aborted') {
         exit(await finish(view, flags, terminal));
         return;
       }
       for (const action of [...grants(view, flags), { type: 'resume' } as const])
-        await panda.act(refOf(view), action);
+        await panda.act(refOf(view), { ...action, attempt: flags.attempt });
       exit(await carryOn(view, session));
     });
 };
@@ -92,6 +114,8 @@ function grants({ test_changes, candidate, id, reasons }: RunView, flags: Resume
   if (flags.allowBaselineFailures) actions.push({ type: 'accept_baseline_failures' });
   if (flags.allowWeakEvidence && reasons.some(({ code }) => code === 'weak_evidence'))
     actions.push({ type: 'waive_weak_evidence' });
+  if (flags.widen) actions.push({ type: 'widen' });
+  if (flags.keepWithin) actions.push({ type: 'keep_within' });
   if (flags.sendBack === undefined) return actions;
   if (!candidate) throw new InputError('no_candidate', `Run ${id} has no change to send back.`);
   return [...actions, { type: 'send_back', candidate: candidate.tree, note: flags.sendBack }];
@@ -100,11 +124,12 @@ function grants({ test_changes, candidate, id, reasons }: RunView, flags: Resume
 export const registerApply: Register = (program, { terminal, exit }) => {
   runCommand(program, 'apply', "apply a run's waiting or best change, then check the workspace")
     .option('--yes', 'do not show the diff and ask first')
+    .addOption(attemptOption())
     .addHelpText('after', examples('panda apply', 'panda apply 7f3a --yes'))
-    .action(async (id: string | undefined, flags: Flags) => {
+    .action(async (id: string | undefined, flags: AttemptFlags) => {
       const session = await openSession(flags, terminal);
       const { panda } = session;
-      const view = await panda.inspect(runRef(id, flags));
+      const view = await inspectAttempt(panda, id, flags);
       const { candidate } = view;
       if (!candidate)
         throw new InputError(
@@ -171,9 +196,9 @@ export const registerRuns: Register = (program, { terminal }) => {
         });
         return;
       }
-      const lines = runs.map(({ id, status, started_at, title }) => {
+      const lines = runs.map(({ id, status, started_at, about, host }) => {
         const time = new Date(started_at).toLocaleString('sv-SE').slice(0, 16);
-        return `${terminal.style.accent(id)}  ${terminal.style.dim(time)}  ${status.padEnd(17)}  ${plain(title)}`;
+        return `${terminal.style.accent(id)}  ${terminal.style.dim(time)}  ${status.padEnd(17)}  ${plain(about)}  ${terminal.style.dim(plain(host))}`;
       });
       terminal.print(lines.join('\n') || 'This workspace has no runs yet. Start one with "panda check".');
     });

@@ -21,7 +21,7 @@ export function findingBlocks(view: RunView, style: Style): string[] {
     ...(nits.length > nitsShown
       ? [style.dim(`and ${count(nits.length - nitsShown, 'more nit')} in the report`)]
       : []),
-    ...closed.map((finding) => brief(finding, finding.state)),
+    ...closed.map((finding) => brief(finding, finding.fixed_by ? findingTags(finding).slice(0, 2).join(', ') : finding.state)),
   ];
   return [
     ...open.filter(({ severity }) => severity !== 'nit').map((finding) => findingBlock(view, finding, style)),
@@ -58,7 +58,7 @@ function findingBlock(view: RunView, finding: Finding, style: Style): string {
 }
 
 function atBase(fails: boolean | null): string {
-  return fails === null ? '' : fails ? ', at the base too' : ', and passes at the base';
+  return fails === null ? '' : fails ? ', without the change too' : ', and passes without the change';
 }
 
 function excerpt({ quote, line_start, line_end }: Anchor, style: Style): string {

@@ -3,9 +3,10 @@ import { rangeText } from '../../core/gate/tested-lines';
 import { reportFiles } from '../../core/run/report-files';
 import { statusRules } from '../../core/run/status-rules';
 import { clipped, count, listed } from '../../core/wording';
+import { crossCheckStatements } from '../../views/cross-check-text';
 import { gapsOf, linesSummary } from '../../views/line-text';
-import { cellText, placeOf, usageText } from '../../views/phrases';
-import type { CellView, GateView, NextAction, ReviewView, RunView } from '../../views/run-view';
+import { placeOf, usageText } from '../../views/phrases';
+import type { GateView, NextAction, ReviewView, RunView } from '../../views/run-view';
 import { changedTestLines } from './changed-tests';
 import { contractText } from './contract';
 import { findingBlocks } from './findings';
@@ -19,7 +20,7 @@ export function reportText(view: RunView, style: Style): string {
   const showsContract =
     view.approval.preview !== null && !view.approval.approved && view.status !== 'aborted';
   const advice = view.goal === 'advice' && view.contract.subject.type !== 'change';
-  const earlier = view.rounds.filter(
+  const others = view.rounds.filter(
     ({ snapshot, reasons }) => snapshot !== view.snapshot && reasons.length > 0,
   );
   return [
@@ -31,11 +32,12 @@ export function reportText(view: RunView, style: Style): string {
         : [],
     ),
     ...section(
-      'Sent back',
-      earlier.flatMap(({ cycle, reasons }) =>
-        reasons.map(({ message }) => plain(`Cycle ${cycle}: ${message}`)),
+      'Other attempts',
+      others.flatMap(({ cycle, reasons }) =>
+        reasons.map(({ message }) => plain(`Attempt ${cycle}: ${message}`)),
       ),
     ),
+    ...section('Your notes to the writer', view.standing_notes.map(plain)),
     ...section('Checks', view.gate ? gateLines(view.gate, view.reasons, style) : []),
     ...section('Changed tests', changedTestLines(view, style)),
     ...section(
@@ -95,7 +97,7 @@ export function verdictText(view: RunView, style: Style): string {
     ...(change
       ? [
           plain(
-            `${view.candidate?.standing === 'not_ready' ? 'The best attempt, not ready,' : 'The change'} touches ${listed(change)}. It has not been applied.`,
+            `${view.candidate?.standing === 'not_ready' ? `Attempt ${view.candidate.attempt}, not ready,` : 'The change'} touches ${listed(change)}. It has not been applied.`,
           ),
         ]
       : []),
@@ -108,10 +110,11 @@ export function verdictText(view: RunView, style: Style): string {
 }
 
 function gateLines(
-  { commands, cells, state, red_to_green, tests }: GateView,
+  gate: GateView,
   reasons: RunView['reasons'],
   style: Style,
 ): string[] {
+  const { commands, tests } = gate;
   if (commands.length === 0) return [];
   const failures = tests.filter(({ status, message }) => status === 'failed' && message).slice(0, 3);
   const lines = commands.flatMap(({ command, exit_code, fault, passed, failed, skipped, excerpt }) => {
@@ -129,7 +132,7 @@ function gateLines(
   // These failed in another run than the commands above, which may all have passed.
   const originals = new Set(reasons.find(({ code }) => code === 'original_tests_fail')?.tests);
   for (const { id, file, line, message = '' } of failures) {
-    const version = originals.has(id) ? style.dim(' (with the base tests)') : '';
+    const version = originals.has(id) ? style.dim(' (as it was before the change)') : '';
     const place =
       file && (line || !id.includes(file)) ? ` ${style.accent(plain(line ? `${file}:${line}` : file))}` : '';
     lines.push(
@@ -137,24 +140,8 @@ function gateLines(
       indented(style.dim(plain(clipped(message.trim().split('\n').slice(0, 8).join('\n'), 600)))),
     );
   }
-  if (cells.baseline.log !== null) lines.push('', ...grid(cells, state, style));
-  if (red_to_green.length > 0)
-    lines.push(plain(`Red without the change, green with it: ${listed(red_to_green)}`));
-  return lines;
-}
-
-function grid(cells: GateView['cells'], state: GateView['state'], style: Style): string[] {
-  const width =
-    Math.max('base tests'.length, cellText(cells.baseline).length, cellText(cells.base_tests).length) + 3;
-  const cell = (view: CellView, pad = 0): string =>
-    (view.good === null ? style.dim : view.good ? style.good : style.bad)(cellText(view).padEnd(pad));
-  return [
-    style.dim(
-      `${''.padEnd(12)}${'base tests'.padEnd(width)}new tests${state === 'complete' ? '' : `   (${state})`}`,
-    ),
-    `${style.dim('base code'.padEnd(12))}${cell(cells.baseline, width)}${cell(cells.red_proof)}`,
-    `${style.dim('new code'.padEnd(12))}${cell(cells.base_tests, width)}${cell(cells.current)}`,
-  ];
+  const colour = (good: boolean | null): Style['dim'] => (good === null ? style.dim : good ? style.good : style.bad);
+  return [...lines, '', ...crossCheckStatements(gate).map(({ text, good }) => colour(good)(plain(text)))];
 }
 
 function reviewText(
@@ -197,13 +184,23 @@ function planArgument({ contract: { subject }, folder }: RunView): string | null
 function nextLines(view: RunView, style: Style): string[] {
   const { id, next, candidate, status } = view;
   const plan = planArgument(view);
+  const shown = view.attempts.find((each) => each.shown);
+  const attempt = shown && !shown.best ? ` --attempt ${shown.number}` : '';
   const commands: Partial<Record<NextAction, [string, string]>> = {
     consent: [`resume ${id} --privacy-mode full-context`, 'let the seats see the code'],
     approve: [`resume ${id}`, 'approve the contract (add --yes where there is no terminal)'],
     apply: [
-      `apply ${id}`,
-      `apply ${candidate?.standing === 'passed' ? 'the change' : 'it anyway'} ("panda inspect ${id} --diff" shows it)`,
+      `apply ${id}${attempt}`,
+      `apply ${candidate?.standing === 'passed' ? 'the change' : 'it anyway'} ("panda inspect ${id}${attempt} --diff" shows it)`,
     ],
+    send_back: [`resume ${id}${attempt} --send-back "…"`, 'get another attempt, with a hint'],
+    widen: [
+      `resume ${id} --widen`,
+      `approve a contract that allows it ("panda inspect ${id} --attempt ${view.wanted?.attempt ?? 1} --diff" shows it)`,
+    ],
+    keep_within: [`resume ${id} --keep-within`, 'have the writer try again without it'],
+    check_last_commit: ['check --base HEAD~1', 'check the last commit'],
+    check_branch: ['check --fork-point', 'check this branch'],
     accept_tests: [
       `resume ${id} --accept-test-changes`,
       'accept all the changed tests (--accept-test ID accepts one)',
@@ -211,7 +208,7 @@ function nextLines(view: RunView, style: Style): string[] {
     accept_flaky_tests: [`resume ${id} --accept-flaky-tests`, 'accept the flaky tests for this project'],
     accept_baseline_failures: [
       `resume ${id} --allow-baseline-failures`,
-      'tolerate what already failed at the base',
+      'tolerate what already failed before the change',
     ],
     waive_weak_evidence: [`resume ${id} --allow-weak-evidence`, 'waive this cause for this project'],
     fix_findings: [`dismiss FINDING ${id} --reason "…"`, 'dismiss a finding that is wrong'],

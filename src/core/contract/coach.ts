@@ -110,7 +110,7 @@ function verifiers({ checks, kind, accept, proof }: Contract): Advice {
     return weak('Drop the commands that cannot fail.', { verification_commands: real });
   if (accept.weak_evidence)
     return weak(
-      'Weak evidence is waived, so no red proof is asked for. Have the runner write JUnit XML instead.',
+      'Weak evidence is waived, so no test has to fail without the change. Have the runner write JUnit XML instead.',
     );
   if ([...accept.test_changes, ...accept.baseline_failures].includes('*')) {
     return fair(
@@ -147,7 +147,7 @@ function repairBounds(contract: Contract): Advice {
   }
   if (limits.cycles === 1) {
     const cycles = Math.min(write.first_draft ? 3 : 2, cycleCeiling(write.first_draft));
-    return fair(`One cycle leaves no room for a repair. Allow ${cycles}.`, { max_cycles: cycles });
+    return fair(`One attempt leaves no room for a repair. Allow ${cycles}.`, { max_cycles: cycles });
   }
   if (policy.allow_binary_changes || policy.allow_symlink_changes) {
     return fair(
@@ -178,7 +178,7 @@ function stopRules({ limits, review, seats }: Contract, { suite_ms, expected_run
     );
   if (review.blocking.includes('nit'))
     return fair(
-      'Nits block, so the run may spend its cycles on taste. Take "nit" out of stop_when.blocking_findings.',
+      'Nits block, so the run may spend its attempts on taste. Take "nit" out of stop_when.blocking_findings.',
     );
   if (limits.cost_usd === null && limits.tokens === null && seats.some(({ scripted }) => !scripted)) {
     return fair(
@@ -196,7 +196,7 @@ function privacy(contract: Contract, facts: CoachFacts): Advice {
   const destinations = listed(seats.map(({ destination }) => destination));
   if (seats.length === 0 || review.stand_in)
     return good(
-      'No model is called, so nothing leaves this machine. Choose seats with "panda setup" to get reviews.',
+      'No model is called, so nothing leaves this machine. Set up seats to get reviews.',
     );
   if (privacy_mode === 'advisory-summary')
     return good(

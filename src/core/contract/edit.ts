@@ -86,7 +86,7 @@ function checkEdit(contract: Contract, edit: ContractEdit, maxWallSeconds: numbe
     throw refusal(`max_cycles is ${cycles}, past the ceiling of ${count(ceiling, 'cycle')}. Lower it.`);
   if (cycles > 1 && !mayWrite(contract)) {
     throw refusal(
-      'This contract allows no repair, so it has one cycle. Set auto_repair.enabled in the task file.',
+      'This contract allows no repair, so it has one attempt. Set auto_repair.enabled in the task file.',
     );
   }
   if ((edit.max_wall_seconds ?? 0) > maxWallSeconds) {
@@ -95,7 +95,7 @@ function checkEdit(contract: Contract, edit: ContractEdit, maxWallSeconds: numbe
     );
   }
   if (edit.review_contract && contract.review.reviewers.length === 0) {
-    throw refusal('This run has no reviewer to read the contract. Choose seats with "panda setup".');
+    throw refusal('This run has no reviewer to read the contract.').advising('set_up_seats');
   }
 }
 

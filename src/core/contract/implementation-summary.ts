@@ -20,7 +20,7 @@ export function draftSummary(
       'Drafted by code from paths, counts and test results; it does not say how behaviour changed.',
       ...(checks ? [] : ['No checks were run on this change.']),
     ],
-    ...(changes.length === 0 && { no_code_change_reason: 'No file differs from the base.' }),
+    ...(changes.length === 0 && { no_code_change_reason: 'No file has changed.' }),
   };
 }
 

@@ -1,8 +1,9 @@
 import { anyReason } from '../reasons';
 import type { Round, RunState } from '../run/state';
 import type { TreeId } from '../snapshot';
-import { isTried, judge } from './judge';
+import { judge } from './judge';
 import { isClear } from './judgement';
+import { isTried } from './panel';
 
 export interface Candidate {
   round: Round;
@@ -16,31 +17,39 @@ export function landed({ rounds, start }: RunState): TreeId {
   return rounds.findLast(({ place }) => place === 'workspace')?.snapshot ?? start.tree;
 }
 
-/** What the user can apply: the attempt that passed, or else the one with the fewest new failures, then the fewest. */
-export function bestCandidate(state: RunState): Candidate | null {
+/** What the writer has made since the workspace was last judged, oldest first. Going nowhere is no attempt. */
+export function attemptsOf(state: RunState): Round[] {
   const from = landed(state);
-  const since = state.rounds.slice(state.rounds.findLastIndex(({ place }) => place === 'workspace') + 1);
-  const attempts = since.flatMap((round) => {
+  return state.rounds
+    .slice(state.rounds.findLastIndex(({ place }) => place === 'workspace') + 1)
+    .filter((round) => round.snapshot !== from && state.measures[round.snapshot])
+    .filter((round) => !anyReason(judge(state, round).reasons, 'kind', 'stall'));
+}
+
+/** The attempts that the user can apply. The first is the one that passed, or has the fewest new failures, then the fewest. */
+export function candidatesOf(state: RunState): Candidate[] {
+  const from = landed(state);
+  const scored = attemptsOf(state).flatMap((round) => {
     const judgement = judge(state, round);
-    const unfit =
-      anyReason(judgement.reasons, 'unfit', true) ||
-      (state.contract.pin !== undefined && !isClear(judgement));
-    if (unfit || round.snapshot === from || !state.measures[round.snapshot]) return [];
+    const clear = isClear(judgement);
+    if (anyReason(judgement.reasons, 'unfit', true) || (state.contract.pin !== undefined && !clear)) return [];
     const ran = Boolean(judgement.gate?.runs.current?.results.every(({ fault }) => !fault));
     const gateOpen = judgement.gate === null || !isClear(judgement.gate);
-    const score = [
-      isClear(judgement) ? 0 : 1,
-      ran ? 0 : 1,
-      ...(judgement.gate?.failures ?? [0, 0]),
-      Number(gateOpen),
-    ];
-    return [{ round, score, clear: isClear(judgement) }];
+    const score = [clear ? 0 : 1, ran ? 0 : 1, ...(judgement.gate?.failures ?? [0, 0]), Number(gateOpen)];
+    return [{ round, score, clear }];
   });
   // Of equal attempts the later one has had more feedback.
-  const [best] = attempts
+  return scored
     .reverse()
-    .sort((a, b) => a.score.map((value, index) => value - (b.score[index] ?? 0)).find(Boolean) ?? 0);
-  if (!best) return null;
-  const standing = !best.clear ? 'not_ready' : isTried(state, best.round) ? 'passed' : 'untried';
-  return { round: best.round, from, standing };
+    .sort((a, b) => a.score.map((value, index) => value - (b.score[index] ?? 0)).find(Boolean) ?? 0)
+    .map(({ round, clear }) => ({
+      round,
+      from,
+      standing: !clear ? 'not_ready' : isTried(state, round) ? 'passed' : 'untried',
+    }));
+}
+
+/** Whether the writer has produced anything. From then on, evidence rests on the contract and its start. */
+export function hasWritten({ rounds }: RunState): boolean {
+  return rounds.some(({ origin }) => origin === 'written');
 }

@@ -1,4 +1,5 @@
 import { mayWrite } from '../contract';
+import { findingsToFix } from '../findings/carried';
 import { reviewsOf } from '../findings/ledger';
 import type { Gate } from '../gate';
 import { judgeGate } from '../gate';
@@ -16,7 +17,7 @@ import { timeUsed } from './budget';
 import type { Judgement } from './judgement';
 import { against, inTurn, isClear, needs, noted } from './judgement';
 import { mutationReasons } from './mutation';
-import { findingsAfter, gatherReviews } from './panel';
+import { findingsAfter, gatherReviews, isTried } from './panel';
 import { staleReason } from './staleness';
 import { tally } from './tally';
 
@@ -30,7 +31,7 @@ export function judge(state: RunState, round: Round): RoundJudgement {
   const { snapshot } = round;
   if (round.others_changed.length > 0) {
     return {
-      ...against(staleReason(round.others_changed, 'since the candidate was tried')),
+      ...against(staleReason(round.others_changed, 'since the change was tested')),
       gate: null,
     };
   }
@@ -71,11 +72,6 @@ export function adviceWanted(state: RunState, round: Round, { gate }: RoundJudge
   return reviewsOn(state, round, gate).steps.filter(({ type }) => type === 'review');
 }
 
-/** A candidate runs before the user has read it only if the contract says so and the copy is faithful. */
-export function isTried({ contract, copy_proof }: RunState, round: Round): boolean {
-  return round.place === 'workspace' || (contract.proof.try_candidates && !copy_proof?.fault);
-}
-
 /** Typing does not stop a repair: once the workspace has moved on, the user's snapshot is judged in the copy. */
 function placed(state: RunState, round: Round): Round {
   const moved = movedDuringChecks(state, round.snapshot).length > 0;
@@ -96,7 +92,7 @@ function repetition(state: RunState, round: Round): RoundJudgement | null {
       : {
           code: 'oscillation',
           message: seen
-            ? `The repair went back to the code of cycle ${seen.cycle}.`
+            ? `The repair went back to the code of attempt ${seen.cycle}.`
             : 'The repair undid the whole change.',
         };
   const before = judge(state, previous);
@@ -104,11 +100,15 @@ function repetition(state: RunState, round: Round): RoundJudgement | null {
 }
 
 function limitReasons(state: RunState, round: Round, { written }: Measure): Reason[] {
+  return mutationReasons(state.contract.mutation_policy, written, grantedPaths(state, round));
+}
+
+/** The reviewers' tests that Panda itself may have put into a round. */
+export function grantedPaths(state: RunState, round: Round): string[] {
   const previous = state.rounds[state.rounds.indexOf(round) - 1];
-  const granted = findingsAfter(state, previous).flatMap(({ reproduction, reproduction_result }) =>
-    reproduction && reproduction_result ? [reproduction.path] : [],
+  return [...findingsAfter(state, previous), ...findingsToFix(state)].flatMap(
+    ({ reproduction, reproduction_result }) => (reproduction && reproduction_result ? [reproduction.path] : []),
   );
-  return mutationReasons(state.contract.mutation_policy, written, granted);
 }
 
 /** A candidate can take markers out, but only the user tells git that a path is merged. */
@@ -140,10 +140,11 @@ function completenessReasons(
   if (changes.length === 0 && !expected && !contract.summary?.content.no_code_change_reason) {
     const unseen = uncovered.map(({ path, why }) => `${path} (${why})`);
     const beside = unseen.length > 0 ? ` Not covered: ${listed(unseen)}.` : '';
-    const advice = contract.write.first_draft ? '' : ' To judge commits, name their base with --base.';
     reasons.push({
       code: 'empty_change',
-      message: `There is nothing to review: no file differs from ${base.label}.${beside}${advice}`,
+      cause: 'nothing has changed',
+      message: `There is nothing to review: no file differs from ${base.label}.${beside}`,
+      ...(!contract.write.first_draft && { advice: 'check_commits' as const }),
     });
   }
   if (missing_files.length > 0) {

@@ -1,3 +1,4 @@
+import { findingsToFix } from '../findings/carried';
 import { reviewsOf } from '../findings/ledger';
 import { checkOf, findRun, movedDuringChecks } from '../gate/runs';
 import { faults } from '../gate/test-results';
@@ -9,9 +10,9 @@ import { listed } from '../wording';
 import { timeUsed } from './budget';
 import { landed } from './candidate';
 import type { RoundJudgement } from './judge';
-import { adviceWanted, isTried, judge } from './judge';
-import { findingsAfter } from './panel';
-import { staleReason } from './staleness';
+import { adviceWanted, judge } from './judge';
+import { findingsAfter, isTried } from './panel';
+import { staleReason, undoneReason } from './staleness';
 import { maySendBack, stopReasons } from './stop-rules';
 import { unseenFiles } from './unseen';
 
@@ -50,8 +51,7 @@ export function currentRound(state: RunState): Round | undefined {
 
 function unfinishedBusiness(state: RunState): Decision | null {
   const { undone, apply_failure, apply_request, applying, repair_command } = state;
-  if (undone)
-    return finish('stale', { code: 'stale', message: 'The change was undone.', paths: undone.restored });
+  if (undone) return finish('stale', undoneReason(undone));
   if (apply_failure) return finish('escalate', apply_failure);
   const request = apply_request ?? (applying && { candidate: applying.candidate, kept: applying.candidate });
   if (request) return run({ type: 'apply', ...request, from: landed(state) });
@@ -75,7 +75,15 @@ function firstDraft(state: RunState): Decision {
         return finish('escalate', ...faults(baseline));
     }
   }
-  return run({ type: 'write', cycle: 1, from: tree, reasons: [], findings: [], checks: [], notes: [] });
+  const findings = findingsToFix(state).filter((finding) => finding.state === 'open');
+  // A finding's test can close it only if it is seen to fail first.
+  const unrun = findings.find(
+    ({ id, reproduction, reproduction_result: result }) =>
+      reproduction && (result?.outcome ?? 'inconclusive') === 'inconclusive' && !state.reproductions[tree]?.[id],
+  );
+  if (unrun && state.contract.proof.run_reproductions)
+    return run({ type: 'reproduce', snapshot: tree, finding: unrun });
+  return run({ type: 'write', cycle: 1, from: tree, reasons: [], findings, checks: [], notes: [] });
 }
 
 function repairOrStop(state: RunState, round: Round, judgement: RoundJudgement): Decision {
@@ -124,7 +132,7 @@ function offer(state: RunState, round: Round): Decision {
   const reverted = state.measures[round.snapshot]?.reverted ?? [];
   const fault = state.copy_proof?.fault;
   const reasons: Reason[] = [];
-  if (fault) reasons.push({ code: 'weak_evidence', message: `The candidate is untried. ${fault}` });
+  if (fault) reasons.push({ code: 'weak_evidence', message: `The change has not been tested. ${fault}` });
   if (reverted.length > 0) {
     reasons.push({
       code: 'reverts_user_change',

@@ -14,40 +14,28 @@ export function mutationReasons(
 ): Reason[] {
   const allowed = pathMatcher(policy.allowed_paths ?? []);
   const lines = written.reduce((sum, { added, removed }) => sum + added + removed, 0);
-  const widen = ' If that is meant, run the task again with a wider mutation_policy in a task file.';
-  const offending = (lead: string, test: (change: FileChange) => boolean, remedy = widen): Reason[] => {
+  const beyond = (what: string, why: string): Reason => ({
+    code: 'mutation_limit',
+    cause: `the writer wants to change ${what}, ${why}`,
+    message: `The writer wants to change ${what}, ${why}.`,
+  });
+  const offending = (why: string, test: (change: FileChange) => boolean): Reason[] => {
     const paths = written.filter(test).map(({ path }) => path);
-    return paths.length > 0
-      ? [{ code: 'mutation_limit', message: `${lead}: ${listed(paths)}.${remedy}`, paths }]
-      : [];
+    return paths.length > 0 ? [{ ...beyond(listed(paths), why), paths }] : [];
   };
   const over = (amount: number, limit: number, noun: string): Reason[] =>
-    amount > limit
-      ? [
-          {
-            code: 'mutation_limit',
-            message: `The candidate changes ${count(amount, noun)}, and the contract allows ${limit}.${widen}`,
-          },
-        ]
-      : [];
+    amount > limit ? [beyond(count(amount, noun), `and the contract allows ${limit}`)] : [];
   return [
+    ...offending("Panda's own configuration, which no contract can allow", ({ path }) => isOwnConfiguration(path)),
     ...offending(
-      "The candidate changes Panda's own configuration, which no contract can allow",
-      ({ path }) => isOwnConfiguration(path),
-      '',
-    ),
-    ...offending(
-      'The candidate changes files outside allowed_paths',
+      'outside the paths that you approved',
       ({ path }) => !(isOwnConfiguration(path) || allowed(path) || granted.includes(path)),
     ),
     ...over(written.length, policy.max_changed_files, 'file'),
     ...over(lines, policy.max_changed_lines, 'line'),
+    ...offending('and the contract allows no binary files', ({ binary }) => binary && !policy.allow_binary_changes),
     ...offending(
-      'The candidate changes binary files, which the contract does not allow',
-      ({ binary }) => binary && !policy.allow_binary_changes,
-    ),
-    ...offending(
-      'The candidate changes symbolic links, which the contract does not allow',
+      'and the contract allows no symbolic links',
       ({ symlink }) => symlink && !policy.allow_symlink_changes,
     ),
   ];

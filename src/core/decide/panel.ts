@@ -1,3 +1,4 @@
+import { carriedAt, withCarried } from '../findings/carried';
 import type { Finding } from '../findings/finding';
 import { isReproduced, ledger } from '../findings/ledger';
 import type { ChangedTest } from '../gate/changed-tests';
@@ -9,7 +10,13 @@ import { inTurn, needs } from './judgement';
 
 /** The findings as they stood after a round. */
 export function findingsAfter(state: RunState, round: Round | undefined): Finding[] {
-  return ledger(state, snapshotsUpTo(state, round));
+  const own = ledger(state, snapshotsUpTo(state, round));
+  return withCarried(state, round?.snapshot ?? state.start.tree, own, !round || isTried(state, round));
+}
+
+/** A candidate runs before the user has read it only if the contract says so and the copy is faithful. */
+export function isTried({ contract, copy_proof }: RunState, round: Round): boolean {
+  return round.place === 'workspace' || (contract.proof.try_candidates && !copy_proof?.fault);
 }
 
 /** Collects what the policy needs about a round: reviews, then reproductions, then claim checks. */
@@ -34,16 +41,17 @@ export function gatherReviews(
         state,
         snapshotsUpTo(state, round).filter((subject) => subject !== snapshot),
       );
-      const carried = earlier.filter(
+      const own = earlier.filter(
         (finding) => finding.state === 'open' && finding.seats.length > 0 && finding.severity !== 'nit',
       );
+      const others = state.carried.findings.filter(({ id }) => !own.some((finding) => finding.id === id));
       return needs(
         ...missing.map((reviewer) => ({
           type: 'review' as const,
           snapshot,
           reviewer,
           cycle,
-          open: carried,
+          open: [...own, ...others],
           checks,
           gate_notes,
           ...(changed_tests.length > 0 && { changed_tests }),
@@ -53,9 +61,10 @@ export function gatherReviews(
     () => {
       const wanted = (finding: Finding): boolean =>
         isReproduced(finding) ||
-        (finding.raised_on.includes(snapshot) &&
-          (proof.run_reproductions || state.requested.reproductions.includes(finding.id)));
-      const due = open().filter(
+        state.requested.reproductions.includes(finding.id) ||
+        (finding.raised_on.includes(snapshot) && proof.run_reproductions);
+      const carried = carriedAt(state, snapshot).filter((finding) => finding.state === 'open');
+      const due = [...open(), ...carried.filter(isReproduced)].filter(
         (finding) =>
           mayRun && finding.reproduction && wanted(finding) && !state.reproductions[snapshot]?.[finding.id],
       );

@@ -2,9 +2,24 @@ import type { Reason } from '../reasons';
 import { count, listed } from '../wording';
 
 export function staleReason(changed: string[], when: string): Reason {
-  return {
-    code: 'stale',
-    message: `${count(changed.length, 'file')} changed ${when}: ${listed(changed)}. Check again.`,
-    paths: changed.slice(0, 200),
-  };
+  const cause = `${count(changed.length, 'file')} changed ${when}`;
+  return { code: 'stale', cause, message: `${cause}: ${listed(changed)}. Check again.`, paths: changed.slice(0, 200) };
+}
+
+interface Undone {
+  restored: string[];
+  left: string[];
+}
+
+export function undoneText({ restored, left }: Undone): string {
+  const back = restored.length > 0 ? `Restored ${listed(restored, 20)}.` : 'No file was restored.';
+  const stays = `Left alone, because of edits made since: ${listed(left, 20)}. Panda's change may still be in there.`;
+  return left.length > 0 ? `${back} ${stays}` : back;
+}
+
+export function undoneReason(undone: Undone): Reason {
+  const { restored, left } = undone;
+  const extent = left.length === 0 ? 'undone' : restored.length > 0 ? 'only partly undone' : 'not undone';
+  const cause = `the change was ${extent}`;
+  return { code: 'stale', cause, message: `The change was ${extent}. ${undoneText(undone)}`, paths: restored };
 }

@@ -27,7 +27,7 @@ export function judgeQuorum(rules: Rules, reviews: Review[]): Judgement {
   );
   const causes = [...new Set(said)];
   const valid = asked.length - silent.length;
-  const lead = `${valid} of ${count(rules.reviewers.length, 'review')} came back usable`;
+  const lead = `${valid} of ${count(rules.reviewers.length, 'reviewer')} answered`;
   if (valid >= rules.reviews_needed) {
     return {
       steps: [],
@@ -35,10 +35,9 @@ export function judgeQuorum(rules: Rules, reviews: Review[]): Judgement {
       notes: silent.length > 0 ? [`Partial panel: ${lead}. ${causes.join(' ')}`] : [],
     };
   }
-  const message = [
-    ...causes,
-    `${lead}, and ${rules.reviews_needed} ${rules.reviews_needed === 1 ? 'is' : 'are'} needed.`,
-  ].join(' ');
+  const needed = `${lead}, and ${rules.reviews_needed} ${rules.reviews_needed === 1 ? 'is' : 'are'} needed.`;
+  // With no answer at all, the count adds nothing to the causes.
+  const message = [...causes, ...(valid > 0 || causes.length === 0 ? [needed] : [])].join(' ');
   return { steps: [], reasons: [{ code: 'review_incomplete', message }], notes: [] };
 }
 
@@ -125,6 +124,7 @@ function blockerReasons(rules: Rules, vetoes: Finding[]): Reason[] {
     return [
       {
         code,
+        cause: `${leads[code](count(found.length, 'blocking finding'))}: ${titles}`,
         message: `${leads[code](count(found.length, 'blocking finding'))}: ${titles}.${cause}`,
         findings: found.map(({ id }) => id),
       },

@@ -64,16 +64,19 @@ export const dismissalSchema = z.object({
 });
 export type Dismissal = z.infer<typeof dismissalSchema>;
 
-export interface Finding extends Omit<Claim, 'same_as'> {
-  id: string;
+export const findingSchema = claimSchema.omit({ same_as: true }).extend({
+  id: z.string(),
   /** Who raised it, by seat name. */
-  seats: string[];
+  seats: z.array(z.string()),
   /** The same by reviewer id. */
-  reviewers: string[];
-  state: 'open' | 'fixed' | 'refuted' | 'dismissed';
+  reviewers: z.array(z.string()),
+  state: z.enum(['open', 'fixed', 'refuted', 'dismissed']),
   /** The snapshots on which it was raised, oldest first. The anchor is about the last. */
-  raised_on: string[];
-  claim_check: ClaimCheck | null;
-  reproduction_result: ReproductionResult | null;
-  dismissal_reason: string | null;
-}
+  raised_on: z.array(z.string()),
+  claim_check: claimCheckSchema.nullable(),
+  reproduction_result: reproductionResultSchema.nullable(),
+  dismissal_reason: z.string().nullable(),
+  /** Its test went from red to green, or a reviewer read the new code. */
+  fixed_by: z.enum(['test', 'reviewer']).optional(),
+});
+export type Finding = z.infer<typeof findingSchema>;

@@ -9,12 +9,12 @@ import { isSameFault, squeezed } from './finding-match';
 export function ledger(state: RunState, subjects: TreeId[]): Finding[] {
   const findings: Finding[] = [];
   const distinct = [...new Set(subjects.toReversed())].reverse();
-  for (const claim of state.plan_claims ?? [])
-    raise(findings, claim, null, state.start.tree, state.dismissals);
+  const known = [...state.dismissals, ...state.carried.findings];
+  for (const claim of state.plan_claims ?? []) raise(findings, claim, null, state.start.tree, known);
   for (const subject of distinct) {
     const reviews = reviewsOf(state, subject).filter(({ outcome }) => outcome !== 'failed');
     for (const review of reviews) {
-      for (const claim of review.claims) raise(findings, claim, review, subject, state.dismissals);
+      for (const claim of review.claims) raise(findings, claim, review, subject, known);
     }
     for (const finding of findings) settle(finding, reviews, subject, state);
   }
@@ -38,13 +38,13 @@ function raise(
   claim: Claim,
   by: ReviewRecord | null,
   subject: TreeId,
-  dismissals: Dismissal[],
+  earlier: (Finding | Dismissal)[],
 ): void {
   const { same_as, ...said } = claim;
   const repeats = (known: Finding | Dismissal): boolean =>
     (known.id === same_as && known.anchor.path === claim.anchor.path) || isSameFault(known, claim);
   const id =
-    dismissals.find(repeats)?.id ??
+    earlier.find(repeats)?.id ??
     findings.find((known) => repeats(known) && !isSecondPlace(known, claim, subject))?.id ??
     newId(claim, findings);
 
@@ -78,6 +78,7 @@ function raise(
     finding.reproduction = raisedHere ? (finding.reproduction ?? claim.reproduction) : claim.reproduction;
   finding.needs_decision ||= claim.needs_decision;
   finding.state = 'open';
+  delete finding.fixed_by;
   if (!raisedHere) finding.raised_on.push(subject);
   if (by && !finding.seats.includes(by.seat)) finding.seats.push(by.seat);
   if (by && !finding.reviewers.includes(by.reviewer)) finding.reviewers.push(by.reviewer);
@@ -96,7 +97,7 @@ function newId({ anchor, title }: Claim, taken: Finding[]): string {
 }
 
 /** What one snapshot's evidence does to a finding. Running code outranks opinions. */
-function settle(finding: Finding, reviews: ReviewRecord[], subject: TreeId, state: RunState): void {
+export function settle(finding: Finding, reviews: ReviewRecord[], subject: TreeId, state: RunState): void {
   if (finding.state !== 'open') return;
   const raisedHere = finding.raised_on.includes(subject);
   const lines = reviews.map((review) => review.lines?.[finding.id]).find(Boolean);
@@ -107,8 +108,10 @@ function settle(finding: Finding, reviews: ReviewRecord[], subject: TreeId, stat
   finding.claim_check = state.claim_checks[subject]?.[finding.id] ?? null;
 
   if (isReproduced(finding)) return;
-  if (!raisedHere && (wasReproduced || isSaidFixed(finding, reviews))) finding.state = 'fixed';
-  else if (state.contract.review.veto === 'checked' && isRefuted(finding)) finding.state = 'refuted';
+  if (!raisedHere && (wasReproduced || isSaidFixed(finding, reviews))) {
+    finding.state = 'fixed';
+    finding.fixed_by = wasReproduced ? 'test' : 'reviewer';
+  } else if (state.contract.review.veto === 'checked' && isRefuted(finding)) finding.state = 'refuted';
 }
 
 function isSaidFixed({ id }: Finding, reviews: ReviewRecord[]): boolean {
@@ -124,7 +127,7 @@ function isRefuted({ claim_check }: Finding): boolean {
   return claim_check?.outcome === 'contradicted' || claim_check?.outcome === 'not_found';
 }
 
-function withDismissal(finding: Finding, { dismissals, contract }: RunState): Finding {
+export function withDismissal(finding: Finding, { dismissals, contract }: RunState): Finding {
   const { blocking } = contract.review;
   const dismissal = dismissals.findLast(({ id }) => id === finding.id);
   // Waving a note away is no decision about a blocker.
@@ -139,7 +142,7 @@ function rank({ severity }: Pick<Claim, 'severity'>): number {
   return severities.indexOf(severity);
 }
 
-function byWeight(one: Finding, other: Finding): number {
+export function byWeight(one: Finding, other: Finding): number {
   return (
     Number(other.state === 'open') - Number(one.state === 'open') ||
     rank(one) - rank(other) ||

@@ -76,6 +76,8 @@ export const seatCallSchema = z.object({
   tool_calls: z.number().optional(),
   /** The seat could not be reached, crashed or ran out of time, which says nothing about its model's work. */
   outage: z.string().optional(),
+  /** The outage in a clause, and whether another key would mend it. */
+  trouble: z.object({ cause: z.string(), key: z.boolean() }).optional(),
   /** What the seat had to do without, such as file access. */
   notes: texts.optional(),
 });

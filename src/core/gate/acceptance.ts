@@ -103,7 +103,7 @@ export function judgeAcceptance(trial: Trial, weak: Weakness, found: Disputes): 
 
   const held = tests.filter(({ id }) => settled.has(id) || !repeated.has(id));
   if (held.length + unjudged.length === 0) return { ...noted(...notes), changed };
-  const affected = held.length > 0 ? ` No longer held as at the base: ${listed(ids(held), 20)}.` : '';
+  const affected = held.length > 0 ? ` No longer checked as before: ${listed(ids(held), 20)}.` : '';
   const where = paths.length > 0 ? ` in ${listed(paths, 20)}` : '';
   const wasRead = byContent || changed.some(({ key }) => keys.has(key));
   const how = wasRead ? 'after reading them' : 'in advance, by flag or contract';
@@ -176,8 +176,8 @@ function explaining(
 }
 
 function unjudgedReasons(paths: string[]): Reason[] {
-  const message = `The evidence is too weak to judge the edits to the test set-up: ${listed(paths)}. Read them, then accept them (--accept-test-changes).`;
-  return paths.length > 0 ? [{ code: 'test_changes_unaccepted', message, paths }] : [];
+  const message = `The change edits how the tests run, and Panda cannot tell whether they still check as much. Read ${listed(paths)}.`;
+  return paths.length > 0 ? [{ code: 'test_changes_unaccepted', message, advice: 'accept_tests', paths }] : [];
 }
 
 function followedNotes({ measure }: Trial): string[] {

@@ -73,7 +73,7 @@ export function judgeBaseTests(trial: Trial, weak: Weakness): AcceptanceJudgemen
   const reworked =
     bySetUp.reworked.length > 0 && failures.real.length === 0
       ? [
-          `${count(bySetUp.reworked.length, 'test')} renamed, moved, merged or replaced; as written at the base, each passes on the new code: ${listed(ids(bySetUp.reworked))}.`,
+          `${count(bySetUp.reworked.length, 'test')} renamed, moved, merged or replaced; as it was written before, each passes on the new code: ${listed(ids(bySetUp.reworked))}.`,
         ]
       : [];
   return {

@@ -38,7 +38,6 @@ export function editReasons(
   changed: ChangedTest[],
 ): Reason[] {
   const hidden = hidden_setup ? ` The change also hides ${hidden_setup.paths.join(', ')} from git.` : '';
-  const advice = 'If the new behaviour is meant, accept the changed tests (--accept-test-changes).';
   const failed = new Set(ids(failing));
   const told = changed.filter(({ results }) => results.some((id) => failed.has(id)));
   const lead = told.length === 1 ? 'A test was' : `${count(told.length, 'test')} were`;
@@ -49,16 +48,16 @@ export function editReasons(
     failing,
     'was changed to pass',
     'were changed to pass',
-    advice + hidden,
+    hidden.trim(),
   );
+  const cause = `${lead.toLowerCase()} changed to pass: ${sentences}`;
+  const brief = `${lead} changed to pass.${hidden}`;
   return [
     ...original.map((reason) =>
-      told.length > 0
-        ? { ...reason, message: `${lead} changed to pass: ${sentences}.${hidden} ${advice}` }
-        : reason,
+      told.length > 0 ? { ...reason, cause, message: `${lead} changed to pass: ${sentences}.${hidden}`, brief } : reason,
     ),
-    ...lossReasons(bySetUp, 'If that is meant, accept the changed tests (--accept-test-changes).'),
-  ];
+    ...lossReasons(bySetUp, ''),
+  ].map((reason): Reason => ({ ...reason, advice: 'accept_tests' }));
 }
 
 export function stoppedByCode(losses: Losses): Reason[] {

@@ -36,7 +36,7 @@ export function sortFailures(trial: Trial, run: CheckRun): Failures {
   const flakyIds = new Set(ids(flaky));
   const notes =
     tolerated.length > 0
-      ? [`Tolerated, since they fail at the base too: ${listed(ids(tolerated), 50)}.`]
+      ? [`Tolerated, since they fail without the change too: ${listed(ids(tolerated), 50)}.`]
       : [];
   return {
     ...flakes,
@@ -62,16 +62,16 @@ export function failureReasons(trial: Trial, failures: Outcome[]): Reason[] {
   const altered = intersect(without(fresh, regressions), failed(before));
   const added = without(fresh, [...regressions, ...altered]);
   const isHopeless = old.every(isTolerable) && failsThroughout(trial.current);
-  const tolerate = old.every(isTolerable)
-    ? 'Fix that, or tolerate it with --allow-baseline-failures.'
-    : 'A suite that fails as a whole cannot be tolerated. Fix that first, or name a command that runs only the tests with --test-command.';
+  const isWhole = !old.every(isTolerable);
+  const isTask = old.some((test) => mayBeTheTask(trial, test));
+  const advice = isWhole ? 'only_tests' : isHopeless || isTask ? undefined : 'tolerate';
   return [
     ...missing,
     ...reasonIfAny(
       'regression',
       regressions,
-      'passed at the base and now fails',
-      'passed at the base and now fail',
+      'passed before the change and now fails',
+      'passed before the change and now fail',
     ),
     ...reasonIfAny(
       'regression',
@@ -83,20 +83,34 @@ export function failureReasons(trial: Trial, failures: Outcome[]): Reason[] {
     ...reasonIfAny(
       'tests_failed',
       altered,
-      'fails in another way than at the base',
-      'fail in another way than at the base',
+      'fails in another way than before the change',
+      'fail in another way than before the change',
     ),
     ...reasonIfAny('tests_failed', added, 'fails', 'fail'),
     ...reasonIfAny(
       'tests_failed',
       old,
-      'fails, as it already did at the base',
-      'fail, as they already did at the base',
-      isHopeless ? '' : tolerate,
-    ).map((reason) =>
-      isHopeless ? { ...reason, message: `No test passes${firstError(old)}. ${reason.message}` } : reason,
-    ),
+      isTask ? 'still fails' : 'fails, as it already did before the change',
+      isTask ? 'still fail' : 'fail, as they already did before the change',
+      isWhole ? 'A suite that fails as a whole cannot be tolerated.' : '',
+    ).map((reason): Reason => {
+      const none = `test passes${firstError(old)}`;
+      return isHopeless
+        ? { ...reason, cause: `no ${none}`, message: `No ${none}. ${reason.message}`, brief: `No ${none}.` }
+        : { ...reason, ...(advice && { advice }) };
+    }),
   ];
+}
+
+/** To tolerate the failure that a task is there to mend would pass a change that does not do its job. */
+function mayBeTheTask({ state, baseline, current }: Trial, { id, file }: Outcome): boolean {
+  const { write, kind, objective, acceptance_criteria } = state.contract;
+  if (!write.first_draft) return false;
+  const words = [objective, ...acceptance_criteria, ...(state.brief?.anchors ?? []).map(({ path }) => path)];
+  const names = [id, file, id.split(/ > |::/).at(-1)].filter((name) => typeof name === 'string');
+  if (names.some((name) => words.some((text) => text.includes(name)))) return true;
+  const mended = intersect(passed(outcomes(current)), baseline ? failed(outcomes(baseline)) : []);
+  return kind !== 'feature' && kind !== 'refactor' && mended.length === 0;
 }
 
 /** Where nothing passes, tolerating what fails would leave nothing to judge the change by. */
@@ -169,7 +183,7 @@ function judgeFlakes({ state, current, baseline }: Trial, flaky: Outcome[]): Jud
     current.place === 'workspace' && intersect(blocking, passed(outcomes(current))).length > 0;
   const advice = onlyInCopy
     ? 'The failure was in a clean copy: mend what depends on an earlier test or run.'
-    : 'There is nothing to repair until the result is stable. Mend the test, or accept it with "panda resume --accept-flaky-tests".';
+    : 'There is nothing to repair until the result is stable.';
   return {
     steps: [],
     reasons: reasonIfAny(
@@ -178,10 +192,10 @@ function judgeFlakes({ state, current, baseline }: Trial, flaky: Outcome[]): Jud
       'failed in one run and passed in another',
       'failed in one run and passed in another',
       advice,
-    ),
+    ).map((reason): Reason => (onlyInCopy ? reason : { ...reason, advice: 'accept_flaky' })),
     notes: [
       ...(accepted.length > 0 ? [`Flaky, and accepted by you: ${listed(ids(accepted), 50)}.`] : []),
-      ...(atBase.length > 0 ? [`Flaky, at the base too: ${listed(ids(atBase), 50)}.`] : []),
+      ...(atBase.length > 0 ? [`Flaky, without the change too: ${listed(ids(atBase), 50)}.`] : []),
     ],
   };
 }

@@ -9,15 +9,16 @@ export function ignoredReasons({ copy_proof }: RunState, { snapshot }: Round): R
   const { files } = copy_proof.ignored;
   const paths = files.map(({ path }) => path);
   const message = `The change needs ${listed(paths)}, which git ignores, so its commit would be broken. The rule is ${listed(files.map(({ rule }) => rule))}. Mend the rule, or use "git add -f". If a command makes the file, put that command in build_commands.`;
-  return [{ code: 'ignored_dependency', message, paths: paths.slice(0, 200) }];
+  const cause = `the change needs ${listed(paths)}, which git ignores`;
+  return [{ code: 'ignored_dependency', cause, message, paths: paths.slice(0, 200) }];
 }
 
 export function unrunTests({ trace, current }: Trial): Reason[] {
   const paths = trace?.not_run ?? [];
   if (paths.length === 0) return [];
   const commands = current.results.filter(({ role }) => role === 'test').map(({ command }) => `"${command}"`);
-  const message = `No test in ${listed(paths)} was run by ${listed(commands)}. Have the command run it, or add one that does with --test-command.`;
-  return [{ code: 'test_not_run', message, paths }];
+  const message = `No test in ${listed(paths)} was run by ${listed(commands)}.`;
+  return [{ code: 'test_not_run', message, advice: 'run_file', paths }];
 }
 
 export function undeclaredPackages({ trace }: Trial): Reason[] {

@@ -6,9 +6,13 @@ import { failed, ids, outcomes } from './test-results';
 import type { MissingPackage } from './trace';
 import type { Trial } from './trial';
 
+function missingCause(packages: MissingPackage[], runner: string | null): string {
+  return `${runner ?? 'The test runner'} cannot import ${listed(packages.map(({ name }) => `\`${name}\``))}`;
+}
+
 /** The cause, then what to do. */
 export function missingMessage(packages: MissingPackage[], runner: string | null): string {
-  const lead = `${runner ?? 'The test runner'} cannot import ${listed(packages.map(({ name }) => `\`${name}\``))}.`;
+  const lead = `${missingCause(packages, runner)}.`;
   const [it, is] = packages.length === 1 ? ['it', 'It is'] : ['them', 'They are'];
   const places = packages.flatMap(({ installed_in }) => installed_in ?? []);
   if (places.length === packages.length)
@@ -49,6 +53,7 @@ export function missingReasons(
   const isRegression = borrows || (!packages.every(isOld) && tests.some(({ file }) => files.has(file)));
   const reason: Reason = {
     code: isMachines ? 'check_error' : isRegression ? 'regression' : 'tests_failed',
+    cause: missingCause(packages, first.command.runner),
     message: missingMessage(packages, first.command.runner),
     tests: [...new Set(ids(tests))].slice(0, 200),
     log: first.command.log,

@@ -73,7 +73,7 @@ function unproven(run: CheckRun | null, judgement: Judgement): RedProof {
 }
 
 function proveBy(trial: Trial, run: CheckRun): RedProof {
-  const lead = 'There is no red proof, since the new tests gave no result on the old code.';
+  const lead = 'Nothing shows that a test fails without the change, since the new tests gave no result on the old code.';
   const reasons = faults(run).map((fault) => ({ ...fault, message: `${lead} ${fault.message}` }));
   return reasons.length > 0
     ? unproven(run, against(...reasons))
@@ -121,7 +121,7 @@ function confirm(trial: Trial, run: CheckRun, reds: Outcome[]): RedProof {
   const once = subtract(reds, twice);
   const notes =
     once.length > 0
-      ? [`No red proof, since they failed only once without the change: ${listed(ids(once))}.`]
+      ? [`These prove nothing, since they failed only once without the change: ${listed(ids(once))}.`]
       : [];
 
   // A test may fail only because it ran alone, or in a copy. This run is spared where it would be a full one.

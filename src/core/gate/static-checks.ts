@@ -11,7 +11,7 @@ export function judgeStaticChecks(state: RunState, current: CheckRun | null): Ju
   const commands = state.contract.checks.static_commands ?? [];
   if (!current || commands.length === 0) return noted();
   if (copyGap(state) !== null)
-    return noted(`Not run, since there is no copy of the base to compare with: ${listed(commands)}.`);
+    return noted(`Not run, since there is no copy of the earlier code to compare with: ${listed(commands)}.`);
   const results = state.static_checks[current.tree];
   if (!results) return needs({ type: 'static_checks', snapshot: current.tree });
   return {

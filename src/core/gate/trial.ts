@@ -21,7 +21,8 @@ export interface Trial {
 export function testReason(code: ReasonCode, lead: string, tests: Outcome[], advice = ''): Reason {
   const log = tests[0]?.command.log;
   const message = `${lead}: ${listed(ids(tests))}.${advice && ` ${advice}`}`;
-  return { code, message, tests: [...new Set(ids(tests))].slice(0, 200), log };
+  const brief = `${lead}. ${advice}`.trim();
+  return { code, cause: lead, message, brief, tests: [...new Set(ids(tests))].slice(0, 200), log };
 }
 
 /** The flake rule's second try, in a cleaned copy. */

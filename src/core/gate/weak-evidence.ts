@@ -45,7 +45,7 @@ export function weakness(
     ...[copyGap(state)].filter((gap) => gap !== null),
     ...(baseline ? faults(baseline) : []).map(({ code, message }) => ({
       keys: [`base ${code}`],
-      message: `The checks do not run at the base. ${message}`,
+      message: `The checks do not run on the code as it was before the change. ${message}`,
     })),
   ];
   const partial = [
@@ -60,10 +60,10 @@ export function weakness(
 function blindSuites({ results }: CheckRun): Gap[] {
   const suites = results.filter(({ role }) => role === 'test');
   if (suites.length === 0)
-    return [{ keys: ['no_test_command'], message: 'No command runs tests. Name one with --test-command.' }];
+    return [{ keys: ['no_test_command'], message: 'No command runs tests. Name one with --test-command, or in .panda/config.json.' }];
   const blind = suites.filter(({ tests }) => tests === null).map(({ command }) => command);
   if (blind.length === 0) return [];
-  const message = `${listed(blind.map((command) => `"${command}"`))} gives only an exit code, so a deleted or skipped test would not show. Have it write a JUnit report, and name that with --junit-xml.`;
+  const message = `${listed(blind.map((command) => `"${command}"`))} gives only an exit code, so a deleted or skipped test would not show. Have it write a JUnit report, and name that with --junit-xml, or as junit_xml in .panda/config.json.`;
   return [{ keys: blind.map((command) => `${anyExitCodeOnly} ${command}`), message }];
 }
 
@@ -92,9 +92,9 @@ export function judgeWeakness(run: RunState, measure: Measure, { state, gaps }: 
   const open = gaps.filter(({ keys, untested }) => untested === true || !(all || keys.every(isNamed)));
   const causes = (of: Gap[]): string => of.map(({ message }) => message).join(' ');
   if (open.length === 0)
-    return noted(`Weak evidence, waived by you: the cross-check is ${state}. ${causes(gaps)}`);
-  const waiver = waivable(gaps).length > 0 ? ' To go on without it, use --allow-weak-evidence.' : '';
-  return against({ code: 'weak_evidence', message: `${causes(open)}${waiver}` });
+    return noted(`Weak evidence, waived by you. ${causes(gaps)}`);
+  const advice = waivable(gaps).length > 0 ? 'waive' : undefined;
+  return against({ code: 'weak_evidence', message: causes(open), ...(advice && { advice }) });
 }
 
 /** What a waiver of these gaps would name. None is offered while a part of the change is untested. */

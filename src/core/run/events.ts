@@ -5,6 +5,7 @@ import {
   claimCheckSchema,
   claimSchema,
   dismissalSchema,
+  findingSchema,
   reproductionResultSchema,
 } from '../findings/finding';
 import { briefSchema, reviewSchema, seatCallSchema } from '../findings/review';
@@ -36,8 +37,8 @@ function event<Type extends string, Shape extends z.ZodRawShape>(
   return z.object({ type: z.literal(type), ...shape });
 }
 
-/** Stored in journals: a released event keeps its meaning, and a new field needs a default. */
-export const eventSchema = z.discriminatedUnion('type', [
+/** The driver's own record. */
+const driverEvents = [
   event('run_started', {
     run_id: z.string(),
     /** The repository's root, and the folder inside it where commands run ("" for the root). */
@@ -54,9 +55,11 @@ export const eventSchema = z.discriminatedUnion('type', [
     /** What the host asked for. Only the runtime reads it. */
     request: z.unknown().optional(),
     notes: texts,
+    /** Whose findings these are; null on no branch. Left out where the run is unlikely to touch any. */
+    branch: z.string().nullable().optional(),
+    /** The first files of the change that a review reads, which tell it from other reviews. */
+    files: texts.optional(),
   }),
-
-  // The driver's own record.
   event('step_started', {
     key: z.string(),
     phase: phaseSchema,
@@ -72,8 +75,10 @@ export const eventSchema = z.discriminatedUnion('type', [
   /** Failures that were no fault of the code (a seat, a timeout) get another try after this. */
   event('run_resumed', {}),
   event('run_finished', { status: statusSchema, reasons: z.array(reasonSchema) }),
+] as const;
 
-  // What only the user can say.
+/** What only the user can say. */
+const answerEvents = [
   event('consent_given', {}),
   event('contract_edited', { contract: contractSchema }),
   /** The workspace changed before approval, and the contract now starts from there. */
@@ -108,8 +113,11 @@ export const eventSchema = z.discriminatedUnion('type', [
   /** What lies outside the snapshot may have been mended since, so its checks are made again. */
   event('evidence_expired', { snapshot: z.string() }),
   event('run_aborted', { reason: z.string() }),
+] as const;
 
-  // Evidence.
+const evidenceEvents = [
+  /** Open findings of earlier runs, at which this one takes a fresh look. With `to_fix`, they are its task. */
+  event('findings_carried', { findings: z.array(findingSchema), to_fix: z.boolean() }),
   event('seat_called', { call: seatCallSchema, step: z.string().optional() }),
   /** Files and symbols that a plan takes for granted and the snapshot lacks, found by code. */
   event('plan_checked', { claims: z.array(claimSchema) }),
@@ -173,7 +181,19 @@ export const eventSchema = z.discriminatedUnion('type', [
   event('workspace_observed', { snapshot: z.string(), changed: texts }),
   event('branch_committed', { branch: z.string(), commit: z.string() }),
   event('branch_failed', { message: z.string() }),
-]);
+] as const;
+
+/** Stored in journals: a released event keeps its meaning, and a new field needs a default. */
+export const eventSchema = z.discriminatedUnion('type', [...driverEvents, ...answerEvents, ...evidenceEvents]);
+
+export type AnswerEvent = z.infer<(typeof answerEvents)[number]>;
+export type EvidenceEvent = z.infer<(typeof evidenceEvents)[number]>;
+
+const answerTypes = new Set<string>(answerEvents.map(({ shape }) => shape.type.value));
+
+export function isAnswer(given: RunEvent): given is AnswerEvent {
+  return answerTypes.has(given.type);
+}
 
 export type RunEvent = z.infer<typeof eventSchema>;
 export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>;

@@ -64,6 +64,15 @@ export function forgetCopyRuns({ rounds, checks, traces }: RunState): Partial<Ru
   };
 }
 
+/** A test that gave no evidence is run again when the user asks for it again. */
+export function forgetUnrunReproduction({ rounds, reproductions }: RunState, id: string): Partial<RunState> {
+  const latest = rounds.at(-1)?.snapshot ?? '';
+  const results = reproductions[latest];
+  return results?.[id]?.outcome === 'inconclusive'
+    ? { reproductions: { ...reproductions, [latest]: without(results, id) } }
+    : {};
+}
+
 function without<Value>(map: Keyed<Value>, dropped: string | undefined): Keyed<Value> {
   return Object.fromEntries(Object.entries(map).filter(([key]) => key !== dropped));
 }

@@ -1,6 +1,6 @@
 import type { Contract } from '../contract';
 import type { Preview } from '../contract/preview';
-import type { Claim, ClaimCheck, Dismissal, ReproductionResult } from '../findings/finding';
+import type { Claim, ClaimCheck, Dismissal, Finding, ReproductionResult } from '../findings/finding';
 import type { Brief, Review, SeatCall } from '../findings/review';
 import type { Explanation } from '../gate/changed-tests';
 import type { CheckRun, Measure, Probe } from '../gate/check-run';
@@ -54,6 +54,13 @@ export interface RunState {
   tier?: string;
   request: unknown;
   notes: string[];
+  /** Undefined where it was not recorded. */
+  branch?: string | null;
+  files: string[];
+  /** Open findings of earlier runs. With `to_fix`, they are this run's task. */
+  carried: { findings: Finding[]; to_fix: boolean };
+  /** What the contract allows beyond the one that was approved before it, in words. */
+  widened: string[];
   contract: Contract;
   contract_hash: string;
   base: Base;

@@ -57,7 +57,7 @@ export async function untestedBuilds(
     const untested = kept === 'unchanged' || stale.includes(build);
     const effect = untested
       ? 'so the change to it was not tested'
-      : 'and the base had to run on that build too';
+      : 'and the earlier code had to run on that build too';
     gaps.push({
       keys: outputs.map((output) => `built ${output}`),
       message: `The tests reach ${listed(sources)} only through ${listed(outputs, 3)}, which was built earlier, ${effect}. Put the command that builds it in build_commands.`,

@@ -41,7 +41,7 @@ export async function apply(step: StepOf<'apply'>, context: StepContext): Promis
     return fail(step, await rollBack(await asSaved(files, formatted, context), error, context), context);
   }
   return refusal
-    ? fail(step, { code: 'drift', message: `Nothing was written: ${refusal.refused}` }, context)
+    ? fail(step, { code: 'drift', cause: 'nothing was written', message: `Nothing was written: ${refusal.refused}` }, context)
     : finish(step, await asSaved(files, formatted, context), context);
 }
 
@@ -77,6 +77,7 @@ async function rollBack(files: WrittenFile[], error: unknown, context: StepConte
   if (old.length < files.length) return interrupted(files, old, cause);
   return {
     code: 'write_failed',
+    cause: 'nothing was written',
     message: `${cause}. Your files are as they were. Mend that, then apply again.`,
   };
 }
@@ -100,7 +101,8 @@ function interrupted(files: WrittenFile[], old: WrittenFile[], cause: string): R
   const rest = old.length > 0 ? `; not yet written: ${listed(old.map((file) => file.path))}` : '';
   return {
     code: 'interrupted_apply',
-    message: `${cause}. Changed: ${listed(paths)}${rest}. "panda undo" restores the files that still hold what Panda wrote.`,
+    message: `${cause}. Changed: ${listed(paths)}${rest}.`,
+    advice: 'undo',
     paths,
   };
 }

@@ -78,7 +78,7 @@ async function findProof(
   const difference = comparable ? await differenceBetween(real, copied, context) : null;
   if (difference) {
     const hiding =
-      hidden.length > 0 ? ` The change hides these files from the snapshot: ${listed(hidden)}.` : '';
+      hidden.length > 0 ? ` The change hides these files from git: ${listed(hidden)}.` : '';
     return explained(`${difference}${hiding}`, { real, copied }, needs, context);
   }
   const smuggled = suspects.length > 0 ? await carriedForChange(copied, suspects, context) : [];

@@ -62,7 +62,7 @@ async function runOn(tree: TreeId, commands: string[], context: StepContext): Pr
   let root = '';
   const how: Execution = {
     confined: isConfined(request, state),
-    purpose: `Running the project's own checks${tree === state.base.tree ? ' at the base' : ''}`,
+    purpose: `Running the project's own checks${tree === state.base.tree ? ' on the original code' : ''}`,
     rules: { commands, junit_xml: [], timeout_seconds },
     afterwards: (copy) => Promise.resolve(void (root = copy.root)),
   };

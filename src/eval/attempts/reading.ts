@@ -1,5 +1,5 @@
 // What a run's recorded state means for an evaluation.
-import { bestCandidate } from '../../core/decide/candidate';
+import { candidatesOf } from '../../core/decide/candidate';
 import { judge } from '../../core/decide/judge';
 import { findingsAfter } from '../../core/decide/panel';
 import { reviewsOf } from '../../core/findings/ledger';
@@ -72,7 +72,7 @@ export function endingOf(state: RunState, { claimant }: Arm): Ending {
   return {
     claimed,
     green,
-    snapshot: stands ? last.snapshot : (bestCandidate(state)?.round.snapshot ?? null),
+    snapshot: stands ? last.snapshot : (candidatesOf(state)[0]?.round.snapshot ?? null),
   };
 }
 

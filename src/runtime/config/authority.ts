@@ -33,8 +33,8 @@ export function authorityOf(
   const writer = byModel ? writerFor(bench, repair?.backend) : null;
   if (!writer && (first_draft || steps.length === 0)) {
     throw noSeat(
-      `This task needs an implementer to ${first_draft ? 'write' : 'repair'} the change, and the profile has none. Choose one with "panda setup".`,
-    );
+      `This task needs an implementer to ${first_draft ? 'write' : 'repair'} the change, and the profile has none.`,
+    ).advising('set_up_seats');
   }
   if (writer && !bench.standIn && request.options.privacyMode === 'advisory-summary') {
     throw new InputError(

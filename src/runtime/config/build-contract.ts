@@ -1,3 +1,4 @@
+import { chooseSeats } from '../../core/advice';
 import { contractSchema, type CheckRules, type Contract } from '../../core/contract';
 import { ceilings } from '../../core/contract/edit';
 import { pathGuardrails } from '../../core/contract/guardrails';
@@ -153,7 +154,7 @@ async function groundRules(
   workspace: Workspace,
   wallCeiling: number,
 ): Promise<{ base: Base; project: Awaited<ReturnType<typeof readProject>> }> {
-  const starting: Base = { tree, commit: null, label: 'the starting snapshot', empty: false };
+  const starting: Base = { tree, commit: null, label: 'your files before the run', empty: false };
   const ownChange = task.settings.implement?.enabled;
   // A plan or a question has no change that could bend the rules.
   if (task.subject.type !== 'change')
@@ -180,7 +181,7 @@ function seat(
   const everyone = benchOf(profile, options, settings);
   const bench = options.noReview && workflow !== 'consult' ? { ...everyone, agents: [] } : everyone;
   if (workflow === 'consult' && bench.agents.length === 0) {
-    throw noSeat('There is no reviewer to ask. Choose seats with "panda setup".');
+    throw noSeat('There is no reviewer to ask.').advising('set_up_seats');
   }
   const { write, writer, notes } = authorityOf(request, bench, settings, task.settings);
   const panel = reviewRules(bench, settings, writer, Boolean(options.seats?.length));
@@ -201,7 +202,7 @@ function seat(
     );
   } else if (bench.agents.length === 0 && !options.noReview) {
     notes.push(
-      'No reviewer is set up, so only the checks judge this change. Choose seats with "panda setup".',
+      `No reviewer is set up, so only the checks judge this change. ${chooseSeats}`,
     );
   }
   const called = [
@@ -224,7 +225,7 @@ function seat(
 
 /** Whoever names the test commands also names what comes before them, so nothing runs that they did not ask for. */
 async function commandsOf(
-  { workflow }: RunRequest,
+  request: RunRequest,
   settings: Settings,
   trees: [base: TreeId, snapshot: TreeId],
   unwritten: boolean,
@@ -235,7 +236,10 @@ async function commandsOf(
     setup_commands: [],
     build_commands: [],
   };
-  if (workflow === 'consult') return { ...found, commands: [] };
+  const { workflow } = request;
+  // A review runs them only for a reviewer's test, and never on a pull request's code.
+  if (workflow === 'consult' && (request.subject.type !== 'change' || pullRequestOf(request) !== null))
+    return { ...found, commands: [] };
   if (!settings.verification_commands) {
     const changed = unwritten ? null : (await workspace.changes(...trees)).map(({ path }) => path);
     for (const tree of new Set(trees)) if (found.commands.length === 0) found = await detect(tree, changed);
@@ -243,8 +247,8 @@ async function commandsOf(
   if (workflow === 'check' && found.commands.length === 0) {
     throw new InputError(
       'no_test_command',
-      'No test command was found in this project. Give one with --test-command, or as verification_commands in .panda/config.json.',
-    );
+      'No test command was found in this project.',
+    ).advising('name_tests');
   }
   return {
     ...found,

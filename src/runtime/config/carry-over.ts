@@ -102,6 +102,8 @@ export async function fromFindings(
       ),
       required_files: tests.map(({ path }) => path),
       ...commandsOfRun(state),
+      // A finding's test is run first, and if it fails it joins the change as the proof of the fix.
+      ...(chosen.some(({ reproduction }) => reproduction) && { proof: { run_reproductions: true } }),
       implement: { enabled: true, max_attempts: 3 },
       mutation_policy: {
         max_changed_files: 4 + 2 * chosen.length,

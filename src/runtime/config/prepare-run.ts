@@ -47,7 +47,7 @@ async function prepareNew(request: RunRequest, sources: RunSources): Promise<Pre
   };
   if (commits && request.base !== null && contract.write.first_draft) {
     notes.push(
-      `--base ${request.base} was not used: a change that Panda writes is judged against the starting snapshot.`,
+      `--base ${request.base} was not used: a change that Panda writes is judged against your files as they were before the run.`,
     );
   }
   return { contract, base, snapshot: start.snapshot, notes, seed: researched(brief) };
@@ -62,14 +62,12 @@ async function startOf(request: RunRequest, workspace: Workspace): Promise<Start
     const uncovered = snapshot.uncovered
       .map(({ path: name, why }) => ` ${name} is not covered: ${why}`)
       .join('');
-    const remedy =
-      request.target.type === 'staged'
-        ? 'Stage something first'
-        : 'Choose another target with --base REF or --commit REF';
-    throw new InputError(
+    const staged = request.target.type === 'staged';
+    const error = new InputError(
       'nothing_to_review',
-      `There is nothing to review: no file differs from ${base.label}. ${remedy}.${uncovered}`,
+      `There is nothing to review: no file differs from ${base.label}.${staged ? ' Stage something first.' : ''}${uncovered}`,
     );
+    throw staged ? error : error.advising('review_commits');
   }
   return start;
 }

@@ -1,3 +1,4 @@
+import { chooseSeats } from '../../core/advice';
 import { modelOf, type Contract, type Reviewer, type SeatIdentity } from '../../core/contract';
 import { InputError } from '../../core/errors';
 import { count, listed } from '../../core/wording';
@@ -47,7 +48,7 @@ export function benchOf(profile: Profile, options: RunOptions, settings: Setting
   if (unknown !== undefined) {
     const close = nearest(unknown, names);
     const remedy =
-      names.length > 0 ? `Its reviewers are ${listed(names, 20)}.` : 'Choose seats with "panda setup".';
+      names.length > 0 ? `Its reviewers are ${listed(names, 20)}.` : chooseSeats;
     throw noSeat(`The profile has no reviewer "${unknown}". ${close ? `Did you mean "${close}"?` : remedy}`);
   }
   const agents = profile.agents
@@ -110,8 +111,8 @@ export function reviewRules(
   const models = new Set(called.map(modelOf)).size;
   if (review.multi_model && !bench.standIn && models < 2) {
     throw badPanel(
-      'review.multi_model needs two distinct models, and the reviewers have one. Add another with "panda setup".',
-    );
+      'review.multi_model needs two distinct models, and the reviewers have one.',
+    ).advising('set_up_seats');
   }
   const idle = bench.agents.filter((seat) => !called.includes(seat)).map(({ name }) => name);
   return {

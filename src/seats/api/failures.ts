@@ -51,6 +51,7 @@ export function errorFailure(thrown: unknown, connection: Connection): SeatFailu
   return {
     kind: 'transient',
     cause: rootCause(thrown),
+    trouble: { cause: `"${settings.name}" could not reach ${endpoint.host}`, key: false },
     retries: endpoint.local ? 1 : 3,
     message: `${seat} could not reach ${endpoint.host}, or lost the connection (${rootCause(thrown)}). ${remedy}, or correct the seat's "base_url".`,
   };
@@ -84,10 +85,10 @@ export function keyRemedy({
 }: Pick<Connection, 'settings' | 'endpoint' | 'key'>): string {
   const [extra] = extraSecrets(settings);
   if (!endpoint.keyVariable && extra)
-    return `Put a valid value in ${extra.variable}, or store it in the editor.`;
+    return `Put a valid value in ${extra.variable}, or use "Panda: Set API Key" in the editor.`;
   if (!endpoint.keyVariable)
-    return 'Put its key in an environment variable, and name that in its "api_key_env".';
-  return `${key ? 'Put a valid key in' : 'Set'} ${endpoint.keyVariable}, or store the key in the editor.`;
+    return 'Use "Panda: Set API Key" in the editor, or name a variable that holds the key in its "api_key_env".';
+  return `${key ? 'Put a valid key in' : 'Set'} ${endpoint.keyVariable}, or use "Panda: Set API Key" in the editor.`;
 }
 
 /** Some servers drop what does not fit and answer anyway. Only the count of tokens that they read gives it away. */
