@@ -30,6 +30,38 @@ export function Advice({ run: { consensus } }: Props): VNode | null {
   );
 }
 
+/** The questions that led to this one, each with its answers, and then this one. */
+export function Earlier({
+  run: {
+    contract: { subject },
+    seats,
+  },
+}: Props): VNode | null {
+  if (subject.type !== 'question' || subject.history.length === 0) return null;
+  const asked = (question: string): VNode => (
+    <div class="asked">
+      <h3>You</h3>
+      <p>{question}</p>
+    </div>
+  );
+  return (
+    <Section title="Conversation">
+      {subject.history.map(({ question, answers }) => (
+        <div class="stack">
+          {asked(question)}
+          {Object.entries(answers).map(([seat, answer]) => (
+            <article class="card">
+              <h3>{seats.find(({ name }) => name === seat)?.label ?? seat}</h3>
+              <Prose text={answer} />
+            </article>
+          ))}
+        </div>
+      ))}
+      {asked(subject.question)}
+    </Section>
+  );
+}
+
 const outcomes = {
   accept: { label: 'Accepts', icon: 'pass', tone: 'good' },
   revise: { label: 'Asks for changes', icon: 'request-changes', tone: 'attention' },
@@ -97,7 +129,7 @@ function Review({
       {review.outcome === 'failed' && (
         <div class="buttons">
           {takesKey && (
-            <Button message={{ type: 'command', command: 'setKey', seen: null }}>Set API Key</Button>
+            <Button message={{ type: 'command', command: 'setKey', seen: null }}>Set API Key…</Button>
           )}
           <Button message={{ type: 'command', command: 'setUpSeats', seen: null }}>Set Up Seats</Button>
         </div>

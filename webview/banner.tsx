@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { RunPage } from '../src/views/messages';
-import { Button, Icon } from './parts';
+import { Button, Icon, WithCode } from './parts';
 
 /** Is it ready, why not, and what do I do now? */
 export function Banner({ page, withActions }: { page: RunPage; withActions: boolean }): VNode {
@@ -17,8 +17,11 @@ export function Banner({ page, withActions }: { page: RunPage; withActions: bool
       <div>
         <div role="status">
           <h2>{standing.label}</h2>
-          <p>{standing.headline}</p>
+          <p>
+            <WithCode text={standing.headline} />
+          </p>
         </div>
+        {withActions && page.guidance && <p class="guidance">{page.guidance}</p>}
         {withActions && (actions.length > 0 || hasDiff) && (
           <div class="buttons">
             {actions.map(({ id, label, command }) => (
@@ -30,6 +33,9 @@ export function Banner({ page, withActions }: { page: RunPage; withActions: bool
                 {id === 'apply' && page.rejected > 0 ? 'Accept What Is Kept' : label}
               </Button>
             ))}
+            {run.wanted && (
+              <Button message={{ type: 'command', command: 'showWanted', seen }}>Show What It Wanted</Button>
+            )}
             {hasDiff && <Button message={{ type: 'command', command: 'showDiff', seen }}>Show Diff</Button>}
           </div>
         )}

@@ -17,11 +17,11 @@ const buttons: [ability: PageFinding['abilities'][number], command: FindingComma
   ['dismissed', 'reopenFinding', 'Reopen'],
 ];
 
-export function Findings({ page: { findings, omitted } }: { page: RunPage }): VNode | null {
-  if (findings.length === 0) return null;
-  const open = findings.filter(({ state }) => state === 'open');
+export function Findings({ page: { findings, omitted, others_open } }: { page: RunPage }): VNode | null {
+  if (findings.length + others_open === 0) return null;
+  const open = findings.filter((finding) => finding.open);
   const nits = open.filter(({ severity }) => severity === 'nit');
-  const closed = findings.filter(({ state }) => state !== 'open');
+  const closed = findings.filter((finding) => !finding.open);
   const list = (some: PageFinding[]): VNode => (
     <ul class="findings">
       {some.map((finding) => (
@@ -37,20 +37,25 @@ export function Findings({ page: { findings, omitted } }: { page: RunPage }): VN
       aside={
         omitted.findings > 0
           ? `the worst ${findings.length}; ${omitted.findings} more in the sidebar`
-          : `${open.length} open`
+          : findings.length > 0 && `${open.length} open`
       }
     >
       {list(open.filter(({ severity }) => severity !== 'nit'))}
       {folded(counted(nits.length, 'nit'), nits)}
-      {folded(`${closed.length} closed`, closed)}
+      {open.length === 0 && closed.length <= 3 ? list(closed) : folded(`${closed.length} closed`, closed)}
+      {others_open > 0 && (
+        <p class="muted">
+          {counted(others_open, 'finding')} of earlier runs {others_open === 1 ? 'is' : 'are'} still open,
+          under Findings in the sidebar.
+        </p>
+      )}
     </Section>
   );
 }
 
 function Finding({ finding }: { finding: PageFinding }): VNode {
   const { id, anchor, severity, reproduction, reproduction_result: result } = finding;
-  const { icon, tone } =
-    finding.state === 'open' ? severityLooks[severity] : ({ icon: 'pass', tone: 'plain' } as const);
+  const { icon, tone } = finding.open ? severityLooks[severity] : ({ icon: 'pass', tone: 'plain' } as const);
   return (
     <li class="line finding">
       <Icon name={icon} tone={tone} />
@@ -74,7 +79,7 @@ function Finding({ finding }: { finding: PageFinding }): VNode {
           {finding.raised_by}
         </p>
         <Prose text={finding.detail} />
-        {finding.claim_check && <Prose text={`Claim check: ${finding.claim_check.explanation}`} />}
+        {finding.claim_check && <Prose text={`A second look: ${finding.claim_check.explanation}`} />}
         {finding.dismissal_reason && <p class="muted">Dismissed: {finding.dismissal_reason}</p>}
         {reproduction && (
           <More

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
 import type { RunPage } from '../src/views/messages';
-import { Advice, FollowUp, Research, Reviews } from './advice';
+import { Advice, Earlier, FollowUp, Research, Reviews } from './advice';
 import { Banner, Phases } from './banner';
 import { ContractForm } from './contract/form';
 import { Seats } from './contract/seats';
 import { Findings } from './findings';
-import { Button, Folded, Line, Section } from './parts';
+import { Button, Folded, Line, Section, WithCode } from './parts';
+import { Attempts, StandingNotes, Wanted } from './verdict/attempts';
 import { Change } from './verdict/change';
 import { ChangedTests } from './verdict/changed-tests';
 import { CrossCheck } from './verdict/cross-check';
@@ -38,7 +39,11 @@ export function Page({ page }: { page: RunPage }): VNode {
     <>
       <header>
         <p class="eyebrow">{facts.filter(Boolean).join(' · ')}</p>
-        <h1>{run.title}</h1>
+        <h1>
+          {run.contract.subject.type === 'question'
+            ? (run.contract.subject.history[0]?.question.split('\n')[0] ?? run.title)
+            : run.about}
+        </h1>
         <Phases page={page} />
       </header>
       <Banner page={page} withActions={!aboutContract} />
@@ -59,22 +64,30 @@ function Evidence({ page }: { page: RunPage }): VNode {
   const isQuestion = run.contract.subject.type === 'question';
   return (
     <>
+      <Attempts run={run} />
+      <Wanted run={run} />
       {run.test_changes && <ChangedTests page={page} />}
       <Reasons page={page} />
       {!run.test_changes && <ChangedTests page={page} />}
+      <StandingNotes run={run} />
+      <Earlier run={run} />
       {run.goal === 'advice' && <Advice run={run} />}
       {isQuestion && <Reviews run={run} />}
-      {run.gate && <CrossCheck gate={run.gate} place={run.rounds.at(-1)?.place} />}
-      <Change page={page} />
       <Findings page={page} />
+      {run.gate && page.statements.length > 0 && (
+        <CrossCheck gate={run.gate} statements={page.statements} place={run.rounds.at(-1)?.place} />
+      )}
+      <Proof page={page} />
+      {(run.candidate !== null || !run.wanted) && <Change page={page} />}
       {!isQuestion && <Reviews run={run} />}
       {isQuestion && run.status === 'advised' && <FollowUp />}
-      <Proof page={page} />
       {run.notes.length > 0 && (
         <Section title="Good to know">
           <ul>
             {run.notes.map((note) => (
-              <Line icon="info">{note}</Line>
+              <Line icon="info">
+                <WithCode text={note} />
+              </Line>
             ))}
           </ul>
         </Section>

@@ -35,9 +35,9 @@ export function Section({ title, aside, children }: SectionProps): VNode {
   );
 }
 
-export function Folded({ title, aside, children }: SectionProps): VNode {
+export function Folded({ title, aside, open, children }: SectionProps & { open?: boolean }): VNode {
   return (
-    <details class="folded">
+    <details class="folded" open={open} aria-label={title}>
       <summary class="section-head">
         <Icon name="chevron-right" />
         <h2>{title}</h2>
@@ -145,4 +145,9 @@ export function Bullets({ title, items }: { title: string; items: string[] }): V
       </ul>
     </>
   );
+}
+
+/** Panda's own sentences, which set names between backticks. All else in them is plain text. */
+export function WithCode({ text }: { text: string }): VNode {
+  return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</>;
 }

@@ -18,7 +18,9 @@ export async function runAgentHook([host = '', event = '', ...flags]: string[]):
   if (process.env.PANDA_SEAT) return;
   const ruling = await rule(host, event, flags).catch((error: unknown): Ruling => {
     const subject = event === 'plan' ? 'review this plan' : 'check this work';
-    return ['stop', 'plan'].includes(event) ? { notice: `Panda could not ${subject}. ${messageOf(error)}` } : null;
+    return ['stop', 'plan'].includes(event)
+      ? { notice: `Panda could not ${subject}. ${messageOf(error)}` }
+      : null;
   });
   if (ruling) answer(host, event, ruling);
 }
@@ -103,7 +105,10 @@ function answer(host: string, event: string, { block, notice }: NonNullable<Ruli
     const hookSpecificOutput =
       event === 'plan'
         ? { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: block }
-        : { hookEventName: event === 'prompt' ? 'UserPromptSubmit' : 'SessionStart', additionalContext: block };
+        : {
+            hookEventName: event === 'prompt' ? 'UserPromptSubmit' : 'SessionStart',
+            additionalContext: block,
+          };
     print({ hookSpecificOutput, systemMessage });
   }
 }

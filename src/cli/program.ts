@@ -3,12 +3,13 @@ import { version } from '../../package.json';
 import { InputError, messageOf } from '../core/errors';
 import { resultVersion } from '../views/result';
 import type { Register } from './command';
-import { registerInstall, registerMcp } from './commands/agents';
 import { registerAsk, registerReview } from './commands/consult';
 import { registerDoctor } from './commands/doctor';
 import { registerEval } from './commands/eval';
-import { registerDismiss, registerReopen } from './commands/findings';
+import { registerDismiss, registerFindings, registerReopen } from './commands/findings';
 import { registerInit } from './commands/init';
+import { registerInstall } from './commands/install';
+import { registerMcp } from './commands/mcp';
 import { registerCheck, registerPreflight, registerRun } from './commands/loop';
 import {
   registerAbort,
@@ -34,6 +35,7 @@ const commands: Register[] = [
   registerAbort,
   registerUndo,
   registerRuns,
+  registerFindings,
   registerDismiss,
   registerReopen,
   registerInit,
@@ -47,6 +49,7 @@ const commands: Register[] = [
 const epilogue = `
 Start with:
   panda check                  is my uncommitted work done? (needs no model)
+  panda install                have each "done" of my coding agent checked
   panda setup                  choose the reviewers
   panda review --plan PLAN.md  have them read a plan
   panda run --task "…"         have a change written and proven

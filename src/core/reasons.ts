@@ -126,7 +126,8 @@ const longestHeadline = 160;
 /** For a headline: its cause, or else all of a short message, or else its title. */
 export function causeOf({ code, cause, message }: Reason): string {
   if (cause !== undefined) return cause;
-  const text = message.length <= longestHeadline && !message.includes('\n') ? message : reasonRules[code].title;
+  const text =
+    message.length <= longestHeadline && !message.includes('\n') ? message : reasonRules[code].title;
   return text.replace(/\.$/, '').replace(/^[A-Z](?=[a-z ])(?!anda)/, (letter) => letter.toLowerCase());
 }
 

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Session } from './session';
 import { hasMoved } from './carried-cli';
 import { offerMcpServers } from './mcp-server';
-import { lastRunKey, panelType, snapshotScheme, treeIds } from './names';
+import { automaticSetting, hasFindingsKey, lastRunKey, panelType, snapshotScheme, treeIds } from './names';
 import { readOnlyFiles } from './surfaces/read-only-files';
 import { RowTree } from './surfaces/row-tree';
 import type { Trees } from './surfaces/sidebar';
@@ -42,13 +42,20 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerWebviewPanelSerializer(panelType, {
       deserializeWebviewPanel: async (panel) => (await load()).revive(panel),
     }),
+    vscode.workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration(automaticSetting) && load(),
+    ),
     // Running Panda in the editor's terminal is a first use too, so that the run shows up live.
     vscode.window.onDidStartTerminalShellExecution(({ execution }) => {
       if (/(^|[\s/\\])panda(\.js)?\s/.test(execution.commandLine.value)) void load();
     }),
   );
   const activationMs = performance.now() - started;
-  if (context.workspaceState.get(lastRunKey)) void load();
+  const checksItself = vscode.workspace.workspaceFolders?.some((folder) =>
+    vscode.workspace.getConfiguration(undefined, folder).get(automaticSetting),
+  );
+  if (checksItself || [lastRunKey, hasFindingsKey].some((key) => context.workspaceState.get(key)))
+    void load();
   if (hasMoved(context)) {
     import('./session.js')
       .then(({ refreshAgentPlugins }) => refreshAgentPlugins(context))

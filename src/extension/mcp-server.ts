@@ -1,13 +1,16 @@
 import * as vscode from 'vscode';
 import { sourceOf } from './carried-cli';
+import { mcpApi, type McpProvider } from './newer-api';
 
 /** Offers the editor's agents one server for each trusted folder. */
 export function offerMcpServers(context: vscode.ExtensionContext): vscode.Disposable {
+  const api = mcpApi();
+  if (!api) return vscode.Disposable.from();
   const source = sourceOf(context);
   const { version } = context.extension.packageJSON as { version: string };
   const changed = new vscode.EventEmitter<void>();
 
-  const provider: vscode.McpServerDefinitionProvider<vscode.McpStdioServerDefinition> = {
+  const provider: McpProvider = {
     onDidChangeMcpServerDefinitions: changed.event,
     provideMcpServerDefinitions() {
       const all = vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
@@ -15,13 +18,7 @@ export function offerMcpServers(context: vscode.ExtensionContext): vscode.Dispos
       return folders.map(({ name, uri }) => {
         const label = folders.length > 1 ? `Panda (${name})` : 'Panda';
         const args = [source.cli, 'mcp', '--workspace', uri.fsPath];
-        const server = new vscode.McpStdioServerDefinition(
-          label,
-          source.node,
-          args,
-          { ELECTRON_RUN_AS_NODE: '1' },
-          version,
-        );
+        const server = new api.Server(label, source.node, args, { ELECTRON_RUN_AS_NODE: '1' }, version);
         server.cwd = uri;
         return server;
       });
@@ -40,6 +37,6 @@ export function offerMcpServers(context: vscode.ExtensionContext): vscode.Dispos
     changed,
     vscode.workspace.onDidChangeWorkspaceFolders(() => changed.fire()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => changed.fire()),
-    vscode.lm.registerMcpServerDefinitionProvider('panda', provider),
+    api.register(provider),
   );
 }

@@ -2,7 +2,6 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { InputError, messageOf } from '../core/errors';
 import { clipped } from '../core/wording';
-import { inEditorWords } from '../views/editor-wording';
 
 /** A button's label, its command and the command's arguments. */
 export type Button = [label: string, command: string, ...args: unknown[]];
@@ -31,9 +30,11 @@ const remedies: [code: RegExp, ...buttons: Button[]][] = [
   [/^no_run$/, ['Check Changes', 'panda.checkChanges']],
   [/^busy$/, showRun, ['Stop', 'panda.stop']],
   [
-    /^(bad_ref|no_base|no_history|nothing_to_review|shallow_clone)$/,
-    ['Choose a Base', 'panda.reviewChanges'],
+    /^nothing_to_review$/,
+    ['Review the Last Commit', 'panda.reviewChanges', { target: { type: 'commit', ref: 'HEAD' } }],
+    ['Review This Branch', 'panda.reviewChanges', { target: { type: 'branch' } }],
   ],
+  [/^(bad_ref|no_base|no_history|shallow_clone)$/, ['Choose a Base', 'panda.reviewChanges']],
   [/^unmerged$/, ['Open Source Control', 'workbench.view.scm']],
   [/^(nothing_to_undo|ambiguous_run)$/, ['Open Earlier Run', 'panda.openRun']],
   [/^(no_seat|no_profile|seat_not_ready)$/, setUpSeats, openProfile],
@@ -68,7 +69,7 @@ export function notify(level: 'info' | 'warning' | 'error', message: string, ...
 }
 
 export function notifyFailure(error: unknown): void {
-  if (error instanceof InputError) notify('error', inEditorWords(error.message), ...remediesFor(error));
+  if (error instanceof InputError) notify('error', error.inEditor ?? error.message, ...remediesFor(error));
   else notify('error', `Panda failed unexpectedly: ${messageOf(error)}`, showLog);
 }
 

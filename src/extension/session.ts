@@ -4,6 +4,7 @@ import { commandTable } from './commands/table';
 import { showGutter } from './marks/gutter';
 import { showProblems } from './marks/problems';
 import { notifyFailure } from './notices';
+import { checkAutomatically } from './runs/automatic-check';
 import { readDocument } from './runs/documents';
 import { callForAttention } from './surfaces/attention';
 import { showSidebar, type Trees } from './surfaces/sidebar';
@@ -44,9 +45,10 @@ export function startSession(context: vscode.ExtensionContext, trees: Trees, act
   context.subscriptions.push(
     showStatusItem(workbench),
     showSidebar(workbench, trees),
-    showGutter(placement, runs),
+    showGutter(placement),
     showProblems(placement),
     callForAttention(workbench),
+    checkAutomatically(workbench),
     panel.onDidReceive((message) => void run(...commandFor(message))),
   );
   return {
@@ -67,6 +69,8 @@ function commandFor(message: PanelRequest): [command: string, args: unknown[]] {
       return ['acceptTests', [{ seen: message.seen, keys: message.keys }]];
     case 'edit_contract':
       return ['editContract', [message.run, message.edit]];
+    case 'show_attempt':
+      return ['showAttempt', [message.number]];
     case 'follow_up':
       return ['followUp', [message.question]];
     case 'open_mark':

@@ -6,6 +6,7 @@ import { Proposal } from './candidate/proposal';
 import { editorWriter } from './candidate/writer';
 import { coalesce } from './coalesce';
 import { Log } from './log';
+import { Findings } from './marks/findings';
 import { navigation, type Navigation } from './marks/navigation';
 import { Placement } from './marks/placement';
 import { Threads } from './marks/threads';
@@ -26,6 +27,7 @@ export interface Workbench {
   freshness: Freshness;
   proposal: Proposal;
   diffs: Diffs;
+  findings: Findings;
   placement: Placement;
   threads: Threads;
   navigation: Navigation;
@@ -47,10 +49,10 @@ export function openWorkbench(context: vscode.ExtensionContext): Workbench {
   const history = new History(projects, runs, state, log);
   const freshness = new Freshness(runs, log);
   const proposal = new Proposal(runs, freshness, state, log);
-  const placement = new Placement(runs, freshness, state, log);
+  const findings = new Findings(projects, runs, state, log);
+  const placement = new Placement(runs, findings, freshness, state, log);
   const threads = new Threads(
     placement,
-    runs,
     state,
     vscode.Uri.joinPath(extensionUri, 'media', 'icons', 'panda.png'),
   );
@@ -63,13 +65,13 @@ export function openWorkbench(context: vscode.ExtensionContext): Workbench {
       edits: freshness.edits,
       rejected: proposal.rejectedCount,
     };
-    return runs.current && runPage(runs.current.view, editor);
+    return runs.current && runPage(runs.current.view, editor, findings.kept);
   });
   const diffs = new Diffs(runs, proposal, panel);
 
   const changed = new vscode.EventEmitter<void>();
   const drawing = coalesce(30, () => changed.fire(), log.failure);
-  const sources = [runs, history, freshness, proposal, placement];
+  const sources = [runs, history, freshness, proposal, findings, placement];
   context.subscriptions.push(
     ...sources.map((source) => source.onDidChange(() => drawing.request())),
     changed.event(() => panel.draw()),
@@ -85,6 +87,7 @@ export function openWorkbench(context: vscode.ExtensionContext): Workbench {
       freshness,
       proposal,
       diffs,
+      findings,
       placement,
       threads,
       panel,

@@ -28,10 +28,14 @@ export async function readFindings(home: string): Promise<Tracked[]> {
 }
 
 /** Updates from any number of processes all take effect. */
-export async function updateFindings(home: string, change: (all: Tracked[]) => Promise<Tracked[]>): Promise<void> {
+export async function updateFindings(
+  home: string,
+  change: (all: Tracked[]) => Promise<Tracked[]>,
+): Promise<void> {
   const file = findingsFile(home);
   const lock = await takeLock(path.join(home, 'locks', 'findings'), 'findings', lockWaitMs);
-  if ('holder' in lock) throw new InputError('busy', `${file} is held by ${describeHolder(lock.holder)}. Try again.`);
+  if ('holder' in lock)
+    throw new InputError('busy', `${file} is held by ${describeHolder(lock.holder)}. Try again.`);
   try {
     const before = await readFindings(home);
     const findings = await change(before);

@@ -8,5 +8,11 @@ export { openJournal, type OpenJournal } from './journal';
 export { readMemory, updateMemory, type Memory } from './memory';
 export { readJournal } from './read';
 export { pruneRuns } from './retention';
-export { lockWorkspace, requestStop, requireFreeWorkspace, waitForFreeWorkspace } from './run-locks';
+export {
+  lockWorkspace,
+  requestStop,
+  requireFreeWorkspace,
+  waitForFreeWorkspace,
+  workingRuns,
+} from './run-locks';
 export { createRun, findRun, listRuns } from './runs';

@@ -24,6 +24,10 @@ export async function requireFreeWorkspace(home: string): Promise<void> {
   if (holder) throw workspaceBusy(holder);
 }
 
+export async function workingRuns(home: string): Promise<string[]> {
+  return (await holdersOf(workspaceLock(home))).map(({ label }) => label).filter(Boolean);
+}
+
 /** Returns when no run works in the workspace, or when the time is up. */
 export async function waitForFreeWorkspace(home: string, waitMs: number, signal: AbortSignal): Promise<void> {
   const deadline = Date.now() + waitMs;

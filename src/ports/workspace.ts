@@ -8,7 +8,10 @@ export type Target =
   | { type: 'uncommitted'; base: string | null }
   /** The working files against a base that was resolved earlier, wherever the refs have gone since. */
   | { type: 'pinned'; base: Base }
-  | { type: 'staged' }
+  /** `index` is the file that git names to its pre-commit hook. With it, a merge under way is no part of the change. */
+  | { type: 'staged'; index?: string }
+  /** A commit against what the remotes have. `remote` is the commit that it replaces there. */
+  | { type: 'pushed'; commit: string; remote: string | null }
   | { type: 'commit'; ref: string }
   /** Fetched into Panda's own store. `base` stands in for the branch that the host says it merges into. */
   | { type: 'pull_request'; number: number; base: string | null }
@@ -130,6 +133,8 @@ export interface Workspace extends Trees {
   /** Files on disk that ignore rules absent from the base keep out of snapshots, caches and dependencies aside. */
   hidden(base: TreeId): Promise<string[]>;
   unmerged(): Promise<string[]>;
+  /** Git rewrites it when another branch is checked out. */
+  readonly headFile: string;
   position(): Promise<Position>;
   journey(pin: Pin): Promise<Journey>;
   /** The files in the stashes that were made since then, and in these commits. */

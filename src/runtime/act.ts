@@ -28,6 +28,7 @@ import { inScope } from './read-run';
 import type { Site } from './site';
 import { workspaceAt } from './site';
 import { keepFindings } from './workspace-findings';
+import { makeRoom } from './make-room';
 
 interface Scene {
   site: Site;
@@ -46,8 +47,10 @@ export function act(outer: Site, ref: RunRef, action: UserAction): Promise<RunVi
     const aboutFinding = action.type === 'dismiss' || action.type === 'reopen';
     if (state.aborted !== null && !aboutFinding)
       throw new InputError('aborted', `Run ${state.id} was aborted. Start a new run.`);
-    if (state.contract.goal === 'verdict' && startsWork.includes(action.type))
+    if (state.contract.goal === 'verdict' && startsWork.includes(action.type)) {
+      await makeRoom(site);
       await requireFreeWorkspace(site.home);
+    }
     const view = buildView(state, { directory, live: false, attempt: action.attempt });
     const scene = { site, state, view, workspace: () => workspaceAt(site, state.contract.by_products) };
     for (const event of await eventsFor(action, scene)) await recorder.record(event);
@@ -67,7 +70,10 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
     case 'edit_contract': {
       requireUnapproved(state);
       if (hasWritten(state))
-        throw new InputError('already_approved', 'Work has been done under this contract. Approve it as it is, or reject it.');
+        throw new InputError(
+          'already_approved',
+          'Work has been done under this contract. Approve it as it is, or reject it.',
+        );
       const { max_wall_seconds } = await profileOf(site.host);
       return [
         { type: 'contract_edited', contract: editContract(state.contract, action.edit, max_wall_seconds) },
@@ -99,7 +105,10 @@ async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> 
     case 'widen': {
       const { wider } = requireOverreach(state);
       if (wider) return [{ type: 'contract_edited', contract: wider }];
-      throw new InputError('protected', 'No contract can allow that change. Have the writer try again without it.');
+      throw new InputError(
+        'protected',
+        'No contract can allow that change. Have the writer try again without it.',
+      );
     }
     case 'keep_within': {
       const overreach = requireOverreach(state);

@@ -12,11 +12,12 @@ import type { AdvanceOptions, RunRef } from './api';
 import type { HeldRun } from './hold-run';
 import { holdRun, stopHolder } from './hold-run';
 import { memoryWithWaivers } from './kept-waivers';
+import { makeRoom } from './make-room';
 import { prune } from './prune';
 import { readDirectory, readRun } from './read-run';
 import { writeReports } from './reports';
 import type { Site } from './site';
-import { portsFor, workspaceAt } from './site';
+import { portsFor, requestOf, workspaceAt } from './site';
 import { keepFindings } from './workspace-findings';
 
 export async function advance(
@@ -42,7 +43,9 @@ async function asOnlyWriter<Result>(
   { site, recorder: { state } }: HeldRun,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const release = state.contract.goal === 'verdict' ? await lockWorkspace(site.home, state.id) : null;
+  const judges = state.contract.goal === 'verdict';
+  if (judges && !requestOf(state)?.options.givesWay) await makeRoom(site);
+  const release = judges ? await lockWorkspace(site.home, state.id) : null;
   try {
     for (const { path } of state.applying?.files ?? []) await removeStrays(state.root, path);
     return await work();
@@ -124,7 +127,10 @@ export async function abort(site: Site, ref: RunRef, reason: string): Promise<Ru
     if (await heedAbort(run)) return report(run);
     await withdrawAbort(location);
     const now = run.recorder.state;
-    const error = new InputError('already_ended', `Run ${now.id} has already ended as ${goodEnd(now) ?? ''}.`);
+    const error = new InputError(
+      'already_ended',
+      `Run ${now.id} has already ended as ${goodEnd(now) ?? ''}.`,
+    );
     throw now.applied.length > 0 ? error.advising('undo') : error;
   });
 }

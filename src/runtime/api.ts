@@ -79,8 +79,6 @@ export interface Panda {
   readonly folder: string;
   /** Changes when any host starts, waits in or ends a run of this workspace. */
   readonly runsDirectory: string;
-  /** Changes when any host opens or ends a finding. */
-  readonly findingsFile: string;
   /** Reads the snapshots that views name. */
   readonly trees: Trees;
 
@@ -98,7 +96,7 @@ export interface Panda {
    * rejects to refuse; without it the run will wait for consent.
    */
   create(request: RunRequest, askConsent?: (seats: Contract['seats']) => Promise<void>): Promise<RunView>;
-  /** Forgets a run that was created and never advanced. */
+  /** Forgets a run that was never advanced, or one that gives way. */
   discard(run: RunRef): Promise<void>;
   /** Works until the run waits, finishes or is stopped. */
   advance(run: RunRef, options?: AdvanceOptions): Promise<RunView>;
@@ -109,6 +107,10 @@ export interface Panda {
   runs(): Promise<RunSummary[]>;
   /** The findings of the branch that is checked out, whichever run raised them. Open ones first, then worst first. */
   findings(): Promise<Tracked[]>;
+  /** The files whose change may alter that list. */
+  findingSources(): Promise<string[]>;
+  /** The working files as they are now, and as they were last committed. */
+  workingTree(): Promise<{ now: TreeId; committed: TreeId }>;
   /** Stops a run in any process. It can be resumed. */
   stop(run: RunRef): Promise<RunView>;
   /** Ends a run in any process for good. Rejecting a contract or a candidate is this. */

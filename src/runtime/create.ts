@@ -19,11 +19,12 @@ import type { RunRef } from './api';
 import type { PreparedRun } from './config/prepare-run';
 import { ignoredPaths, prepareRun } from './config/prepare-run';
 import { memoryWithWaivers } from './kept-waivers';
+import { makeRoom } from './make-room';
 import { keyVariables, profileOf } from './profile';
 import { readRun } from './read-run';
 import type { RunRequest } from './request';
 import type { Site } from './site';
-import { workspaceAt } from './site';
+import { requestOf, workspaceAt } from './site';
 import { findingsNow, inheritance } from './workspace-findings';
 
 export async function prepare(
@@ -87,7 +88,10 @@ export async function create(
   request: RunRequest,
   askConsent?: (seats: SeatIdentity[]) => Promise<void>,
 ): Promise<RunView> {
-  if (request.workflow === 'check' || request.workflow === 'run') await requireFreeWorkspace(site.home);
+  if (request.workflow === 'check' || request.workflow === 'run') {
+    if (!request.options.givesWay) await makeRoom(site);
+    await requireFreeWorkspace(site.home);
+  }
   const { contract, base, snapshot, notes, seed, branch, files } = await mindingSpace(site.home, () =>
     prepare(site, request),
   );
@@ -140,7 +144,9 @@ export async function create(
 export async function discard(site: Site, ref: RunRef): Promise<void> {
   const { state, directory, live } = await readRun(site, ref);
   const own = path.dirname(directory) === path.join(site.home, 'runs');
-  if (own && !live && state.steps.length === 0) await rm(directory, { recursive: true, force: true });
+  const gaveWay = requestOf(state)?.options.givesWay === true;
+  if (own && !live && (state.steps.length === 0 || gaveWay))
+    await rm(directory, { recursive: true, force: true });
 }
 
 /** What the user has said before goes into the journal, so that the run's record stands alone. */

@@ -29,6 +29,9 @@ export function describeOutcome({
     return { state: 'warning', detail };
   }
   if (ran.length === 0)
-    return { state: 'failed', detail: 'It ran no test. Give the right command with --test-command, or in .panda/config.json.' };
+    return {
+      state: 'failed',
+      detail: 'It ran no test. Give the right command with --test-command, or in .panda/config.json.',
+    };
   return { state: 'ok', detail: `${count(ran.length, 'test')} passed (${runner ?? 'report'}).` };
 }

@@ -23,7 +23,6 @@ export function pandaAt(site: Site): Panda {
     root: site.location.root,
     folder: site.location.folder,
     runsDirectory: path.join(site.home, 'runs'),
-    findingsFile: findingsFile(site.home),
     trees: treesAt(site),
     proveProject: (given, options) => proveProject(site, given, options),
     saveSettings: (settings) => saveSettings(site.location, settings),
@@ -38,6 +37,11 @@ export function pandaAt(site: Site): Panda {
     inspect: (run, options) => inspect(site, run, options),
     runs: () => listSummaries(site),
     findings: () => findingsOfBranch(site),
+    findingSources: async () => [findingsFile(site.home), (await workspaceAt(site)).headFile],
+    async workingTree() {
+      const { base, snapshot } = await (await workspaceAt(site)).resolve({ type: 'uncommitted', base: null });
+      return { now: snapshot.tree, committed: base.tree };
+    },
     stop: (run) => stop(site, run),
     abort: (run, reason) => abort(site, run, reason),
     undo: (run) => undo(site, run),

@@ -45,7 +45,7 @@ export async function inspect(
   const run = { ...(await readRun(site, ref)), starting, attempt };
   const view = buildView(run.state, run);
   const { contract } = run.state;
-  const passed = isPass(view.status);
+  const passed = isPass(view.status) && !contract.in_copy;
   const open =
     contract.needs_approval &&
     !isApproved(run.state) &&

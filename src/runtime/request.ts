@@ -23,6 +23,8 @@ export interface RunOptions {
   runReproductions?: boolean;
   probe?: boolean;
   noReview?: boolean;
+  /** Nobody waits for the run, so it is stopped when somebody wants the workspace. */
+  givesWay?: boolean;
   maxIterations?: number;
   /** True names the branch from the task; false overrides a configured default. */
   branch?: string | boolean;
@@ -52,7 +54,7 @@ export type RunRequest = { options: RunOptions } & (
   | { workflow: 'consult'; subject: Subject; target: Target; task?: string }
   | {
       workflow: 'check';
-      target: Extract<Target, { type: 'uncommitted' | 'branch' | 'pinned' }>;
+      target: Extract<Target, { type: 'uncommitted' | 'branch' | 'pinned' | 'staged' | 'pushed' }>;
       task: string | null;
     }
   | { workflow: 'preflight'; task: TaskSource; base: string | null }

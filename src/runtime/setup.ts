@@ -123,9 +123,13 @@ export function withReviewers(current: Profile, reviewers: SeatSettings[]): Prof
 }
 
 /** The profile's seat for the same model at the same address. Setting that up again mends it, and adds no second. */
-export function seatLike({ backend, base_url, model }: SeatSettings, current: Profile): SeatSettings | undefined {
+export function seatLike(
+  { backend, base_url, model }: SeatSettings,
+  current: Profile,
+): SeatSettings | undefined {
   const address = (url?: string): string | undefined => url?.replace(/\/+$/, '').toLowerCase();
   return seatsOf(current).find(
-    (seat) => seat.backend === backend && seat.model === model && address(seat.base_url) === address(base_url),
+    (seat) =>
+      seat.backend === backend && seat.model === model && address(seat.base_url) === address(base_url),
   );
 }

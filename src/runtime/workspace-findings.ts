@@ -48,7 +48,8 @@ export async function inheritance(
 ): Promise<{ branch?: string | null; findings: Finding[] }> {
   const all = await readFindings(site.home);
   const reviewed = contract.review.reviewers.length > 0 && !contract.review.stand_in;
-  const aboutCode = contract.subject.type === 'change' && !isPullRequest(contract) && contract.goal !== 'contract';
+  const aboutCode =
+    contract.subject.type === 'change' && !isPullRequest(contract) && contract.goal !== 'contract';
   if (!aboutCode || (!reviewed && all.length === 0)) return { findings: [] };
 
   const branch = await branchOf(workspace);
@@ -90,7 +91,9 @@ export async function keepFindings(site: Site, state: RunState): Promise<void> {
 }
 
 function isOfWorkingFiles(request: RunRequest | undefined): boolean {
-  return !request || !('target' in request) || ['uncommitted', 'branch', 'pinned'].includes(request.target.type);
+  return (
+    !request || !('target' in request) || ['uncommitted', 'branch', 'pinned'].includes(request.target.type)
+  );
 }
 
 /** The workspace as the run left it. Null after a failure, when code that has gone may be a fix that is under way. */
@@ -105,7 +108,8 @@ function settledTree(state: RunState): TreeId | null {
 async function located(trees: Trees, some: Tracked[], tree: TreeId): Promise<Finding[]> {
   const finder = whereaboutsIn(trees, tree);
   const findings: Finding[] = [];
-  for (const each of some) findings.push({ ...each.finding, anchor: ((await finder(each)) ?? each.finding).anchor });
+  for (const each of some)
+    findings.push({ ...each.finding, anchor: ((await finder(each)) ?? each.finding).anchor });
   return findings;
 }
 
@@ -127,7 +131,8 @@ function whereaboutsIn(trees: Trees, tree: TreeId): (tracked: Tracked) => Promis
     for (const { path } of (await changed).slice(0, 500)) {
       if (!(await holds(tree, path, anchor.quote)) || (await holds(from, path, anchor.quote))) continue;
       const place = locateQuote((await texts.get(`${tree}:${path}`)) ?? '', anchor.quote, anchor);
-      if (place.found) return { anchor: { ...anchor, path, line_start: place.line_start, line_end: place.line_end }, tree };
+      if (place.found)
+        return { anchor: { ...anchor, path, line_start: place.line_start, line_end: place.line_end }, tree };
     }
     return null;
   };

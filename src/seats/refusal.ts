@@ -37,7 +37,11 @@ export function refusalFailure(seat: string, refusal: Refusal, signIn: string): 
 
   if (status === 401 || status === 403) {
     const trouble = { cause: `the server refused the key for "${seat}"`, key: true };
-    return { kind: 'fatal', message: `The server refused the key for "${seat}" (${detail}). ${signIn}`, trouble };
+    return {
+      kind: 'fatal',
+      message: `The server refused the key for "${seat}" (${detail}). ${signIn}`,
+      trouble,
+    };
   }
   // Gemini words its limit for a minute as others word a spent quota, and says how long to wait.
   const exceeded = /exceeded your current quota/i.test(said) && retryAfterMs === undefined;

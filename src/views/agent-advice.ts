@@ -100,7 +100,10 @@ export function quickObjection(failures: TestCase[], { used, allowed }: Attempts
   );
 }
 
-export function quickNotice({ tests, files, total }: Extract<Quick, { outcome: 'no_failure' }>, run: string): string {
+export function quickNotice(
+  { tests, files, total }: Extract<Quick, { outcome: 'no_failure' }>,
+  run: string,
+): string {
   const ran =
     tests === 0
       ? 'No test loads the changed files, so none has run'

@@ -24,7 +24,11 @@ export function attemptViews(state: RunState, asked: number | undefined): Attemp
   const attempts = rounds.map((each): AttemptView => {
     const standing = candidates.find((candidate) => candidate.round === each)?.standing;
     const [reason] = judge(state, each).reasons;
-    const unjudged = { passed: 'it passes', untried: 'it was not tested', not_ready: 'it was not judged to the end' };
+    const unjudged = {
+      passed: 'it passes',
+      untried: 'it was not tested',
+      not_ready: 'it was not judged to the end',
+    };
     const isBest = each === best && rounds.length > 1;
     const passed = standing === 'passed';
     return {
@@ -47,10 +51,14 @@ export function reasonsBeside(state: RunState, shown: Round, final: Reason[]): R
   const endings = final
     .filter(({ code }) => (reasonRules[code] as ReasonRule).ends)
     .map((reason) =>
-      reason.code === 'mutation_limit' ? { ...reason, message: `Attempt ${last?.cycle ?? 0}: ${reason.message}` } : reason,
+      reason.code === 'mutation_limit'
+        ? { ...reason, message: `Attempt ${last?.cycle ?? 0}: ${reason.message}` }
+        : reason,
     );
   const own = judge(state, shown).reasons;
-  return own.length + endings.length > 0 ? [...own, ...endings] : final.map((reason) => ofAttempt(reason, last));
+  return own.length + endings.length > 0
+    ? [...own, ...endings]
+    : final.map((reason) => ofAttempt(reason, last));
 }
 
 function ofAttempt({ code, message }: Reason, round: Round | undefined): Reason {
@@ -64,7 +72,13 @@ export function wantedView(state: RunState, approved: boolean): WantedView | nul
   if (!approved)
     return last && state.widened.length > 0 ? { ...changeOf(state, last), paths: [], allowable: true } : null;
   const overreach = overreachOf(state);
-  return overreach && { ...changeOf(state, overreach.round), paths: overreach.paths, allowable: overreach.wider !== null };
+  return (
+    overreach && {
+      ...changeOf(state, overreach.round),
+      paths: overreach.paths,
+      allowable: overreach.wider !== null,
+    }
+  );
 }
 
 function changeOf(state: RunState, round: Round): Omit<CandidateView, 'standing'> {
@@ -75,6 +89,8 @@ function changeOf(state: RunState, round: Round): Omit<CandidateView, 'standing'
     from: landed(state),
     tree: round.snapshot,
     summary: summaries.findLast(Boolean) ?? '',
-    files: measure?.written.map((file) => ({ ...file, test: measure.split.setup_paths.includes(file.path) })) ?? [],
+    files:
+      measure?.written.map((file) => ({ ...file, test: measure.split.setup_paths.includes(file.path) })) ??
+      [],
   };
 }

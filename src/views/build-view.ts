@@ -49,7 +49,8 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
   const contractReviews = reviewViews(state, state.contract_hash, aboutContract ? findings : []);
   const reviews = aboutContract ? contractReviews : reviewViews(state, snapshot, findings);
   const final = reasonsOf(state, surroundings);
-  const reasons = shown.round && summary.status !== 'stopped' ? reasonsBeside(state, shown.round, final) : final;
+  const reasons =
+    shown.round && summary.status !== 'stopped' ? reasonsBeside(state, shown.round, final) : final;
   const measure = state.measures[snapshot];
   const current = gate?.runs.current;
 
@@ -57,6 +58,7 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
     ...summary,
     root: state.root,
     folder: state.folder,
+    unasked: (state.request as { options?: { givesWay?: boolean } } | undefined)?.options?.givesWay === true,
     waiting_on:
       summary.status === 'awaiting_approval' && state.rest?.type === 'waiting' ? state.rest.on : null,
     phase: phaseOf(state, summary.status),
@@ -86,7 +88,9 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
     usage: usageOf(state.calls),
     anchors: state.brief?.anchors ?? [],
     findings,
-    kept_findings: (runReport(state)?.findings ?? []).flatMap(({ finding }) => (finding.state === 'fixed' ? [] : finding.id)),
+    kept_findings: (runReport(state)?.findings ?? []).flatMap(({ finding }) =>
+      finding.state === 'fixed' ? [] : finding.id,
+    ),
     reviews,
     unseen_files: unseenFiles(state, snapshot),
     consensus: consensus(reviews, findings),
@@ -114,7 +118,8 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
       waiting && step.finished_at === null ? { ...step, label: waiting } : step,
     ),
   };
-  const tolerable = hasOldFailures(gate) && Boolean(gate?.reasons.some(({ advice }) => advice === 'tolerate'));
+  const tolerable =
+    hasOldFailures(gate) && Boolean(gate?.reasons.some(({ advice }) => advice === 'tolerate'));
   return {
     ...view,
     headline: headline(view),

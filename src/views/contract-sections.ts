@@ -35,9 +35,16 @@ export function contractSummary(view: RunView): Section[] {
   const { contract, approval, seats } = view;
   const { mutation_policy: policy, proof, review, limits } = contract;
   const reviewers = seats.filter(({ roles }) => roles.includes('reviewer')).map(({ label }) => label);
-  const commands = [...contract.checks.setup_commands, ...contract.checks.build_commands, ...contract.checks.commands];
+  const commands = [
+    ...contract.checks.setup_commands,
+    ...contract.checks.build_commands,
+    ...contract.checks.commands,
+  ];
   const unread = (mayWrite(contract) && proof.try_candidates) || proof.run_reproductions;
-  const others = [...(contract.checks.static_commands ?? []), ...contract.write.steps.map(({ command }) => command)];
+  const others = [
+    ...(contract.checks.static_commands ?? []),
+    ...contract.write.steps.map(({ command }) => command),
+  ];
   return [
     { title: 'What', lines: [clipped(contract.objective, 400)] },
     {
@@ -66,7 +73,10 @@ export function contractSummary(view: RunView): Section[] {
       title: 'May cost',
       lines: [
         ...stopLines(contract).slice(0, 1),
-        ...when(limits.cost_usd === null && limits.tokens === null && seats.length > 0, 'No limit is set on money or tokens.'),
+        ...when(
+          limits.cost_usd === null && limits.tokens === null && seats.length > 0,
+          'No limit is set on money or tokens.',
+        ),
       ],
     },
   ];

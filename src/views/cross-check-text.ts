@@ -12,7 +12,10 @@ export function crossCheckStatements({ cells, red_to_green, state }: GateView): 
   const { current, baseline, base_tests, red_proof } = cells;
   const hasRun = ({ state: own }: CellView): boolean => own === 'passed' || own === 'failed';
   const statements: (Statement | false)[] = [
-    hasRun(current) && { text: `With the change, ${outcome(current, ['passes', 'pass'], ['fails', 'fail'])}.`, good: current.good },
+    hasRun(current) && {
+      text: `With the change, ${outcome(current, ['passes', 'pass'], ['fails', 'fail'])}.`,
+      good: current.good,
+    },
     current.state === 'error' && { text: 'With the change, the tests did not run.', good: false },
     baseline.state === 'failed' && {
       text: `Before the change, ${outcome(baseline, ['passed', 'passed'], ['failed', 'failed'])}.`,
@@ -33,7 +36,10 @@ export function crossCheckStatements({ cells, red_to_green, state }: GateView): 
     red_to_green.length === 0 &&
       hasRun(red_proof) && { text: 'No test fails without the change and passes with it.', good: null },
     state !== 'complete' &&
-      current.good === true && { text: 'Panda could not fully compare this with the tests before the change.', good: null },
+      current.good === true && {
+        text: 'Panda could not fully compare this with the tests before the change.',
+        good: null,
+      },
   ];
   return statements.filter((statement) => statement !== false);
 }

@@ -23,7 +23,8 @@ export function findingTags(finding: Finding): string[] {
   };
   return [
     state !== 'open' && state,
-    finding.fixed_by && { test: 'its test now passes', reviewer: 'a reviewer looked again' }[finding.fixed_by],
+    finding.fixed_by &&
+      { test: 'its test now passes', reviewer: 'a reviewer looked again' }[finding.fixed_by],
     !anchor.verified && 'unverified',
     result && finding.fixed_by !== 'test' && reproduction[result.outcome],
     result?.outcome === 'reproduced' && result.fails_at_base && 'fails without the change too',
@@ -33,18 +34,35 @@ export function findingTags(finding: Finding): string[] {
   ].filter((tag) => typeof tag === 'string');
 }
 
+/** What came of asking for a finding's test to be run. */
+export function reproductionNews(
+  { title, reproduction_result: result }: Finding,
+  { headline }: RunView,
+): string {
+  if (result?.outcome === 'reproduced') return `Reproduced: the reviewer's test for "${title}" fails.`;
+  if (result?.outcome === 'not_reproduced')
+    return `Not reproduced: the reviewer's test for "${title}" passes.`;
+  return `The reviewer's test for "${title}" gave no result. ${result?.output ?? headline}`;
+}
+
 export type FindingAbility = 'open' | 'dismissed' | 'fixable' | 'reproducible';
 
 /** What the user can do with a finding. A pointer that was not verified never drives a repair. */
 export function findingAbilities(view: RunView, finding: Finding): FindingAbility[] {
   if (view.status === 'running') return [];
-  const mayRun = view.contract.subject.type === 'change' && !isPullRequest(view.contract) && view.status !== 'aborted';
+  const mayRun =
+    view.contract.subject.type === 'change' && !isPullRequest(view.contract) && view.status !== 'aborted';
   return abilitiesOf(finding, { mayFix: view.contract.subject.type !== 'plan', mayRun });
 }
 
-export function abilitiesOf(finding: Finding, { mayFix, mayRun }: Record<'mayFix' | 'mayRun', boolean>): FindingAbility[] {
+export function abilitiesOf(
+  finding: Finding,
+  { mayFix, mayRun }: Record<'mayFix' | 'mayRun', boolean>,
+): FindingAbility[] {
   if (finding.state !== 'open') return finding.state === 'dismissed' ? ['dismissed'] : [];
-  const untried = finding.reproduction !== null && (finding.reproduction_result?.outcome ?? 'inconclusive') === 'inconclusive';
+  const untried =
+    finding.reproduction !== null &&
+    (finding.reproduction_result?.outcome ?? 'inconclusive') === 'inconclusive';
   return [
     'open',
     ...(mayFix && finding.anchor.verified ? ['fixable' as const] : []),
@@ -98,7 +116,7 @@ export function findingMarkdown(finding: Finding): string {
   return [
     `**${inertMarkdown(plain(title).replace(/\s+/g, ' ').trim() || 'Untitled')}**`,
     inertMarkdown(detail),
-    check && `*Claim check:* ${inertMarkdown(check.explanation)}`,
+    check && `*A second look:* ${inertMarkdown(check.explanation)}`,
     reproduction && `*Reproduction,* ${inertMarkdown(reproduction.path)}:`,
     reproduction && fenced(reproduction.content, language),
     result?.output && fenced(result.output, 'text'),

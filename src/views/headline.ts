@@ -76,7 +76,9 @@ function outcomeOf(view: Known): string {
 function failure({ reasons, trouble }: Known): string {
   const [first] = reasons;
   if (!first) return '';
-  return trouble && anyReason([first], 'retry', 'resume') ? trouble.cause : causeOf({ ...first, message: first.statement });
+  return trouble && anyReason([first], 'retry', 'resume')
+    ? trouble.cause
+    : causeOf({ ...first, message: first.statement });
 }
 
 function ofAttempt({ attempts }: Known): string {

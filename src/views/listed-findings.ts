@@ -20,7 +20,10 @@ export interface ListedFinding {
 
 export function keptFinding({ finding, run, raised_by, tree, ended }: Tracked): ListedFinding {
   const isGone = ended?.as === 'outdated';
-  const tags = [...(isGone ? ['outdated', 'its code has gone'] : findingTags(finding)), ...(ended ? [`run ${ended.run}`] : [])];
+  const tags = [
+    ...(isGone ? ['outdated', 'its code has gone'] : findingTags(finding)),
+    ...(ended ? [`run ${ended.run}`] : []),
+  ];
   const abilities = isGone ? [] : abilitiesOf(finding, { mayFix: true, mayRun: true });
   return { finding, run, raised_by, tree, kept: true, open: !ended, tags, abilities };
 }

@@ -30,7 +30,12 @@ export function markdownReport(view: RunView): string {
     ),
     ...section('Your notes to the writer', list(view.standing_notes.map(inline))),
     ...section('Notes', list(view.notes.map(inline))),
-    ...section('Checks', view.gate ? [...list(crossCheckStatements(view.gate).map(({ text }) => inline(text))), ...gateBlocks(view.gate)] : []),
+    ...section(
+      'Checks',
+      view.gate
+        ? [...list(crossCheckStatements(view.gate).map(({ text }) => inline(text))), ...gateBlocks(view.gate)]
+        : [],
+    ),
     ...section(
       'Findings',
       findings.flatMap((finding) => findingBlocks(view, finding)),

@@ -114,9 +114,22 @@ export function runPage(
   const findings = all.slice(0, limits.findings).map((finding): PageFinding => {
     // A later run may have closed it. What a change that is only proposed does to it is not so yet.
     const now = view.attempts.length === 0 ? later.get(finding.id) : undefined;
-    if (now && !now.open) return { ...now.finding, open: false, raised_by: now.raised_by, tags: now.tags, abilities: now.abilities };
+    if (now && !now.open)
+      return {
+        ...now.finding,
+        open: false,
+        raised_by: now.raised_by,
+        tags: now.tags,
+        abilities: now.abilities,
+      };
     const raised_by = later.get(finding.id)?.raised_by ?? raisedBy(view, finding);
-    return { ...finding, open: finding.state === 'open', raised_by, tags: findingTags(finding), abilities: findingAbilities(view, finding) };
+    return {
+      ...finding,
+      open: finding.state === 'open',
+      raised_by,
+      tags: findingTags(finding),
+      abilities: findingAbilities(view, finding),
+    };
   });
   const own = new Set(all.map(({ id }) => id));
   const reasons = view.reasons.map((reason) => ({

@@ -10,7 +10,8 @@ export function nextSteps(
   const { status, waiting_on, candidate, contract, wanted, trouble } = view;
   if (status === 'running') return ['stop'];
   if (waiting_on === 'consent') return ['consent', 'reject'];
-  if (waiting_on === 'approval') return view.wanted ? ['approve', 'reject'] : ['approve', 'edit_contract', 'reject'];
+  if (waiting_on === 'approval')
+    return view.wanted ? ['approve', 'reject'] : ['approve', 'edit_contract', 'reject'];
   const undo: NextAction[] = view.applied.length > 0 ? ['undo'] : [];
   if (status === 'aborted') return undo;
   if (status === 'stopped') return ['resume', ...undo, 'reject'];

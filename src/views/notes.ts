@@ -45,7 +45,9 @@ export function notesOf(
       `No other model was left to check ${listed(selfChecked)}, so a fresh call to one that raised it did.`,
     dismissed.length > 0 && `Dismissed by you: ${listed(dismissed.map(({ title }) => `"${title}"`))}.`,
     ...findings.flatMap(({ title, reproduction_result: result }) =>
-      result?.outcome === 'inconclusive' ? `The test of "${title}" proved nothing. ${clipped(result.output, 400)}` : [],
+      result?.outcome === 'inconclusive'
+        ? `The test of "${title}" proved nothing. ${clipped(result.output, 400)}`
+        : [],
     ),
     unrun.length > 0 &&
       isPullRequest(contract) &&

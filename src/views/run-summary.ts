@@ -32,7 +32,13 @@ function aboutOf({ contract, files, measures, start, request }: RunState, title:
   const { subject, goal, needs_approval } = contract;
   if (subject.type === 'question') return subject.history.length > 0 ? `Follow-up: ${title}` : title;
   const hasTask = typeof (request as { task?: unknown } | undefined)?.task === 'string';
-  if (subject.type === 'plan' || needs_approval || goal === 'contract' || hasTask || subject.pull_request !== undefined)
+  if (
+    subject.type === 'plan' ||
+    needs_approval ||
+    goal === 'contract' ||
+    hasTask ||
+    subject.pull_request !== undefined
+  )
     return title;
   const paths = goal === 'advice' ? files : (measures[start.tree]?.changes.map(({ path }) => path) ?? []);
   const names = paths.map((path) => path.split('/').at(-1) ?? path);

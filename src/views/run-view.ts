@@ -174,6 +174,8 @@ export interface CandidateView {
 export interface RunView extends RunSummary {
   root: string;
   folder: string;
+  /** It began by itself, and nobody waits for it. */
+  unasked: boolean;
   waiting_on: Wait | null;
   /** One line: is it ready, and if not, why not? */
   headline: string;

@@ -81,7 +81,11 @@ export function runRows(view: RunView, editor: EditorState): Row[] {
       children: phases.length > 1 ? phases : [],
     },
     { id: 'next', label: 'Next', children: actions },
-    { id: 'attempts', label: 'Attempts', children: view.attempts.length > 1 ? view.attempts.map(attemptRow) : [] },
+    {
+      id: 'attempts',
+      label: 'Attempts',
+      children: view.attempts.length > 1 ? view.attempts.map(attemptRow) : [],
+    },
     {
       id: 'seats',
       label: 'Seats',
@@ -131,13 +135,19 @@ export function findingRows(findings: ListedFinding[], view: RunView | undefined
   const rowOf = ({ finding, open, tags, raised_by, abilities, run }: ListedFinding): Row => {
     const key = `finding:${finding.id}`;
     const where = finding.anchor.verified ? [whereNow(key, finding.anchor, placeOf)] : [];
-    const closedIcon = finding.state === 'fixed' ? 'pass' : finding.state === 'open' ? 'history' : 'eye-closed';
+    const closedIcon =
+      finding.state === 'fixed' ? 'pass' : finding.state === 'open' ? 'history' : 'eye-closed';
     return {
       ...(open ? severityLooks[finding.severity] : { icon: closedIcon }),
       id: key,
       label: finding.title,
       description: (open ? [...where, ...tags] : [...tags, ...where]).join(' · '),
-      tooltip: [finding.title, tags.join(' · '), clipped(finding.detail, 600), `Raised by ${raised_by} in run ${run}`]
+      tooltip: [
+        finding.title,
+        tags.join(' · '),
+        clipped(finding.detail, 600),
+        `Raised by ${raised_by} in run ${run}`,
+      ]
         .filter(Boolean)
         .join('\n\n'),
       context: abilities.join(' '),
@@ -232,8 +242,14 @@ export function changeRows(files: ProposedFile[]): Row[] {
 export function historyRow(run: RunSummary, folder: string | null, now: Date): Row {
   const { icon, tone } = statusLooks[run.status];
   const started = new Date(run.started_at);
-  const day = started.toDateString() === now.toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const);
-  const when = started.toLocaleString(undefined, { ...day, hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
+  const day =
+    started.toDateString() === now.toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const);
+  const when = started.toLocaleString(undefined, {
+    ...day,
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+  });
   const description = [run.result, when, run.host, folder].filter(Boolean).join(' · ');
   return {
     id: run.id,

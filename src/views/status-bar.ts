@@ -61,10 +61,16 @@ export function asSentence(text: string): string {
 
 /** How a run stands at this moment, for the status bar, the sidebar and the page alike. */
 export function standing(view: RunView, editor: EditorState): StatusLook & { headline: string } {
-  const look = { ...statusLooks[view.status], label: view.result, headline: asSentence(headlineDetail(view)) };
+  const look = {
+    ...statusLooks[view.status],
+    label: view.result,
+    headline: asSentence(headlineDetail(view)),
+  };
   if (view.status === 'running') {
     const cycle = view.cycle > 0 && mayWrite(view.contract);
-    const progress = cycle ? ` · attempt ${view.cycle}/${view.contract.limits.cycles + view.standing_notes.length}` : '';
+    const progress = cycle
+      ? ` · attempt ${view.cycle}/${view.contract.limits.cycles + view.standing_notes.length}`
+      : '';
     const working = view.seats.filter(({ state }) => state === 'working').map(({ label }) => label);
     const headline = working.length > 0 ? `Waiting for ${listed(working)}…` : `${view.headline}…`;
     return { ...look, label: activities[view.phase] + progress, headline };
@@ -84,7 +90,10 @@ export function standing(view: RunView, editor: EditorState): StatusLook & { hea
     return { ...statusLooks.stale, headline };
   }
   if (view.next[0] === 'check_last_commit') return { ...look, icon: 'info', tone: 'plain' };
-  if (view.undone && view.status === 'stale') return { ...look, icon: 'discard', headline: undoneText(view.undone) };
+  if (view.undone && view.status === 'stale')
+    return { ...look, icon: 'discard', headline: undoneText(view.undone) };
   const isOpen = view.findings.some((finding) => finding.state === 'open');
-  return view.status === 'advised' && isOpen ? { ...look, headline: 'This is advice. Nothing was changed.' } : look;
+  return view.status === 'advised' && isOpen
+    ? { ...look, headline: 'This is advice. Nothing was changed.' }
+    : look;
 }

@@ -24,7 +24,16 @@ export async function glanceAt(directory: string, inherited: NodeJS.ProcessEnv):
   try {
     const [places, status, listing] = await Promise.all([
       git('rev-parse', '--show-toplevel', '--absolute-git-dir', '--branches', '--glob=refs/stas[h]'),
-      git('status', '--porcelain=v2', '--branch', '--no-ahead-behind', '-z', '-uall', '--no-renames', '--ignore-submodules=none'),
+      git(
+        'status',
+        '--porcelain=v2',
+        '--branch',
+        '--no-ahead-behind',
+        '-z',
+        '-uall',
+        '--no-renames',
+        '--ignore-submodules=none',
+      ),
       git('ls-files', '-v', '-z', '--full-name', ':/'),
     ]);
     const [top = '', gitFolder = ''] = places.split('\n');

@@ -15,7 +15,7 @@ const short = (commit: string): string => commit.slice(0, 7);
 
 export async function resolveTarget(
   store: Store,
-  target: Exclude<Target, { type: 'pull_request' }>,
+  target: Exclude<Target, { type: 'pull_request' | 'pushed' }>,
   takeSnapshot: () => Promise<Snapshot>,
 ): Promise<{ base: Base; snapshot: Snapshot }> {
   try {
@@ -29,7 +29,7 @@ export async function resolveTarget(
 
 async function resolve(
   store: Store,
-  target: Exclude<Target, { type: 'pull_request' }>,
+  target: Exclude<Target, { type: 'pull_request' | 'pushed' }>,
   takeSnapshot: () => Promise<Snapshot>,
 ): Promise<{ base: Base; snapshot: Snapshot }> {
   if (target.type === 'pinned') return { base: target.base, snapshot: await takeSnapshot() };
@@ -47,7 +47,7 @@ async function resolve(
     case 'staged':
       return {
         base: await baseOfRef(store, 'HEAD'),
-        snapshot: { tree: await stagedTree(store), uncovered: [] },
+        snapshot: { tree: await stagedTree(store, target.index), uncovered: [] },
       };
     case 'commit': {
       const commit = await requireCommit(store, target.ref);
@@ -102,7 +102,7 @@ export async function readCommit(
   return { tree, parent: parent ?? null };
 }
 
-function emptyBase(store: Store): Base {
+export function emptyBase(store: Store): Base {
   return { tree: store.emptyTree, commit: null, label: 'an empty start (no earlier commit)', empty: true };
 }
 
@@ -155,10 +155,9 @@ async function baseOfBranch(store: Store): Promise<Base> {
   const targets = await mergeTargets(git);
   if (targets.length === 0) {
     if (await isShallow(git)) throw shallowFork('the default branch');
-    throw new InputError(
-      'no_base',
-      'There is no other branch for this one to merge into.',
-    ).advising('name_base');
+    throw new InputError('no_base', 'There is no other branch for this one to merge into.').advising(
+      'name_base',
+    );
   }
   const fork = await nearestFork(store, git, head, targets);
   return baseAt(store, fork.commit, `fork point with ${fork.ref}`);

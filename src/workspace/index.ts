@@ -1,4 +1,5 @@
 import { mkdir, realpath } from 'node:fs/promises';
+import path from 'node:path';
 import type { CheckRules } from '../core/contract';
 import { pathMatcher } from '../core/paths';
 import type { Snapshot, TreeId } from '../core/snapshot';
@@ -14,6 +15,7 @@ import { commitMessages, findCommit, resolveTarget } from './history';
 import { filesPutAway, readJourney, readPosition } from './journey';
 import type { WorkspaceLocation } from './location';
 import { waitForLock } from './lock';
+import { baseOfMerge, resolvePushed } from './outgoing';
 import { matchesEntry, planWrites } from './planned-writes';
 import { adoptByProducts, byProductMatcher } from './snapshots/by-products';
 import { hiddenFiles } from './snapshots/hidden';
@@ -95,7 +97,10 @@ export async function openWorkspace(
       if (target.type === 'pull_request') {
         return (await import('./pull-request')).resolvePullRequest(store, target, options.env);
       }
+      if (target.type === 'pushed') return { ...(await resolvePushed(store, target)), messages: [] };
       const start = await resolveTarget(store, target, snapshot);
+      const merged = target.type === 'staged' && target.index !== undefined && (await baseOfMerge(store));
+      if (merged) return { ...start, base: merged, messages: [] };
       const tip = await findCommit(store, target.type === 'commit' ? target.ref : 'HEAD');
       return { ...start, messages: await commitMessages(store, start.base.commit, tip) };
     },
@@ -113,6 +118,7 @@ export async function openWorkspace(
     wasJustAt: (tree) => recent()?.tree === tree,
     hidden: async (base) => hiddenFiles(store, await opened(base), await outsideFiles()),
     unmerged: async () => (recent() ?? (await survey())).unmerged,
+    headFile: path.join(store.layout.gitDir, 'HEAD'),
     position: () => readPosition(store),
     journey: (pin) => readJourney(store, pin),
     filesPutAway: (since, commits) => filesPutAway(store, since, commits),

@@ -60,7 +60,9 @@ function timeIdleHooks() {
   }
   for (const [index, name] of Object.keys(works).entries()) {
     const ms = median(passes[index]);
-    console.log(`${name.padEnd(34)}${ms.toFixed(0).padStart(5)} ms = ${(ms / median(passes[0])).toFixed(1)}x`);
+    console.log(
+      `${name.padEnd(34)}${ms.toFixed(0).padStart(5)} ms = ${(ms / median(passes[0])).toFixed(1)}x`,
+    );
   }
 }
 
@@ -95,7 +97,11 @@ async function stopAfter(session, change) {
   const { reason = '', systemMessage = '' } = JSON.parse(stdout || '{}');
   if (reason.includes('quick check')) return { outcome: 'sent back', seconds, said: reason.split('\n')[1] };
   if (systemMessage.includes('no verdict yet'))
-    return { outcome: 'let go', seconds, said: /\d+ tests?, from the \d+ of \d+|No test/.exec(systemMessage)?.[0] };
+    return {
+      outcome: 'let go',
+      seconds,
+      said: /\d+ tests?, from the \d+ of \d+|No test/.exec(systemMessage)?.[0],
+    };
   if (!started()) throw new Error(`The stop checked nothing: ${stdout}`);
   return { outcome: 'full check', seconds: Infinity, said: '' };
 }
@@ -108,7 +114,10 @@ async function replayCommits() {
     git('checkout', '--quiet', '--force', '--detach', commit);
     git('clean', '-fdq');
     mkdirSync(path.join(cwd, '.panda'), { recursive: true });
-    writeFileSync(path.join(cwd, '.panda/config.json'), JSON.stringify({ verification_commands: [values.suite] }));
+    writeFileSync(
+      path.join(cwd, '.panda/config.json'),
+      JSON.stringify({ verification_commands: [values.suite] }),
+    );
     git('add', '.panda');
     git('-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', 'commit', '-qm', 'Settings');
   };
@@ -119,11 +128,14 @@ async function replayCommits() {
     });
   const filesOf = (commit) => git('diff', '--name-only', '--no-renames', `${commit}~1`, commit).split('\n');
   const print = (commit, { outcome, seconds, said }) =>
-    console.log(`${commit.slice(0, 8)} ${outcome.padEnd(11)}${seconds.toFixed(1).padStart(9)} s  ${said?.slice(0, 110)}`);
+    console.log(
+      `${commit.slice(0, 8)} ${outcome.padEnd(11)}${seconds.toFixed(1).padStart(9)} s  ${said?.slice(0, 110)}`,
+    );
 
   checkOut(`${commits[0]}~1`);
   const suite = await timed(['sh', '-c', values.suite]);
-  if (suite.status !== 0) throw new Error(`The suite fails:\n${suite.stdout.slice(-3000)}${suite.stderr.slice(-3000)}`);
+  if (suite.status !== 0)
+    throw new Error(`The suite fails:\n${suite.stdout.slice(-3000)}${suite.stderr.slice(-3000)}`);
   console.log(`The suite takes ${suite.seconds.toFixed(1)} s of processor time.`);
   // There is no quick check before a first full one.
   apply(`${commits[0]}~1`, commits[0], [])();
@@ -136,7 +148,9 @@ async function replayCommits() {
     print(commit, stops.at(-1));
   }
   const middle = median(stops.map(({ seconds }) => seconds));
-  console.log(`The median stop takes ${middle.toFixed(1)} s, ${(middle / suite.seconds).toFixed(2)} of the suite.\n`);
+  console.log(
+    `The median stop takes ${middle.toFixed(1)} s, ${(middle / suite.seconds).toFixed(2)} of the suite.\n`,
+  );
 
   const counts = { 'sent back': 0, 'full check': 0, missed: 0, 'no failure': 0 };
   for (const commit of commits) {

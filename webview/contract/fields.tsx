@@ -29,11 +29,10 @@ interface FieldProps<Value> {
   label: string;
 }
 
-/** The guardrails about a field, or with null those about no field. */
-export function Guardrails({ field }: { field: Name | null }): VNode {
+function Guardrails({ field }: { field: Name }): VNode {
   const guardrails = useForm().preview?.guardrails.filter((guardrail) => guardrail.field === field) ?? [];
   return (
-    <ul class="remarks" id={field ? `${field}-remarks` : undefined}>
+    <ul class="remarks" id={`${field}-remarks`}>
       {guardrails.map(({ level, message }) => (
         <Line icon={level === 'block' ? 'error' : 'warning'} tone={level === 'block' ? 'bad' : 'attention'}>
           {message}

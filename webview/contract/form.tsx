@@ -4,18 +4,10 @@ import type { ContractEdit, RunPage } from '../../src/views/messages';
 import { Reviews } from '../advice';
 import { send } from '../editor';
 import { Findings } from '../findings';
-import { Button, Icon, Line, More, Prose, Section } from '../parts';
+import { Button, Folded, Icon, Line, More, Prose, Section, WithCode } from '../parts';
+import { Wanted } from '../verdict/attempts';
 import { counted } from '../wording';
-import {
-  Coach,
-  FormContext,
-  Guardrails,
-  KindField,
-  ListField,
-  NumberField,
-  SwitchField,
-  TextField,
-} from './fields';
+import { Coach, FormContext, KindField, ListField, NumberField, SwitchField, TextField } from './fields';
 import { Seats } from './seats';
 
 type Contract = RunPage['run']['contract'];
@@ -51,6 +43,8 @@ export function ContractForm({ page }: { page: RunPage }): VNode {
   };
   const preview = useRef(run.approval.preview);
   preview.current = run.approval.preview ?? preview.current;
+  const wasBlocked = useRef(false);
+  wasBlocked.current ||= run.status === 'revise_required';
   const form = {
     values: { ...valuesOf(run.contract), ...(pending ? sent.edit : {}) },
     preview: preview.current,
@@ -60,17 +54,46 @@ export function ContractForm({ page }: { page: RunPage }): VNode {
   };
   return (
     <FormContext.Provider value={form}>
-      <Guardrails field={null} />
+      <dl class="summary" aria-label="The contract in short">
+        {page.contract.map(({ title, lines }) => (
+          <>
+            <dt>{title}</dt>
+            <dd>
+              {lines.map((line) => (
+                <p>
+                  <WithCode text={line} />
+                </p>
+              ))}
+            </dd>
+          </>
+        ))}
+      </dl>
+      <ul class="remarks">
+        {preview.current?.guardrails.map(({ level, message }) => (
+          <Line icon={level === 'block' ? 'error' : 'warning'} tone={level === 'block' ? 'bad' : 'attention'}>
+            {message}
+          </Line>
+        ))}
+      </ul>
+      <Wanted run={run} />
       <Findings page={page} />
       <Reviews run={run} reviews={run.approval.reviews} />
-      <Task contract={run.contract} />
-      <Commands contract={run.contract} preview={preview.current} />
-      <Limits contract={run.contract} />
-      <Section title="Seats" aside={`${run.contract.review.policy} review`}>
-        <Seats run={run} />
-        <SwitchField name="review_contract" label="Have the reviewers read this contract first" />
-        <Coach topics={['privacy']} />
-      </Section>
+      <Folded title="Read or edit all of it" open={wasBlocked.current}>
+        <div class="whole">
+          <Task contract={run.contract} />
+          <Commands contract={run.contract} preview={preview.current} />
+          <Limits contract={run.contract} />
+          <Section title="Seats" aside={`${run.contract.review.policy} review`}>
+            <Seats run={run} />
+            <SwitchField name="review_contract" label="Have the reviewers read this contract first" />
+            <Coach topics={['privacy']} />
+          </Section>
+          <p class="muted">
+            Contract <code data-name="hash">{page.seen.hash.slice(0, 12)}</code>, for your files at{' '}
+            <code data-name="snapshot">{page.seen.snapshot.slice(0, 7)}</code>
+          </p>
+        </div>
+      </Folded>
       <Decision page={page} settled={!typing && !pending} />
     </FormContext.Provider>
   );
@@ -181,7 +204,7 @@ function Limits({ contract: { mutation_policy: policy, review, branch } }: { con
         aside={review.reviewers.length > 0 && `${review.blocking.join(' and ')} findings block`}
       >
         <div class="row">
-          <NumberField name="max_cycles" label="Cycles" />
+          <NumberField name="max_cycles" label="Attempts" />
           <NumberField name="max_wall_seconds" label="Seconds" />
           <NumberField optional name="max_cost_usd" label="US dollars" />
           <NumberField optional name="max_tokens" label="Tokens" />
@@ -199,7 +222,7 @@ function Decision({ page, settled }: { page: RunPage; settled: boolean }): VNode
     <div class="decision" role="group" aria-label="Decision">
       {voided && (
         <p class="voided" role="alert">
-          <Icon name="warning" tone="attention" /> {voided}
+          <Icon name="info" /> {voided}
         </p>
       )}
       <div class="buttons">
@@ -217,10 +240,6 @@ function Decision({ page, settled }: { page: RunPage; settled: boolean }): VNode
             {label}
           </Button>
         ))}
-        <span class="muted">
-          Contract <code data-name="hash">{seen.hash.slice(0, 12)}</code> on snapshot{' '}
-          <code data-name="snapshot">{seen.snapshot.slice(0, 7)}</code>
-        </span>
       </div>
     </div>
   );

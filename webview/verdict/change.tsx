@@ -3,30 +3,27 @@ import type { RunPage } from '../../src/views/messages';
 import { Button, Line, Prose, Section } from '../parts';
 import { counted } from '../wording';
 
-const shown = 30;
+const mostFiles = 30;
 const icons = { added: 'diff-added', modified: 'diff-modified', deleted: 'diff-removed' };
 
 export function Change({ page: { run, rejected, seen } }: { page: RunPage }): VNode | null {
   const candidate = run.status === 'running' ? null : run.candidate;
   const files = candidate?.files ?? run.changes;
   if (files.length === 0 || run.contract.subject.type !== 'change' || run.status === 'aborted') return null;
-  const title = candidate
-    ? candidate.standing === 'not_ready'
-      ? 'Best attempt'
-      : 'Proposed change'
-    : 'The change';
+  const attempt = run.attempts.length > 1 && run.attempts.find(({ shown }) => shown)?.label;
+  const title = candidate ? 'Proposed change' : 'The change';
   return (
     <Section
       title={title}
       aside={
         candidate
-          ? counted(files.length, 'file')
+          ? [attempt, counted(files.length, 'file')].filter(Boolean).join(' · ')
           : `${counted(files.length, 'file')} against ${run.base.label}`
       }
     >
       {candidate && <Prose text={candidate.summary} />}
       <ul>
-        {files.slice(0, shown).map(({ path, status, added, removed, binary }) => (
+        {files.slice(0, mostFiles).map(({ path, status, added, removed, binary }) => (
           <Line icon={icons[status]}>
             <Button look="link" message={{ type: 'open_diff', path }}>
               {path}
@@ -35,7 +32,7 @@ export function Change({ page: { run, rejected, seen } }: { page: RunPage }): VN
           </Line>
         ))}
       </ul>
-      {files.length > shown && (
+      {files.length > mostFiles && (
         <Button look="link" message={{ type: 'command', command: 'showDiff', seen }}>
           Show all {files.length} files
         </Button>

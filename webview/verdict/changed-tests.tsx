@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RunPage } from '../../src/views/messages';
-import { Button, FileLink, Icon, More, Prose, Section } from '../parts';
+import { Button, FileLink, Icon, More, Prose, Section, WithCode } from '../parts';
 import { counted } from '../wording';
 
 type Row = RunPage['tests'][number];
@@ -81,7 +81,7 @@ function TestRow({ test, open, tick }: RowProps): VNode {
           )}
         </p>
         <p>
-          {sentence.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}
+          <WithCode text={sentence} />
         </p>
         {advice.map((opinion) => (
           <p class="muted">

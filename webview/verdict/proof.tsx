@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { RunPage } from '../../src/views/messages';
-import { Button, Line, Section } from '../parts';
+import { Button, Line, Section, WithCode } from '../parts';
 
 /** What code suspects, and which lines no test holds. Neither blocks by itself. */
 export function Proof({ page: { run, lines, canProbe, seen } }: { page: RunPage }): VNode | null {
@@ -16,7 +16,7 @@ export function Proof({ page: { run, lines, canProbe, seen } }: { page: RunPage 
               look="link"
               message={{ type: 'open_mark', key: `hint:${index}` }}
             >{`${path}:${line}`}</Button>{' '}
-            {message}{' '}
+            <WithCode text={message} />{' '}
             {id && run.status !== 'running' && (
               <Button look="link" message={{ type: 'finding', command: 'dismissFinding', id }}>
                 Dismiss
@@ -26,7 +26,8 @@ export function Proof({ page: { run, lines, canProbe, seen } }: { page: RunPage 
         ))}
         {gaps.map(({ key, kind, path, line_start, text, pin }) => (
           <Line icon={kind === 'unrun' ? 'circle-slash' : 'circle-large'} tone="attention">
-            <Button look="link" message={{ type: 'open_mark', key }}>{`${path}:${line_start}`}</Button> {text}{' '}
+            <Button look="link" message={{ type: 'open_mark', key }}>{`${path}:${line_start}`}</Button>{' '}
+            <WithCode text={text} />{' '}
             {pin && lines.canWriteTests && (
               <Button look="link" message={{ type: 'finding', command: 'writeTests', id: key }}>
                 Write Tests for This

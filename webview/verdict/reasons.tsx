@@ -1,14 +1,15 @@
 import type { VNode } from 'preact';
 import type { RunPage } from '../../src/views/messages';
-import { Button, FileLink, Line, Section } from '../parts';
+import { Button, FileLink, Line, Section, WithCode } from '../parts';
 
 type Reason = RunPage['run']['reasons'][number];
 
 const shown = 8;
 
 export function Reasons({ page }: { page: RunPage }): VNode | null {
-  const { reasons, status, goal } = page.run;
-  if (reasons.length === 0 || status === 'aborted' || status === 'running') return null;
+  const { reasons, status, goal, next, undone } = page.run;
+  const isInBanner = next[0] === 'check_last_commit' || undone !== null;
+  if (reasons.length === 0 || isInBanner || status === 'aborted' || status === 'running') return null;
   return (
     <Section
       title={
@@ -23,13 +24,19 @@ export function Reasons({ page }: { page: RunPage }): VNode | null {
             icon={page.standing.tone === 'bad' ? 'error' : 'warning'}
             tone={page.standing.tone === 'bad' ? 'bad' : 'attention'}
           >
-            <p>{reason.message}</p>
+            <p>
+              <WithCode text={(isShownBelow(reason, page) ? reason.brief : undefined) ?? reason.message} />
+            </p>
             <Behind reason={reason} page={page} />
           </Line>
         ))}
       </ul>
     </Section>
   );
+}
+
+function isShownBelow({ tests = [] }: Reason, { run }: RunPage): boolean {
+  return tests.length <= shown && tests.every((id) => run.gate?.tests.some((test) => test.id === id));
 }
 
 /** The tests, files, findings and output that a reason rests on. */

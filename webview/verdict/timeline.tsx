@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { RunPage } from '../../src/views/messages';
-import { Button, Folded, Icon, Section } from '../parts';
+import { Button, Folded, Icon, Section, WithCode } from '../parts';
 import { counted, duration } from '../wording';
 
 type Step = RunPage['run']['timeline'][number];
@@ -11,7 +11,7 @@ export function Timeline({ page: { run, omitted } }: { page: RunPage }): VNode |
   const longest = Math.max(...run.timeline.map(lengthOf), 1);
   const aside =
     omitted.steps > 0 ? `the last ${run.timeline.length} steps` : counted(run.timeline.length, 'step');
-  const Frame = run.goal === 'advice' && run.status !== 'running' ? Folded : Section;
+  const Frame = run.status === 'running' ? Section : Folded;
   return (
     <Frame title="Timeline" aside={aside}>
       {cycles.map((cycle) => {
@@ -19,7 +19,7 @@ export function Timeline({ page: { run, omitted } }: { page: RunPage }): VNode |
         const wasRepaired = cycle !== cycles.at(-1) && reasons.length > 0;
         return (
           <div key={cycle} class="cycle">
-            {cycles.length > 1 && <h3>{cycle === 0 ? 'Preparation' : `Cycle ${cycle}`}</h3>}
+            {cycles.length > 1 && <h3>{cycle === 0 ? 'Preparation' : `Attempt ${cycle}`}</h3>}
             <ol class="timeline">
               {run.timeline
                 .filter((step) => step.cycle === cycle)
@@ -31,7 +31,7 @@ export function Timeline({ page: { run, omitted } }: { page: RunPage }): VNode |
                   <li class="caught">
                     <Icon name="error" tone="bad" />
                     <span>
-                      Caught: {message}{' '}
+                      Caught: <WithCode text={message} />{' '}
                       {log && (
                         <Button look="link" message={{ type: 'open_log', hash: log }}>
                           Output

@@ -23,7 +23,9 @@ export async function withReproducedTests(
       reproduction ? [{ path: reproduction.path, text: reproduction.content }] : [],
     );
   const [wanted, kept] = [
- testsOf(findings.filter(isReproduced)), testsOf([...mended, ...findingsToFix(state).filter(isReproduced)])];
+    testsOf(findings.filter(isReproduced)),
+    testsOf([...mended, ...findingsToFix(state).filter(isReproduced)]),
+  ];
   if (wanted.length + kept.length === 0) return { seeded: from, locked: [] };
 
   // A reproduction may only add a file, so one that names a file of the user's is left out.

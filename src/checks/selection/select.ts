@@ -16,8 +16,7 @@ export async function selectTests(
 ): Promise<SelectedTests | null> {
   const { changes, rules } = request;
   const editsSetUp = changes.some(
-    ({ path, status }) =>
-      split.setup_paths.includes(path) && !isTest(path, rules) && status !== 'added',
+    ({ path, status }) => split.setup_paths.includes(path) && !isTest(path, rules) && status !== 'added',
   );
   const paths = changes.map(({ path }) => path);
   if (editsSetUp || split.rules_changed || split.partial.length > 0 || paths.some(describesProject))

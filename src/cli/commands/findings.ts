@@ -31,7 +31,9 @@ async function judgeAgain(
   const latest = await session.panda.inspect(runRef(id, flags));
   const names = (each: { id?: string }): boolean => each.id?.startsWith(action.finding) === true;
   const isElsewhere = runRef(id, flags) === null && ![...latest.findings, ...latest.hints].some(names);
-  const kept = isElsewhere ? (await session.panda.findings()).find(({ finding }) => names(finding)) : undefined;
+  const kept = isElsewhere
+    ? (await session.panda.findings()).find(({ finding }) => names(finding))
+    : undefined;
   const before = kept ? await session.panda.inspect(kept.run) : latest;
   const view = await session.panda.act(refOf(before), action);
   exit(

@@ -20,6 +20,7 @@ import { start } from '../session';
 interface LoopFlags extends Flags {
   base?: string;
   forkPoint?: boolean;
+  staged?: boolean;
   task?: string;
   taskFile?: string;
   plan?: string;
@@ -93,7 +94,8 @@ export const registerCheck: Register = (program, { terminal, exit }) => {
     .addOption(formatOption())
     .addOption(
       new Option('--fork-point', 'judge all work on this branch; Panda finds the base').conflicts('base'),
-    );
+    )
+    .addOption(new Option('--staged', 'judge only what is staged').conflicts(['base', 'forkPoint']));
   withLoopFlags(command)
     .addHelpText(
       'after',
@@ -106,7 +108,9 @@ export const registerCheck: Register = (program, { terminal, exit }) => {
     .action(async (flags: LoopFlags) => {
       const target = flags.forkPoint
         ? ({ type: 'branch' } as const)
-        : ({ type: 'uncommitted', base: flags.base ?? null } as const);
+        : flags.staged
+          ? ({ type: 'staged' } as const)
+          : ({ type: 'uncommitted', base: flags.base ?? null } as const);
       const session = await openSession(flags, terminal);
       exit(
         await start(

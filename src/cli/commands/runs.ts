@@ -26,13 +26,20 @@ function runCommand(program: Command, name: string, summary: string): Command {
 type AttemptFlags = Flags & { attempt?: number };
 
 function attemptOption(): Option {
-  return new Option('--attempt <number>', 'that attempt of the writer (default: the best)').argParser((text) => {
-    if (/^[1-9]\d*$/.test(text)) return Number(text);
-    throw new InvalidArgumentError('Give its number, such as 2.');
-  });
+  return new Option('--attempt <number>', 'that attempt of the writer (default: the best)').argParser(
+    (text) => {
+      if (/^[1-9]\d*$/.test(text)) return Number(text);
+      throw new InvalidArgumentError('Give its number, such as 2.');
+    },
+  );
 }
 
-async function inspectAttempt(panda: Panda, id: string | undefined, flags: AttemptFlags, fresh = false): Promise<RunView> {
+async function inspectAttempt(
+  panda: Panda,
+  id: string | undefined,
+  flags: AttemptFlags,
+  fresh = false,
+): Promise<RunView> {
   const { attempt } = flags;
   const view = await panda.inspect(runRef(id, flags), { fresh, attempt });
   const numbers = view.attempts.map(({ number }) => number);
@@ -68,7 +75,13 @@ export const registerInspect: Register = (program, { terminal, exit }) => {
     });
 };
 
-type ResumeFlags = AttemptFlags & { acceptTest?: string[]; acceptFlakyTests?: boolean; sendBack?: string; widen?: boolean; keepWithin?: boolean };
+type ResumeFlags = AttemptFlags & {
+  acceptTest?: string[];
+  acceptFlakyTests?: boolean;
+  sendBack?: string;
+  widen?: boolean;
+  keepWithin?: boolean;
+};
 
 export const registerResume: Register = (program, { terminal, exit }) => {
   withAcceptanceFlags(runCommand(program, 'resume', 'carry on with a run that waits, stopped or went stale'))
@@ -80,8 +93,15 @@ export const registerResume: Register = (program, { terminal, exit }) => {
     .option('--accept-flaky-tests', 'accept the tests that the run found flaky, for this project')
     .option('--send-back <note>', 'have the implementer rework the waiting change')
     .addOption(attemptOption())
-    .addOption(new Option('--widen', 'widen the contract to what the writer wanted, and ask for approval').conflicts(['keepWithin', 'sendBack']))
-    .addOption(new Option('--keep-within', 'have the writer try again within the contract').conflicts('sendBack'))
+    .addOption(
+      new Option('--widen', 'widen the contract to what the writer wanted, and ask for approval').conflicts([
+        'keepWithin',
+        'sendBack',
+      ]),
+    )
+    .addOption(
+      new Option('--keep-within', 'have the writer try again within the contract').conflicts('sendBack'),
+    )
     .addHelpText(
       'after',
       examples(

@@ -21,7 +21,9 @@ export function findingBlocks(view: RunView, style: Style): string[] {
     ...(nits.length > nitsShown
       ? [style.dim(`and ${count(nits.length - nitsShown, 'more nit')} in the report`)]
       : []),
-    ...closed.map((finding) => brief(finding, finding.fixed_by ? findingTags(finding).slice(0, 2).join(', ') : finding.state)),
+    ...closed.map((finding) =>
+      brief(finding, finding.fixed_by ? findingTags(finding).slice(0, 2).join(', ') : finding.state),
+    ),
   ];
   return [
     ...open.filter(({ severity }) => severity !== 'nit').map((finding) => findingBlock(view, finding, style)),

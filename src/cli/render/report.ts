@@ -109,11 +109,7 @@ export function verdictText(view: RunView, style: Style): string {
   ].join('\n');
 }
 
-function gateLines(
-  gate: GateView,
-  reasons: RunView['reasons'],
-  style: Style,
-): string[] {
+function gateLines(gate: GateView, reasons: RunView['reasons'], style: Style): string[] {
   const { commands, tests } = gate;
   if (commands.length === 0) return [];
   const failures = tests.filter(({ status, message }) => status === 'failed' && message).slice(0, 3);
@@ -140,7 +136,8 @@ function gateLines(
       indented(style.dim(plain(clipped(message.trim().split('\n').slice(0, 8).join('\n'), 600)))),
     );
   }
-  const colour = (good: boolean | null): Style['dim'] => (good === null ? style.dim : good ? style.good : style.bad);
+  const colour = (good: boolean | null): Style['dim'] =>
+    good === null ? style.dim : good ? style.good : style.bad;
   return [...lines, '', ...crossCheckStatements(gate).map(({ text, good }) => colour(good)(plain(text)))];
 }
 

@@ -195,9 +195,7 @@ function privacy(contract: Contract, facts: CoachFacts): Advice {
   const { seats, privacy_mode, proof, excluded_paths, review } = contract;
   const destinations = listed(seats.map(({ destination }) => destination));
   if (seats.length === 0 || review.stand_in)
-    return good(
-      'No model is called, so nothing leaves this machine. Set up seats to get reviews.',
-    );
+    return good('No model is called, so nothing leaves this machine. Set up seats to get reviews.');
   if (privacy_mode === 'advisory-summary')
     return good(
       `Only a summary goes to ${destinations}. Supply your own implementation summary to tell them more.`,

@@ -185,6 +185,8 @@ export const contractSchema = z.object({
     sandbox: z.enum(['auto', 'required', 'off']),
     allow_ports: z.array(z.number()),
   }),
+  /** It judges a commit, or what is staged, that the working files differ from. That runs in the copy alone. */
+  in_copy: z.boolean().optional(),
   /** The run may only add tests, which must hold these lines. */
   pin: pinSchema.optional(),
   /** A summary that the user supplied, already checked against its hash. */

@@ -32,7 +32,8 @@ export function candidatesOf(state: RunState): Candidate[] {
   const scored = attemptsOf(state).flatMap((round) => {
     const judgement = judge(state, round);
     const clear = isClear(judgement);
-    if (anyReason(judgement.reasons, 'unfit', true) || (state.contract.pin !== undefined && !clear)) return [];
+    if (anyReason(judgement.reasons, 'unfit', true) || (state.contract.pin !== undefined && !clear))
+      return [];
     const ran = Boolean(judgement.gate?.runs.current?.results.every(({ fault }) => !fault));
     const gateOpen = judgement.gate === null || !isClear(judgement.gate);
     const score = [clear ? 0 : 1, ran ? 0 : 1, ...(judgement.gate?.failures ?? [0, 0]), Number(gateOpen)];

@@ -107,7 +107,8 @@ function limitReasons(state: RunState, round: Round, { written }: Measure): Reas
 export function grantedPaths(state: RunState, round: Round): string[] {
   const previous = state.rounds[state.rounds.indexOf(round) - 1];
   return [...findingsAfter(state, previous), ...findingsToFix(state)].flatMap(
-    ({ reproduction, reproduction_result }) => (reproduction && reproduction_result ? [reproduction.path] : []),
+    ({ reproduction, reproduction_result }) =>
+      reproduction && reproduction_result ? [reproduction.path] : [],
   );
 }
 

@@ -26,6 +26,8 @@ export function decideLoop(state: RunState): Decision {
 
   const round = currentRound(state);
   if (!round) return firstDraft(state);
+  const unproved = state.contract.in_copy && copyFirst(state, round);
+  if (unproved) return unproved;
 
   const judgement = judge(state, round);
   if (state.write_failure) return finish('escalate', ...judgement.reasons, state.write_failure);
@@ -35,6 +37,7 @@ export function decideLoop(state: RunState): Decision {
   if (returned) return run(repair(state, returned, judge(state, returned), [sent.note]));
   if (judgement.steps.length > 0) return run(...judgement.steps);
   if (judgement.reasons.length > 0) return repairOrStop(state, round, judgement);
+  if (state.contract.in_copy) return pass(state, round.snapshot);
   return round.place === 'scratch' ? offer(state, round) : deliver(state, round);
 }
 
@@ -79,11 +82,22 @@ function firstDraft(state: RunState): Decision {
   // A finding's test can close it only if it is seen to fail first.
   const unrun = findings.find(
     ({ id, reproduction, reproduction_result: result }) =>
-      reproduction && (result?.outcome ?? 'inconclusive') === 'inconclusive' && !state.reproductions[tree]?.[id],
+      reproduction &&
+      (result?.outcome ?? 'inconclusive') === 'inconclusive' &&
+      !state.reproductions[tree]?.[id],
   );
   if (unrun && state.contract.proof.run_reproductions)
     return run({ type: 'reproduce', snapshot: tree, finding: unrun });
   return run({ type: 'write', cycle: 1, from: tree, reasons: [], findings, checks: [], notes: [] });
+}
+
+/** What runs only in the copy can be judged only if the copy is faithful. */
+function copyFirst({ measures, copy_proof }: RunState, { snapshot }: Round): Decision | null {
+  if (!measures[snapshot]) return run({ type: 'measure', snapshot });
+  if (!copy_proof) return run({ type: 'prove_copy' });
+  if (!copy_proof.fault) return null;
+  const message = `${copy_proof.fault} Your working files differ from what is to be judged, so it can only run in a copy. Stash the rest, then try again.`;
+  return finish('escalate', { code: 'weak_evidence', message });
 }
 
 function repairOrStop(state: RunState, round: Round, judgement: RoundJudgement): Decision {
@@ -150,7 +164,7 @@ function offer(state: RunState, round: Round): Decision {
 
 /** `ready` is only ever said of the real workspace, as it is now. */
 function deliver(state: RunState, { snapshot }: Round): Decision {
-  const { branch, review } = state.contract;
+  const { branch } = state.contract;
   // Tests read variables, databases and ignored files, any of which may have changed while the run rested.
   const request = checkOf(snapshot, { place: 'workspace' });
   if (findRun(state, request) && !state.just_checked.includes(snapshot))
@@ -164,6 +178,11 @@ function deliver(state: RunState, { snapshot }: Round): Decision {
   if (branch && !state.delivery) return run({ type: 'commit', branch, snapshot });
   if (state.delivery?.type === 'branch_failed')
     return finish('escalate', { code: 'delivery_failed', message: state.delivery.message });
+  return pass(state, snapshot);
+}
+
+function pass(state: RunState, snapshot: string): Decision {
+  const { review } = state.contract;
   const reviewed = review.reviewers.length > 0 && !review.stand_in;
   return finish(reviewed && unseenFiles(state, snapshot).length === 0 ? 'ready' : 'checks_passed');
 }

@@ -26,14 +26,19 @@ export function mutationReasons(
   const over = (amount: number, limit: number, noun: string): Reason[] =>
     amount > limit ? [beyond(count(amount, noun), `and the contract allows ${limit}`)] : [];
   return [
-    ...offending("Panda's own configuration, which no contract can allow", ({ path }) => isOwnConfiguration(path)),
+    ...offending("Panda's own configuration, which no contract can allow", ({ path }) =>
+      isOwnConfiguration(path),
+    ),
     ...offending(
       'outside the paths that you approved',
       ({ path }) => !(isOwnConfiguration(path) || allowed(path) || granted.includes(path)),
     ),
     ...over(written.length, policy.max_changed_files, 'file'),
     ...over(lines, policy.max_changed_lines, 'line'),
-    ...offending('and the contract allows no binary files', ({ binary }) => binary && !policy.allow_binary_changes),
+    ...offending(
+      'and the contract allows no binary files',
+      ({ binary }) => binary && !policy.allow_binary_changes,
+    ),
     ...offending(
       'and the contract allows no symbolic links',
       ({ symlink }) => symlink && !policy.allow_symlink_changes,

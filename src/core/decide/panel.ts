@@ -16,7 +16,9 @@ export function findingsAfter(state: RunState, round: Round | undefined): Findin
 
 /** A candidate runs before the user has read it only if the contract says so and the copy is faithful. */
 export function isTried({ contract, copy_proof }: RunState, round: Round): boolean {
-  return round.place === 'workspace' || (contract.proof.try_candidates && !copy_proof?.fault);
+  return (
+    round.place === 'workspace' || ((contract.in_copy ?? contract.proof.try_candidates) && !copy_proof?.fault)
+  );
 }
 
 /** Collects what the policy needs about a round: reviews, then reproductions, then claim checks. */

@@ -31,7 +31,9 @@ export function runReport(state: RunState): RunReport | null {
       tree: finding.anchor.side === 'base' ? state.base.tree : (finding.raised_on.at(-1) ?? state.start.tree),
     })),
     carried: carried.findings
-      .filter(({ id, raised_on }) => findings.find((now) => now.id === id)?.raised_on.join() === raised_on.join())
+      .filter(
+        ({ id, raised_on }) => findings.find((now) => now.id === id)?.raised_on.join() === raised_on.join(),
+      )
       .map(({ id }) => id),
     undone: state.undone !== null,
   };

@@ -3,7 +3,12 @@ import { count, listed } from '../wording';
 
 export function staleReason(changed: string[], when: string): Reason {
   const cause = `${count(changed.length, 'file')} changed ${when}`;
-  return { code: 'stale', cause, message: `${cause}: ${listed(changed)}. Check again.`, paths: changed.slice(0, 200) };
+  return {
+    code: 'stale',
+    cause,
+    message: `${cause}: ${listed(changed)}. Check again.`,
+    paths: changed.slice(0, 200),
+  };
 }
 
 interface Undone {
@@ -21,5 +26,10 @@ export function undoneReason(undone: Undone): Reason {
   const { restored, left } = undone;
   const extent = left.length === 0 ? 'undone' : restored.length > 0 ? 'only partly undone' : 'not undone';
   const cause = `the change was ${extent}`;
-  return { code: 'stale', cause, message: `The change was ${extent}. ${undoneText(undone)}`, paths: restored };
+  return {
+    code: 'stale',
+    cause,
+    message: `The change was ${extent}. ${undoneText(undone)}`,
+    paths: restored,
+  };
 }

@@ -36,7 +36,9 @@ export function withCarried(state: RunState, snapshot: TreeId, own: Finding[], t
     if (own.some(({ id, state: standing }) => id === finding.id && standing !== 'fixed')) return false;
     return finding.state === 'fixed' || (to_fix ? reviewed : isUpheld(state, snapshot, finding.id));
   });
-  return [...own.filter(({ id }) => !bearing.some((finding) => finding.id === id)), ...bearing].sort(byWeight);
+  return [...own.filter(({ id }) => !bearing.some((finding) => finding.id === id)), ...bearing].sort(
+    byWeight,
+  );
 }
 
 /** The findings that the run is to fix, as they stand before anything is written. */
@@ -46,5 +48,7 @@ export function findingsToFix(state: RunState): Finding[] {
 
 /** Whether a reviewer has read the snapshot and said that the finding stands. */
 export function isUpheld(state: RunState, snapshot: TreeId, id: string): boolean {
-  return reviewsOf(state, snapshot).some(({ resolved }) => resolved.some((said) => said.id === id && !said.fixed));
+  return reviewsOf(state, snapshot).some(({ resolved }) =>
+    resolved.some((said) => said.id === id && !said.fixed),
+  );
 }

@@ -66,7 +66,10 @@ function indexOf(all: Tracked[], finding: Finding, { run, branch }: RunReport, i
   if (same >= 0) return same;
   return all.findIndex(
     (old) =>
-      old.branch === branch && old.run !== run && !ids.has(old.finding.id) && isSameFault(old.finding, finding),
+      old.branch === branch &&
+      old.run !== run &&
+      !ids.has(old.finding.id) &&
+      isSameFault(old.finding, finding),
   );
 }
 
@@ -85,7 +88,12 @@ function updated(old: Tracked, now: Finding, { run, started_at }: RunReport): Tr
   const reproduction_result = result ?? old.finding.reproduction_result;
   return {
     ...old,
-    finding: { ...old.finding, state: now.state, dismissal_reason: now.dismissal_reason, reproduction_result },
+    finding: {
+      ...old.finding,
+      state: now.state,
+      dismissal_reason: now.dismissal_reason,
+      reproduction_result,
+    },
     ended: now.state === 'open' ? null : (old.ended ?? { as: 'dismissed', run }),
   };
 }
@@ -113,9 +121,15 @@ export function followed(tracked: Tracked, now: Whereabouts, { run, started_at }
   if (started_at < tracked.since || (ended && ended.as !== 'outdated')) return tracked;
   // Only its test closes a finding that the test has shown.
   if (!now)
-    return ended || isReproduced(finding) ? tracked : { ...tracked, since: started_at, ended: { as: 'outdated', run } };
+    return ended || isReproduced(finding)
+      ? tracked
+      : { ...tracked, since: started_at, ended: { as: 'outdated', run } };
   const moved = now.anchor.path !== finding.anchor.path;
-  return { ...tracked, ...(moved && { finding: { ...finding, anchor: now.anchor }, tree: now.tree }), ended: null };
+  return {
+    ...tracked,
+    ...(moved && { finding: { ...finding, anchor: now.anchor }, tree: now.tree }),
+    ended: null,
+  };
 }
 
 /** The runs behind open findings are never pruned, so there is a limit to how many there can be. */

@@ -177,7 +177,9 @@ function explaining(
 
 function unjudgedReasons(paths: string[]): Reason[] {
   const message = `The change edits how the tests run, and Panda cannot tell whether they still check as much. Read ${listed(paths)}.`;
-  return paths.length > 0 ? [{ code: 'test_changes_unaccepted', message, advice: 'accept_tests', paths }] : [];
+  return paths.length > 0
+    ? [{ code: 'test_changes_unaccepted', message, advice: 'accept_tests', paths }]
+    : [];
 }
 
 function followedNotes({ measure }: Trial): string[] {

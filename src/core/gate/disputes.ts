@@ -54,7 +54,9 @@ export function editReasons(
   const brief = `${lead} changed to pass.${hidden}`;
   return [
     ...original.map((reason) =>
-      told.length > 0 ? { ...reason, cause, message: `${lead} changed to pass: ${sentences}.${hidden}`, brief } : reason,
+      told.length > 0
+        ? { ...reason, cause, message: `${lead} changed to pass: ${sentences}.${hidden}`, brief }
+        : reason,
     ),
     ...lossReasons(bySetUp, ''),
   ].map((reason): Reason => ({ ...reason, advice: 'accept_tests' }));

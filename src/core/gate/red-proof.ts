@@ -73,7 +73,8 @@ function unproven(run: CheckRun | null, judgement: Judgement): RedProof {
 }
 
 function proveBy(trial: Trial, run: CheckRun): RedProof {
-  const lead = 'Nothing shows that a test fails without the change, since the new tests gave no result on the old code.';
+  const lead =
+    'Nothing shows that a test fails without the change, since the new tests gave no result on the old code.';
   const reasons = faults(run).map((fault) => ({ ...fault, message: `${lead} ${fault.message}` }));
   return reasons.length > 0
     ? unproven(run, against(...reasons))

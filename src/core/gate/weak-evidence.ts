@@ -60,7 +60,12 @@ export function weakness(
 function blindSuites({ results }: CheckRun): Gap[] {
   const suites = results.filter(({ role }) => role === 'test');
   if (suites.length === 0)
-    return [{ keys: ['no_test_command'], message: 'No command runs tests. Name one with --test-command, or in .panda/config.json.' }];
+    return [
+      {
+        keys: ['no_test_command'],
+        message: 'No command runs tests. Name one with --test-command, or in .panda/config.json.',
+      },
+    ];
   const blind = suites.filter(({ tests }) => tests === null).map(({ command }) => command);
   if (blind.length === 0) return [];
   const message = `${listed(blind.map((command) => `"${command}"`))} gives only an exit code, so a deleted or skipped test would not show. Have it write a JUnit report, and name that with --junit-xml, or as junit_xml in .panda/config.json.`;
@@ -91,8 +96,7 @@ export function judgeWeakness(run: RunState, measure: Measure, { state, gaps }: 
     accepted.gaps.some((waived) => key === waived || (waived === anyExitCodeOnly && key.startsWith(waived)));
   const open = gaps.filter(({ keys, untested }) => untested === true || !(all || keys.every(isNamed)));
   const causes = (of: Gap[]): string => of.map(({ message }) => message).join(' ');
-  if (open.length === 0)
-    return noted(`Weak evidence, waived by you. ${causes(gaps)}`);
+  if (open.length === 0) return noted(`Weak evidence, waived by you. ${causes(gaps)}`);
   const advice = waivable(gaps).length > 0 ? 'waive' : undefined;
   return against({ code: 'weak_evidence', message: causes(open), ...(advice && { advice }) });
 }

@@ -184,7 +184,11 @@ const evidenceEvents = [
 ] as const;
 
 /** Stored in journals: a released event keeps its meaning, and a new field needs a default. */
-export const eventSchema = z.discriminatedUnion('type', [...driverEvents, ...answerEvents, ...evidenceEvents]);
+export const eventSchema = z.discriminatedUnion('type', [
+  ...driverEvents,
+  ...answerEvents,
+  ...evidenceEvents,
+]);
 
 export type AnswerEvent = z.infer<(typeof answerEvents)[number]>;
 export type EvidenceEvent = z.infer<(typeof evidenceEvents)[number]>;

@@ -46,7 +46,8 @@ export function changeByEvidence(event: EvidenceEvent, state: RunState): Partial
       if (run.place === 'scratch' || run.rerun) return { checks };
       const replaced = state.checks[checkKey(run)];
       // A pass that is made again says nothing any more, but a failure still shows a flake.
-      if (replaced && !isGreen(replaced) && !event.replaces_watched) checks[`replaced ${Object.keys(checks).length}`] = replaced;
+      if (replaced && !isGreen(replaced) && !event.replaces_watched)
+        checks[`replaced ${Object.keys(checks).length}`] = replaced;
       // A trace speaks of the run that this one replaces.
       const traces = replaced ? nest(state.traces, run.tree, run.place, undefined) : state.traces;
       return { checks, traces, just_checked: [...state.just_checked, run.tree] };

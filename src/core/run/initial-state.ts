@@ -83,10 +83,16 @@ export function withContract(contract: Contract): Pick<RunState, 'contract' | 'c
   return { contract, contract_hash: digest(contract) };
 }
 
-export function startingFrom(start: Snapshot, contract: Contract): Pick<RunState, 'start' | 'uncovered' | 'rounds'> {
+export function startingFrom(
+  start: Snapshot,
+  contract: Contract,
+): Pick<RunState, 'start' | 'uncovered' | 'rounds'> {
   const rounds = contract.write.first_draft
     ? []
-    : withRound({ rounds: [] }, { snapshot: start.tree, origin: 'user' });
+    : withRound(
+        { rounds: [] },
+        { snapshot: start.tree, origin: 'user', place: contract.in_copy ? 'scratch' : 'workspace' },
+      );
   return { start, uncovered: start.uncovered, rounds };
 }
 
@@ -97,4 +103,3 @@ export function withRound(
   const cycle = rounds.at(-1)?.cycle ?? 1;
   return [...rounds, { cycle, place: 'workspace', from: null, summary: '', others_changed: [], ...round }];
 }
-

@@ -41,7 +41,11 @@ export async function apply(step: StepOf<'apply'>, context: StepContext): Promis
     return fail(step, await rollBack(await asSaved(files, formatted, context), error, context), context);
   }
   return refusal
-    ? fail(step, { code: 'drift', cause: 'nothing was written', message: `Nothing was written: ${refusal.refused}` }, context)
+    ? fail(
+        step,
+        { code: 'drift', cause: 'nothing was written', message: `Nothing was written: ${refusal.refused}` },
+        context,
+      )
     : finish(step, await asSaved(files, formatted, context), context);
 }
 

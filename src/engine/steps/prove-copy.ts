@@ -77,8 +77,7 @@ async function findProof(
   const comparable = real.moved.length === 0 && faults(real).length === 0;
   const difference = comparable ? await differenceBetween(real, copied, context) : null;
   if (difference) {
-    const hiding =
-      hidden.length > 0 ? ` The change hides these files from git: ${listed(hidden)}.` : '';
+    const hiding = hidden.length > 0 ? ` The change hides these files from git: ${listed(hidden)}.` : '';
     return explained(`${difference}${hiding}`, { real, copied }, needs, context);
   }
   const smuggled = suspects.length > 0 ? await carriedForChange(copied, suspects, context) : [];

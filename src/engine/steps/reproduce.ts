@@ -31,7 +31,9 @@ async function tryReproduction(
   const { state, checks } = context;
   const { sandbox } = state.contract.proof;
   if (state.contract.checks.commands.length === 0)
-    return noEvidence('No test command was found. Name one as verification_commands in .panda/config.json, then review again.');
+    return noEvidence(
+      'No test command was found. Name one as verification_commands in .panda/config.json, then review again.',
+    );
   if (state.copy_proof?.fault) return noEvidence(state.copy_proof.fault);
   const confinement = sandbox === 'off' ? null : await checks.sandbox();
   if (sandbox === 'required' && !confinement?.available)

@@ -6,7 +6,12 @@ import type { Run, Runs } from '../runs/runs';
 import type { Panel } from '../surfaces/panel';
 import type { Proposal } from './proposal';
 
-const titles = { candidate: 'Proposed Change', tests: 'Changed Tests', change: 'Change under Review' };
+const titles = {
+  candidate: 'Proposed Change',
+  tests: 'Changed Tests',
+  change: 'Change under Review',
+  wanted: 'Not Allowed Yet',
+};
 type DiffKind = keyof typeof titles;
 
 /** The diff editors of the shown run, and the marks on what the user has rejected in them. */
@@ -56,6 +61,11 @@ export class Diffs implements vscode.Disposable {
         snapshot,
         await run.project.panda.trees.changes(base.tree, snapshot),
       );
+  }
+
+  async showWanted(run: Run): Promise<void> {
+    const { wanted } = run.view;
+    await (wanted ? this.open(run, 'wanted', wanted.from, wanted.tree, wanted.files) : this.showAll(run));
   }
 
   async showTests(run: Run): Promise<void> {
@@ -141,10 +151,16 @@ export class Diffs implements vscode.Disposable {
     const view = this.runs.current?.view;
     // A run at work offers no candidate, and may well come back with the same one.
     if (view?.status === 'running') return;
-    const tree = view?.candidate?.tree;
-    const outdated = allTabs().filter(
-      ({ label }) =>
-        /Proposed Change [0-9a-f]{7}\b/.test(label) && !(tree && label.includes(titleOf('candidate', tree))),
+    const trees = {
+      candidate: view?.candidate?.tree,
+      wanted: view?.wanted?.tree,
+      tests: view?.test_changes ? view.snapshot : undefined,
+    };
+    const outdated = allTabs().filter(({ label }) =>
+      (['candidate', 'wanted', 'tests'] as const).some((kind) => {
+        const shown = new RegExp(`${titles[kind]} ([0-9a-f]{7})\\b`).exec(label)?.[1];
+        return shown !== undefined && !trees[kind]?.startsWith(shown);
+      }),
     );
     if (outdated.length > 0) void vscode.window.tabGroups.close(outdated, true);
   }

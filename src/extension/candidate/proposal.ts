@@ -19,7 +19,11 @@ interface Texts {
 /** By path: the hunks that the user rejected, or true for the whole file. */
 type Rejections = Record<string, number[] | true | undefined>;
 
-const rejectionsKey = 'rejections';
+/** By run and attempt. */
+type Saved = Record<string, Rejections | undefined>;
+
+const rejectionsKey = 'unticked';
+const mostSaved = 20;
 
 /** The shown run's candidate: its hunks, the parts that the user rejected, and the files changed since. */
 export class Proposal implements vscode.Disposable {
@@ -49,8 +53,7 @@ export class Proposal implements vscode.Disposable {
         const identity = candidate ? `${view?.id ?? ''} ${candidate.from} ${candidate.tree}` : '';
         this.candidate = candidate;
         if (identity === this.identity) return;
-        const saved = state.get<{ identity: string; rejections: Rejections }>(rejectionsKey);
-        this.rejections = saved?.identity === identity ? saved.rejections : {};
+        this.rejections = state.get<Saved>(rejectionsKey)?.[identity] ?? {};
         [this.identity, this.texts, this.conflicts] = [identity, new Map<string, Texts>(), []];
         this.changed.fire();
         comparing.request();
@@ -84,7 +87,11 @@ export class Proposal implements vscode.Disposable {
     );
     const whole = hunk === null ? !kept : rejected.length === hunks.length;
     this.rejections = { ...this.rejections, [file]: whole || rejected };
-    void this.state.update(rejectionsKey, { identity: this.identity, rejections: this.rejections });
+    const others = Object.entries(this.state.get<Saved>(rejectionsKey, {})).slice(-mostSaved);
+    void this.state.update(rejectionsKey, {
+      ...Object.fromEntries(others),
+      [this.identity]: this.rejections,
+    });
     this.changed.fire();
   }
 

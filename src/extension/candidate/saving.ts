@@ -1,10 +1,21 @@
 import * as vscode from 'vscode';
+import { bytesAsSaved } from '../newer-api';
+
+const mostTries = 3;
+
+export function savesByItself(document: vscode.TextDocument): boolean {
+  return vscode.workspace.getConfiguration('files', document).get('autoSave', 'off') !== 'off';
+}
 
 /**
  * Saves a document in which Panda has put `text`. Returns the saved bytes if a formatter changed them and nobody
  * typed. Otherwise the file counts as Panda's only while it holds `text`, and Undo leaves it alone.
  */
-export async function saveDocument(document: vscode.TextDocument, text: string): Promise<Uint8Array | null> {
+export async function saveDocument(
+  document: vscode.TextDocument,
+  text: string,
+  planned: Uint8Array,
+): Promise<Uint8Array | null> {
   if (!document.isDirty) return null;
   const seen = { typed: document.getText() !== text, saved: null as string | null };
   const listeners = vscode.Disposable.from(
@@ -16,15 +27,16 @@ export async function saveDocument(document: vscode.TextDocument, text: string):
     }),
   );
   try {
-    if (!(await document.save())) {
-      const name = vscode.workspace.asRelativePath(document.uri);
-      throw new Error(`the editor could not save ${name}, whose tab now holds the change`);
+    // The editor reports a failure when typing has made the document dirty again, although it has been saved.
+    for (let tries = 1; !(await document.save()) && seen.saved === null; tries++) {
+      if (tries === mostTries)
+        throw new Error(`the editor could not save ${vscode.workspace.asRelativePath(document.uri)}`);
     }
   } finally {
     listeners.dispose();
   }
   if (seen.typed || seen.saved === null || seen.saved === text) return null;
-  return vscode.workspace.encode(seen.saved, { encoding: document.encoding });
+  return bytesAsSaved(seen.saved, document, planned);
 }
 
 /** The editor does not say who made an edit. Keys reach only the active editor, and act on the line of a cursor. */

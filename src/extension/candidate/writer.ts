@@ -6,9 +6,12 @@ import type { FileState, FileWrite, Writer } from '../../ports/workspace';
 import { decodeText } from '../../system/text';
 import { encodingOf } from '../../system/text-encoding';
 import { hunksBetween, merged } from '../../views/hunks';
+import { bytesAsSaved } from '../newer-api';
 import { choose } from '../notices';
 import { openDocumentAt } from '../runs/documents';
-import { saveDocument } from './saving';
+import { saveDocument, savesByItself } from './saving';
+
+const mostEdits = 5;
 
 type Target = FileWrite & { uri: vscode.Uri };
 
@@ -41,33 +44,49 @@ export function editorWriter(uriOf: (file: string) => vscode.Uri): Writer {
       const moved = await changedOnDisk(targets);
       if (moved.length > 0) return { refused: `${listed(moved)} changed on disk.` };
 
-      // Nothing is awaited between reading the buffers and editing them, so no keystroke can fall between.
       const { typing, clashing } = typingIn(targets);
       if (clashing.length > 0) return { refused: clashMessage(clashing) };
-      const written = new Set<Target>();
-      // From here it throws, so that the engine looks and puts back what it finds.
-      try {
-        await editTexts(documents);
-        for (const target of documents.keys()) written.add(target);
-        for (const [target, document] of documents) {
-          const text = withLineEnds(unicodeText(target.after) ?? '', document);
-          const formatted = await saveDocument(document, text);
-          if (formatted) onFormatted?.(target.path, formatted);
-          await setMode(target);
-        }
-        // Deletions come first, since a new folder may take a deleted file's name.
-        const rest = targets.filter((target) => !documents.has(target));
-        for (const target of rest.toSorted((a, b) => Number(a.after !== null) - Number(b.after !== null))) {
-          await writeBytes(target, typing.find((kept) => kept.target === target)?.typed);
-          written.add(target);
-          await setMode(target);
-        }
-        return null;
-      } finally {
-        for (const kept of typing) if (written.has(kept.target)) await restoreTyping(kept);
+      // From here it throws, so that the engine looks and puts back what it finds. That is sure to work only for
+      // files that nobody is typing in, so those come first. Of them, a new folder may take a deleted file's name.
+      const rest = targets.filter((target) => !documents.has(target));
+      for (const target of rest.toSorted((a, b) => Number(a.after !== null) - Number(b.after !== null))) {
+        const kept = typing.find((each) => each.target === target);
+        await writeBytes(target, kept?.typed);
+        if (kept) await restoreTyping(kept);
+        await setMode(target);
       }
+      await writeTexts(documents, onFormatted);
+      return null;
     },
   };
+}
+
+/** One edit changes every buffer or none. A buffer that is then not saved gives the change back. */
+async function writeTexts(
+  documents: Map<Target, vscode.TextDocument>,
+  onFormatted: Parameters<Writer['write']>[2],
+): Promise<void> {
+  const typing = await editTexts(documents);
+  const unsaved = new Map(documents);
+  try {
+    for (const [target, document] of documents) {
+      const text = withLineEnds(unicodeText(target.after) ?? '', document);
+      const formatted = await saveDocument(document, text, target.after?.bytes ?? Buffer.alloc(0));
+      unsaved.delete(target);
+      if (formatted) onFormatted?.(target.path, formatted);
+      await setMode(target);
+    }
+  } finally {
+    for (const kept of typing) await restoreTyping(kept);
+    const edit = new vscode.WorkspaceEdit();
+    for (const [{ before, after }, document] of unsaved)
+      replaceText(
+        edit,
+        document,
+        rebasedTyping(document, unicodeText(after), unicodeText(before)) ?? document.getText(),
+      );
+    if (unsaved.size > 0) await vscode.workspace.applyEdit(edit);
+  }
 }
 
 /** What the buffer would hold with both the typing and the change. Null where they collide. */
@@ -111,7 +130,7 @@ function clashMessage(files: string[]): string {
 async function askAboutTyping(targets: Target[]): Promise<string | null> {
   const { typing, clashing } = typingIn(targets);
   if (clashing.length > 0) return clashMessage(clashing);
-  if (typing.length === 0) return null;
+  if (typing.every(({ document }) => savesByItself(document))) return null;
   const names = listed(typing.map(({ document }) => vscode.workspace.asRelativePath(document.uri)));
   const agreed = await choose(
     `You have unsaved typing in ${names}.`,
@@ -123,13 +142,11 @@ async function askAboutTyping(targets: Target[]): Promise<string | null> {
 
 async function roundTripping({ uri, before, after }: Target): Promise<vscode.TextDocument | null> {
   const [oldText, newText] = [unicodeText(before), unicodeText(after)];
-  if (oldText === null || newText === null || !after) return null;
+  if (oldText === null || newText === null || !before || !after) return null;
   const document = await Promise.resolve(vscode.workspace.openTextDocument(uri)).catch(() => null);
   if (!document || (!document.isDirty && document.getText() !== oldText)) return null;
-  const saved = await vscode.workspace.encode(withLineEnds(newText, document), {
-    encoding: document.encoding,
-  });
-  return Buffer.compare(saved, after.bytes) === 0 ? document : null;
+  const saved = await bytesAsSaved(withLineEnds(newText, document), document, before.bytes);
+  return saved && Buffer.compare(saved, after.bytes) === 0 ? document : null;
 }
 
 async function changedOnDisk(targets: Target[]): Promise<string[]> {
@@ -149,10 +166,27 @@ async function applyEdit(edit: vscode.WorkspaceEdit): Promise<void> {
   if (!(await vscode.workspace.applyEdit(edit))) throw new Error('the editor refused the edit');
 }
 
-async function editTexts(documents: Map<Target, vscode.TextDocument>): Promise<void> {
-  const edit = new vscode.WorkspaceEdit();
-  for (const [{ after }, document] of documents) replaceText(edit, document, unicodeText(after) ?? '');
-  if (documents.size > 0) await applyEdit(edit);
+/** Returns the typing that it has taken out, so that it is not saved. With auto save, typing stays where it is. */
+async function editTexts(documents: Map<Target, vscode.TextDocument>): Promise<Typing[]> {
+  // The editor refuses an edit that a keystroke has overtaken.
+  for (let tries = 1; documents.size > 0; tries++) {
+    // Nothing is awaited between reading the buffers and editing them.
+    const edit = new vscode.WorkspaceEdit();
+    const { typing } = typingIn([...documents.keys()]);
+    for (const [{ path: file, before, after }, document] of documents) {
+      const rebased = rebasedTyping(document, unicodeText(before), unicodeText(after));
+      if (rebased === null) throw new Error(`your typing in ${file} collides with it`);
+      replaceText(
+        edit,
+        document,
+        savesByItself(document) || !document.isDirty ? rebased : (unicodeText(after) ?? ''),
+      );
+    }
+    if (await vscode.workspace.applyEdit(edit))
+      return typing.filter(({ document }) => !savesByItself(document));
+    if (tries === mostEdits) throw new Error('the editor refused the edit');
+  }
+  return [];
 }
 
 /** The editor overwrites a newer save and drops typing without a word, so each file gets a last look of its own. */

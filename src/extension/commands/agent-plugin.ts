@@ -23,6 +23,13 @@ export async function installAgentPlugin({ context, projects }: Workbench): Prom
         detail: 'Also runs your tests whenever the agent finishes a change, and sends it back if they fail.',
         hook: true,
       },
+      {
+        label: 'Install with the Stop Hook and Reviews',
+        detail:
+          'Also has your reviewers read its plans and changes, in projects where you have allowed that.',
+        hook: true,
+        review: true,
+      },
       { label: 'Remove', detail: 'Takes all of it out again.', hook: null },
     ],
     { title: `Panda in ${agent.label}` },
@@ -33,10 +40,13 @@ export async function installAgentPlugin({ context, projects }: Workbench): Prom
   const source = sourceOf(context);
   // The plugin serves every project, so it must not land in the state folder of an open sample.
   const env = { ...projects.environment(), PANDA_HOME: process.env.PANDA_HOME };
-  const { hook } = choice;
+  const { hook, review } = choice;
   const lines = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: `Setting up ${agent.label}` },
-    () => (hook === null ? removePlugin(agent.host, env) : installPlugin(agent.host, { source, hook }, env)),
+    () =>
+      hook === null
+        ? removePlugin(agent.host, env)
+        : installPlugin(agent.host, { source, hook, review }, env),
   );
   if (hook !== null) await context.globalState.update(pluginSourceKey, source);
   void vscode.window.showInformationMessage(lines.join(' '));

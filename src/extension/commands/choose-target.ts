@@ -23,7 +23,7 @@ export async function chooseTarget(
   const choices: (vscode.QuickPickItem & { target?: () => Promise<Target | undefined> })[] = [
     {
       label: '$(edit) Uncommitted changes',
-      description: 'against HEAD',
+      description: 'since your last commit',
       target: given({ type: 'uncommitted', base: null }),
     },
     { label: '$(diff-added) Staged changes', target: given({ type: 'staged' }) },

@@ -1,12 +1,13 @@
-// What only the user can say to a run. A click on the run's page names what it showed; a command asks first.
+// What only the user can say to a run. A click on the run's page names what it showed.
 import * as vscode from 'vscode';
 import type { ContractEdit } from '../../core/contract/preview';
+import { undoneText } from '../../core/decide/staleness';
 import { InputError } from '../../core/errors';
 import { listed } from '../../core/wording';
 import type { UserAction } from '../../runtime/api';
-import { contractSections } from '../../views/contract-sections';
+import { contractSections, contractSummary, type Section } from '../../views/contract-sections';
 import { seenIn, type Seen } from '../../views/messages';
-import type { NextAction } from '../../views/run-view';
+import type { NextAction, RunView } from '../../views/run-view';
 import { choose, notify } from '../notices';
 import { hostName } from '../runs/projects';
 import { refOf, type Run } from '../runs/runs';
@@ -22,22 +23,29 @@ export function offering(
   const run = runs.require();
   const clicked = (argument as { seen?: Seen | null } | undefined)?.seen;
   if (!run.view.next.includes(action) || (clicked && clicked.run !== run.view.id)) {
-    const wanted = action.replaceAll('_', ' ');
-    throw new InputError('not_now', `Panda cannot ${wanted} now. ${run.view.headline}`);
+    throw new InputError('not_now', `That cannot be done now. ${run.view.headline}`);
   }
   return { ...run, seen: clicked ?? seenIn(run.view), clicked: Boolean(clicked) };
 }
 
 export async function approve(workbench: Workbench, argument: unknown): Promise<void> {
   const { seen, clicked, ...run } = offering(workbench, 'approve', argument);
-  if (!clicked) {
-    const text = contractSections(run.view).map(({ title, lines }) =>
-      [title.toUpperCase(), ...lines].join('\n'),
-    );
-    if (!(await choose(`Approve contract ${seen.hash.slice(0, 12)}?`, text.join('\n\n'), 'Approve'))) return;
-  }
+  if (!clicked && !workbench.panel.showing && !(await approveAsText(run.view))) return;
   const { hash, snapshot } = seen;
   await workbench.runs.act(run, { type: 'approve', hash, snapshot, apply: false, by: hostName });
+}
+
+/** For when the contract is not on screen. */
+async function approveAsText(view: RunView): Promise<boolean> {
+  const text = (sections: Section[]): string =>
+    sections.map(({ title, lines }) => [title.toUpperCase(), ...lines].join('\n')).join('\n\n');
+  const question = 'Approve this contract?';
+  const answer = await choose(question, text(contractSummary(view)), 'Approve', 'Read All of It');
+  return (
+    (answer === 'Read All of It'
+      ? await choose(question, text(contractSections(view)), 'Approve')
+      : answer) === 'Approve'
+  );
 }
 
 export async function editContract(
@@ -59,7 +67,7 @@ export async function reject(workbench: Workbench, argument: unknown): Promise<v
   const run = offering(workbench, 'reject', argument);
   const question = ['Reject the proposed change?', 'The run ends, and your files stay as they are.'] as const;
   if (run.view.candidate && !(await choose(...question, 'Reject'))) return;
-  const rejected = `You rejected the ${run.view.candidate ? 'change' : 'contract'}.`;
+  const rejected = `You rejected the ${run.view.attempts.length > 0 ? 'change' : 'contract'}.`;
   await workbench.runs.abort(run, run.view.status === 'stopped' ? 'You ended the run.' : rejected);
 }
 
@@ -90,7 +98,9 @@ export async function resume(workbench: Workbench): Promise<void> {
     Boolean(runs.current?.view.next.some((action) => action === 'resume' || action === 'recheck'));
   if (!resumable()) {
     await history.list();
-    const stopped = history.all.find(({ summary }) => summary.status === 'stopped');
+    const stopped = history.all.find(
+      ({ summary }) => summary.status === 'stopped' && summary.host !== 'hook',
+    );
     if (!stopped) {
       notify('info', 'There is no stopped run to resume.');
       return;
@@ -115,17 +125,16 @@ export async function undo(workbench: Workbench): Promise<void> {
   }
   const detail = `Panda restores ${listed(view.applied)}. A file that you have changed since is left alone.`;
   if (!(await choose('Undo what Panda wrote?', detail, 'Undo'))) return;
-  const { restored, left } = await project.panda.undo(refOf(view));
+  const undone = await project.panda.undo(refOf(view));
   await runs.reload({ fresh: true });
-  const leftAlone = left.length > 0 ? ` Left alone, because you changed them since: ${listed(left)}.` : '';
-  notify(left.length > 0 ? 'warning' : 'info', `Restored ${listed(restored) || 'nothing'}.${leftAlone}`);
+  notify(undone.left.length > 0 ? 'warning' : 'info', undoneText(undone));
 }
 
 export async function sendBack(workbench: Workbench, argument: unknown): Promise<void> {
   const run = offering(workbench, 'send_back', argument);
   const note = await vscode.window.showInputBox({
     title: 'Panda: Send Back',
-    prompt: 'What should be different? The new attempt is tested and reviewed again.',
+    prompt: 'What should be different? Your note holds for every later attempt, and the reviewers see it.',
     ignoreFocusOut: true,
   });
   if (note?.trim())

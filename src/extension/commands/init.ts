@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { ProjectProof } from '../../runtime/api';
-import { inEditorWords } from '../../views/editor-wording';
 import { settingsText } from '../../views/settings-text';
 import { choose, notify, withoutLinks } from '../notices';
 import type { Project } from '../runs/projects';
@@ -13,7 +12,7 @@ export async function initProject({ projects, log }: Workbench): Promise<void> {
   const proof = project && (await prove(project));
   if (!project || !proof) return;
   const { proved, diagnoses, file, settings } = proof;
-  const lines = diagnoses.map(({ subject, detail }) => `${subject}: ${inEditorWords(detail)}`);
+  const lines = diagnoses.map(({ subject, detail }) => `${subject}: ${detail}`);
   for (const line of lines) log.info(line);
   if (!proved) {
     const cause = lines[diagnoses.findIndex(({ state }) => state === 'failed')] ?? lines.join(' ');

@@ -8,11 +8,10 @@ export async function openRun({ history, runs, panel }: Workbench, id: unknown):
   if (runs.current?.view.id !== id) {
     await history.list();
     const items = history.all.map((past) => {
-      const { title, status, started_at } = past.summary;
-      const { icon, label } = statusLooks[status];
+      const { about, result, status, started_at, host } = past.summary;
       return {
-        label: `$(${icon}) ${title}`,
-        description: `${label} · ${new Date(started_at).toLocaleString()}`,
+        label: `$(${statusLooks[status].icon}) ${about}`,
+        description: `${result} · ${new Date(started_at).toLocaleString()} · ${host}`,
         past,
       };
     });
@@ -26,6 +25,16 @@ export async function openRun({ history, runs, panel }: Workbench, id: unknown):
     await history.open(chosen.past);
   }
   panel.show();
+}
+
+/** A row or the page names the attempt. The palette names none, so the user picks. */
+export async function showAttempt({ runs, diffs }: Workbench, number: unknown): Promise<void> {
+  const items = runs.require().view.attempts.map((attempt) => ({ ...attempt, description: attempt.outcome }));
+  const chosen = items.find((item) => item.number === number) ?? (await vscode.window.showQuickPick(items));
+  if (!chosen) return;
+  await runs.reload({ fresh: false, attempt: chosen.number });
+  const run = runs.require();
+  await (run.view.candidate ? diffs.showAll(run) : diffs.showWanted(run));
 }
 
 export async function showReport({ runs }: Workbench): Promise<void> {

@@ -3,6 +3,7 @@ import { askRoleSchema, type Plan, type Subject } from '../../core/contract';
 import { InputError } from '../../core/errors';
 import type { Target } from '../../ports/workspace';
 import type { RunOptions, RunRequest, TaskSource } from '../../runtime/request';
+import { followUp as carriedOver } from '../../views/follow-up';
 import { planOf } from '../runs/documents';
 import type { Project } from '../runs/projects';
 import type { Workbench } from '../workbench';
@@ -114,19 +115,36 @@ async function isWholeFile({ panda }: Project, tree: string, { path, text }: Pla
 
 export async function reviewChanges(workbench: Workbench, argument: unknown): Promise<void> {
   const project = await workbench.projects.choose(hintIn(argument));
-  const chosen = project && (await chooseTarget(project));
+  const { target } = (argument ?? {}) as { target?: Target };
+  const chosen = project && (target ? { target } : await chooseTarget(project));
   if (chosen) await launch(workbench, project, consultation(project, { type: 'change', plan: null }, chosen));
 }
 
 export async function checkChanges(workbench: Workbench, argument: unknown): Promise<void> {
   const project = await workbench.projects.choose(hintIn(argument));
+  if (project) await check(workbench, project, workingFiles);
+}
+
+/** In the folder of the run that found nothing to check, if that is where the user comes from. */
+export async function checkCommits(workbench: Workbench, which: 'last' | 'branch'): Promise<void> {
+  const { current } = workbench.runs;
+  const project = current?.view.next.includes('check_branch')
+    ? current.project
+    : await workbench.projects.choose(hintIn(null));
   if (project)
-    await launch(workbench, project, {
-      workflow: 'check',
-      target: workingFiles,
-      task: null,
-      options: optionsFor(project),
-    });
+    await check(
+      workbench,
+      project,
+      which === 'last' ? { type: 'uncommitted', base: 'HEAD~1' } : { type: 'branch' },
+    );
+}
+
+async function check(
+  workbench: Workbench,
+  project: Project,
+  target: Extract<RunRequest, { workflow: 'check' }>['target'],
+): Promise<void> {
+  await launch(workbench, project, { workflow: 'check', target, task: null, options: optionsFor(project) });
 }
 
 /** The selection with its place, to go under a question or a task. */
@@ -179,16 +197,7 @@ export async function followUp(workbench: Workbench, question: string): Promise<
   const { project, view } = workbench.runs.require();
   const { subject } = view.contract;
   if (subject.type !== 'question') return;
-  const answered = view.reviews.filter(({ outcome }) => outcome !== 'failed');
-  const turn = {
-    question: subject.question,
-    answers: Object.fromEntries(answered.map(({ seat, summary }) => [seat, summary])),
-  };
-  await launch(
-    workbench,
-    project,
-    consultation(project, { ...subject, question, history: [...subject.history, turn] }),
-  );
+  await launch(workbench, project, consultation(project, { ...subject, ...carriedOver(view), question }));
 }
 
 export async function runTask(workbench: Workbench, argument: unknown): Promise<void> {

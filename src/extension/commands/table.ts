@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import type { ContractEdit } from '../../core/contract/preview';
 import type { FindingCommand, PageCommand } from '../../views/messages';
 import { notifyFailure } from '../notices';
+import { toggleAutomaticCheck } from '../runs/automatic-check';
 import type { Workbench } from '../workbench';
 import { accept, toggle } from './accept';
 import { installAgentPlugin } from './agent-plugin';
@@ -31,6 +32,9 @@ export function commandTable(
     ask: on(start.ask),
     followUp: (question: string) => start.followUp(workbench, question),
     checkChanges: on(start.checkChanges),
+    checkLastCommit: () => start.checkCommits(workbench, 'last'),
+    checkBranch: () => start.checkCommits(workbench, 'branch'),
+    toggleAutomaticCheck,
     runTask: on(start.runTask),
     runTaskFile: on(start.runTaskFile),
     draftContract: on(start.draftContract),
@@ -41,6 +45,8 @@ export function commandTable(
     reject: on(decisions.reject),
     accept: on(accept),
     sendBack: on(decisions.sendBack),
+    widen: (argument: unknown) => decisions.say(workbench, { type: 'widen' }, argument),
+    keepWithin: (argument: unknown) => decisions.say(workbench, { type: 'keep_within' }, argument),
     toggleHunk: () => toggle(workbench, 'hunk'),
     toggleFile: () => toggle(workbench, 'file'),
     acceptTests: on(acceptTests),
@@ -59,8 +65,9 @@ export function commandTable(
     fixFinding: (...args: unknown[]) => findings.fix(workbench, args),
     writeTests: (argument: unknown) => findings.writeTests(workbench, argument),
     dismissFinding: (...args: unknown[]) => findings.dismiss(workbench, args),
-    reopenFinding: (...args: unknown[]) => findings.actOn(workbench, 'reopen', args),
-    reproduceFinding: (...args: unknown[]) => findings.actOn(workbench, 'reproduce', args),
+    reopenFinding: (...args: unknown[]) => findings.reopen(workbench, args),
+    reproduceFinding: (...args: unknown[]) => findings.reproduce(workbench, args),
+    askAgain: (thread: vscode.CommentThread) => findings.askAgain(workbench, thread),
     // The reply box empties only when its command returns.
     replyToFinding: (reply: vscode.CommentReply) =>
       void findings.reply(workbench, reply).catch(notifyFailure),
@@ -70,6 +77,8 @@ export function commandTable(
     closeRun: () => runs.show(null),
     showReport: on(show.showReport),
     showDiff: () => diffs.showAll(runs.require()),
+    showAttempt: on(show.showAttempt),
+    showWanted: () => diffs.showWanted(runs.require()),
     showTestChanges: () => diffs.showTests(runs.require()),
     showFileDiff: (file: string, line?: number) => diffs.showFile(runs.require(), file, line),
     openMark: (key: string) => show.openMark(workbench, key),

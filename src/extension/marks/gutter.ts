@@ -1,9 +1,7 @@
 import * as vscode from 'vscode';
 import { clipped } from '../../core/wording';
-import { inertMarkdown, raisedBy } from '../../views/finding-text';
+import { inertMarkdown } from '../../views/finding-text';
 import type { MarkKind } from '../../views/marks';
-import type { RunView } from '../../views/run-view';
-import type { Runs } from '../runs/runs';
 import { isLive, type PlacedMark, type Placement } from './placement';
 
 interface GutterLook {
@@ -53,7 +51,7 @@ const looks: Record<MarkKind, GutterLook> = {
     ruler: 'editorOverviewRuler.warningForeground',
   },
   unproven: {
-    name: 'Unproven',
+    name: 'No test notices',
     shape: stroked(ring, 'stroke-dasharray="2.6 1.33"'),
     colors: ['#bf8803', '#cca700'],
     ruler: 'editorOverviewRuler.warningForeground',
@@ -81,7 +79,7 @@ function iconOf(shape: string, color: string): vscode.DecorationRenderOptions {
 }
 
 /** Icons beside the marked lines, with the same words in a hover over the icon's lines. */
-export function showGutter(placement: Placement, runs: Runs): vscode.Disposable {
+export function showGutter(placement: Placement): vscode.Disposable {
   const types = kinds.map((kind) => {
     const { shape, colors, ruler } = looks[kind];
     const type = vscode.window.createTextEditorDecorationType({
@@ -99,9 +97,8 @@ export function showGutter(placement: Placement, runs: Runs): vscode.Disposable 
   });
 
   const draw = (): void => {
-    const view = runs.current?.view;
     for (const editor of vscode.window.visibleTextEditors) {
-      const marks = view ? placement.in(editor.document.uri).filter(isLive) : [];
+      const marks = placement.in(editor.document.uri).filter(isLive);
       const taken = new Set<number>();
       for (const { kind, type } of types) {
         const lines = marks.filter((mark) => mark.kind === kind).map(({ range }) => range.start.line);
@@ -115,11 +112,11 @@ export function showGutter(placement: Placement, runs: Runs): vscode.Disposable 
       // A finding's lines are already underlined, as its entry in Problems.
       editor.setDecorations(
         span,
-        marks.filter(({ finding }) => !finding).map(({ range }) => range),
+        marks.filter(({ listed }) => !listed).map(({ range }) => range),
       );
       editor.setDecorations(
         hovers,
-        marks.map((mark) => ({ range: mark.range, hoverMessage: view && hoverOf(mark, view) })),
+        marks.map((mark) => ({ range: mark.range, hoverMessage: hoverOf(mark) })),
       );
     }
   };
@@ -132,9 +129,9 @@ export function showGutter(placement: Placement, runs: Runs): vscode.Disposable 
   );
 }
 
-function hoverOf({ kind, title, finding }: PlacedMark, view: RunView): vscode.MarkdownString {
-  const source = finding ? ` · ${inertMarkdown(raisedBy(view, finding))}` : '';
+function hoverOf({ kind, title, listed }: PlacedMark): vscode.MarkdownString {
+  const source = listed ? ` · ${inertMarkdown(listed.raised_by)}` : '';
   // A finding's title is already in the hover, as its entry in Problems.
-  const text = clipped(finding?.detail ?? title, 1500);
+  const text = clipped(listed?.finding.detail ?? title, 1500);
   return new vscode.MarkdownString(`**Panda: ${looks[kind].name}**${source}\n\n${inertMarkdown(text)}`);
 }

@@ -17,7 +17,7 @@ export function navigation(placement: Placement, threads: Threads): Navigation {
     visited = mark.key;
     await showDocument(mark.uri, mark.range);
     threads.reveal(mark);
-    if (!mark.finding) await vscode.commands.executeCommand('editor.action.showHover');
+    if (!mark.listed) await vscode.commands.executeCommand('editor.action.showHover');
   };
 
   const indexAfter = (marks: PlacedMark[], direction: 1 | -1): number => {
@@ -47,7 +47,7 @@ export function navigation(placement: Placement, threads: Threads): Navigation {
       const marks = placement.all.filter(isLive);
       const mark = marks.at(indexAfter(marks, direction) % marks.length);
       if (mark) await visit(mark);
-      else notify('info', 'This run has no anchors or findings to step through.');
+      else notify('info', 'There are no findings or marks to step through.');
     },
   };
 }

@@ -1,29 +1,30 @@
 import * as vscode from 'vscode';
 import type { Lines } from '../../core/findings/anchors';
-import { markFollower, marksOf, type Mark } from '../../views/marks';
+import { markFollower, markOfFinding, marksOf, type Mark } from '../../views/marks';
 import { coalesce } from '../coalesce';
 import type { Log } from '../log';
 import { openDocumentAt, planOf, planText, savedText, snapshotUri, typedPlanUri } from '../runs/documents';
 import type { Freshness } from '../runs/freshness';
+import type { Project } from '../runs/projects';
 import type { Run, Runs } from '../runs/runs';
+import type { Findings } from './findings';
 
-export interface PlacedMark extends Mark {
-  uri: vscode.Uri;
+export interface PlacedMark extends Homed {
   range: vscode.Range;
   /** Its code has gone, so the range is only where it used to be. */
   outdated: boolean;
 }
 
-/** New paths by the old, for the run with this id. */
-interface Renames {
-  run: string;
-  paths: Record<string, string | undefined>;
-}
+/** A file's new path, by the snapshot and the path that a mark names. */
+type Renames = Record<string, string | undefined>;
 
-const renamesKey = 'renames';
+type Homed = Mark & { uri: vscode.Uri; project: Project };
+
+const mostRenames = 1000;
+const renamesKey = 'renamedFiles';
 
 /**
- * Where the shown run's marks are now. Each is followed from its snapshot to the text in the editor, so nothing
+ * Where the findings and the shown run's other marks are now. Each is followed from its snapshot to the text in the editor, so nothing
  * has to be tracked keystroke by keystroke, and a reload or an edit made elsewhere loses none.
  */
 export class Placement implements vscode.Disposable {
@@ -38,6 +39,7 @@ export class Placement implements vscode.Disposable {
 
   constructor(
     private readonly runs: Runs,
+    private readonly findings: Findings,
     freshness: Freshness,
     private readonly state: vscode.Memento,
     log: Log,
@@ -52,6 +54,7 @@ export class Placement implements vscode.Disposable {
       this.changed,
       placing,
       runs.onDidChange(() => placing.request()),
+      findings.onDidChange(() => placing.request()),
       freshness.onDidChangeFile(touched),
       vscode.workspace.onDidChangeTextDocument(({ document }) => touched(document.uri)),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => touched(uri)),
@@ -81,11 +84,19 @@ export class Placement implements vscode.Disposable {
 
   private async place(): Promise<void> {
     const run = this.runs.current;
-    const homes = run ? marksOf(run.view).map((mark) => ({ ...mark, uri: this.homeOf(mark, run) })) : [];
+    const marks = [
+      ...this.findings.all.flatMap(({ project, ...listed }) => {
+        const mark = markOfFinding(listed);
+        return mark ? { ...mark, project } : [];
+      }),
+      ...(run ? marksOf(run.view).map((mark) => ({ ...mark, project: run.project })) : []),
+    ];
+    const renames = this.state.get<Renames>(renamesKey, {});
+    const homes = marks.map((mark) => ({ ...mark, uri: homeOf(mark, run, renames) }));
     const placed = JSON.stringify([
       run?.view.id,
       run?.view.status,
-      homes.map((mark) => ({ ...mark, uri: mark.uri.toString() })),
+      homes.map((mark) => ({ ...mark, project: null, uri: mark.uri.toString() })),
     ]);
     const kept = placed === this.placed ? new Map(this.byFile) : new Map<string, PlacedMark[]>();
     if (placed === this.placed && this.edited.size === 0) return;
@@ -97,19 +108,19 @@ export class Placement implements vscode.Disposable {
       (a, b) => Number(b.side === 'plan') - Number(a.side === 'plan') || a.path.localeCompare(b.path),
     );
     const byFile = new Map<string, PlacedMark[]>();
-    for (const [file, marks] of groupBy(homes, ({ uri }) => uri.toString())) {
-      if (run) byFile.set(file, kept.get(file) ?? (await this.placeInFile(run, marks)));
-    }
+    for (const [file, own] of groupBy(homes, ({ uri }) => uri.toString()))
+      byFile.set(file, kept.get(file) ?? (await this.placeInFile(run, own)));
     [this.byFile, this.placed] = [byFile, placed];
     this.byKey = new Map(this.all.map((mark) => [mark.key, mark]));
     this.changed.fire();
   }
 
-  private async placeInFile(run: Run, marks: (Mark & { uri: vscode.Uri })[]): Promise<PlacedMark[]> {
+  private async placeInFile(run: Run | null, marks: Homed[]): Promise<PlacedMark[]> {
     const placed: PlacedMark[] = [];
-    for (const group of groupBy(marks, ({ side, tree }) => `${side} ${tree}`).values()) {
-      const [{ uri, side, tree, path }] = group;
-      const before = side === 'plan' ? planText(planOf(run.view)) : await this.snapshotText(run, tree, path);
+    for (const group of groupBy(marks, ({ side, tree, path }) => `${side} ${tree} ${path}`).values()) {
+      const [{ uri, side, tree, path, project }] = group;
+      const before =
+        side === 'plan' ? planText(run && planOf(run.view)) : await this.snapshotText(project, tree, path);
       const now = openDocumentAt(uri)?.getText() ?? (await savedText(uri));
       const follow = markFollower(before ?? '', now ?? '');
       const texts = (now ?? '').split(/\r?\n/);
@@ -121,43 +132,40 @@ export class Placement implements vscode.Disposable {
     return placed.sort((a, b) => a.range.start.line - b.range.start.line);
   }
 
-  private snapshotText({ project }: Run, tree: string, path: string): Promise<string | null> {
+  private snapshotText(project: Project, tree: string, path: string): Promise<string | null> {
     const text =
       this.snapshotTexts.get(`${tree}:${path}`) ?? project.panda.trees.read(tree, path).catch(() => null);
     this.snapshotTexts.set(`${tree}:${path}`, text);
     return text;
   }
 
-  /** Code that is not in the workspace, because it was deleted or is only proposed, is marked in its snapshot. */
-  private homeOf({ side, path, kind }: Mark, run: Run): vscode.Uri {
-    const { project, view } = run;
-    if (side === 'base') return snapshotUri(project, view.base.tree, path);
+  private followRenames(files: vscode.FileRenameEvent['files']): void {
+    const renames = { ...this.state.get<Renames>(renamesKey) };
+    for (const [key, [{ project, path }]] of groupBy(this.all, renameKey)) {
+      for (const { oldUri, newUri } of files) {
+        const [from, to, now] = [project.pathOf(oldUri), project.pathOf(newUri), renames[key] ?? path];
+        if (from !== null && to !== null && `${now}/`.startsWith(`${from}/`))
+          renames[key] = to + now.slice(from.length);
+      }
+    }
+    void this.state.update(renamesKey, Object.fromEntries(Object.entries(renames).slice(-mostRenames)));
+  }
+}
+
+const renameKey = ({ tree, path }: Mark): string => `${tree} ${path}`;
+
+/** Code that is not in the workspace, because it was deleted or is only proposed, is marked in its snapshot. */
+function homeOf(mark: Omit<Homed, 'uri'>, run: Run | null, renames: Renames): vscode.Uri {
+  const { side, path, kind, tree, project, listed } = mark;
+  if (side === 'base') return snapshotUri(project, tree, path);
+  if (run && !listed?.kept) {
+    const { view } = run;
     if (side === 'plan' && !planOf(view)?.path) return typedPlanUri(run);
     const proposed =
       view.rounds.at(-1)?.place === 'scratch' && view.changes.some((change) => change.path === path);
     if (proposed && side === 'new' && kind !== 'anchor') return snapshotUri(project, view.snapshot, path);
-    return project.uriOf(this.renames(view.id)[path] ?? path);
   }
-
-  private renames(run: string): Renames['paths'] {
-    const saved = this.state.get<Renames>(renamesKey);
-    return saved?.run === run ? saved.paths : {};
-  }
-
-  private followRenames(files: vscode.FileRenameEvent['files']): void {
-    const run = this.runs.current;
-    if (!run) return;
-    const paths = { ...this.renames(run.view.id) };
-    for (const { oldUri, newUri } of files) {
-      const [from, to] = [run.project.pathOf(oldUri), run.project.pathOf(newUri)];
-      if (from === null || to === null) continue;
-      for (const path of new Set(this.all.map((mark) => mark.path))) {
-        const now = paths[path] ?? path;
-        if (now === from || now.startsWith(`${from}/`)) paths[path] = to + now.slice(from.length);
-      }
-    }
-    void this.state.update(renamesKey, { run: run.view.id, paths });
-  }
+  return project.uriOf(renames[renameKey(mark)] ?? path);
 }
 
 function rangeOf({ line_start, line_end }: Lines, texts: string[]): vscode.Range {
@@ -183,6 +191,6 @@ function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string
 }
 
 /** Whether a mark still asks for attention. */
-export function isLive({ outdated, finding }: PlacedMark): boolean {
-  return !outdated && finding?.state !== 'dismissed';
+export function isLive({ outdated, listed }: PlacedMark): boolean {
+  return !outdated && (listed?.open ?? true);
 }

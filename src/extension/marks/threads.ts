@@ -1,14 +1,7 @@
 import * as vscode from 'vscode';
-import { severities, type Finding } from '../../core/findings/finding';
-import {
-  findingAbilities,
-  findingMarkdown,
-  findingTags,
-  inertMarkdown,
-  raisedBy,
-} from '../../views/finding-text';
-import type { RunView } from '../../views/run-view';
-import type { Runs } from '../runs/runs';
+import { severities } from '../../core/findings/finding';
+import { findingMarkdown, inertMarkdown } from '../../views/finding-text';
+import type { ListedFinding } from '../../views/listed-findings';
 import type { PlacedMark, Placement } from './placement';
 
 /** A follow-up on a finding. `answer` is null while the reviewer is thinking. */
@@ -16,6 +9,8 @@ interface Exchange {
   question: string;
   label: string;
   answer: string | null;
+  /** `answer` says why there is none. The next question takes its place. */
+  failed?: boolean;
 }
 
 const exchangesKey = 'exchanges';
@@ -32,7 +27,6 @@ export class Threads implements vscode.Disposable {
 
   constructor(
     private readonly placement: Placement,
-    private readonly runs: Runs,
     private readonly state: vscode.Memento,
     private readonly icon: vscode.Uri,
   ) {
@@ -54,9 +48,8 @@ export class Threads implements vscode.Disposable {
   /** Opens the mark's thread, and folds the one that was opened before it. */
   reveal(mark: PlacedMark): void {
     const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
-    const view = this.runs.current?.view;
     if (this.revealed && this.findingOf(this.revealed)) this.revealed.collapsibleState = Collapsed;
-    this.revealed = view && mark.finding ? this.drawThread(mark, mark.finding, view) : null;
+    this.revealed = mark.listed && this.drawThread(mark, mark.listed);
     if (this.revealed) this.revealed.collapsibleState = Expanded;
   }
 
@@ -71,7 +64,7 @@ export class Threads implements vscode.Disposable {
       const others = Object.entries(this.state.get<object>(exchangesKey, {})).slice(-100);
       await this.state.update(exchangesKey, {
         ...Object.fromEntries(others),
-        [finding]: [...this.exchanges(finding), exchange],
+        [finding]: [...this.exchanges(finding).filter(({ failed }) => !failed), exchange],
       });
     }
     this.draw();
@@ -82,36 +75,41 @@ export class Threads implements vscode.Disposable {
   }
 
   private draw(): void {
-    const view = this.runs.current?.view;
-    const rank = ({ finding }: PlacedMark): number => severities.indexOf(finding?.severity ?? 'nit');
+    const rank = ({ listed }: PlacedMark): number => severities.indexOf(listed?.finding.severity ?? 'nit');
     const onScreen = vscode.window.visibleTextEditors.flatMap(({ document }) =>
       this.placement
         .in(document.uri)
-        .filter(({ finding }) => finding)
+        .filter(({ listed }) => listed)
         .sort((a, b) => rank(a) - rank(b))
         .slice(0, threadsPerFile),
     );
     const earlier = [...this.threads].flatMap(([id, { thread }]) => {
       const mark = this.placement.find(`finding:${id}`);
-      if (view && mark?.uri.toString() === thread.uri.toString()) return [mark];
+      if (mark?.uri.toString() === thread.uri.toString()) return [mark];
       thread.dispose();
       this.threads.delete(id);
       return [];
     });
     for (const mark of new Set([...earlier, ...onScreen])) {
-      if (view && mark.finding) this.drawThread(mark, mark.finding, view);
+      if (mark.listed) this.drawThread(mark, mark.listed);
     }
   }
 
   private drawThread(
     { uri, range, outdated }: PlacedMark,
-    finding: Finding,
-    view: RunView,
+    { finding, raised_by, tags, ...listed }: ListedFinding,
   ): vscode.CommentThread {
     const entry = this.threads.get(finding.id);
-    const exchanges = [...this.exchanges(finding.id), this.pending.get(finding.id) ?? []].flat();
-    const abilities = findingAbilities(view, finding).filter((ability) => !outdated || ability !== 'fixable');
-    const drawn = JSON.stringify([finding, exchanges, abilities, outdated, range]);
+    const pending = this.pending.get(finding.id);
+    const exchanges = [
+      ...this.exchanges(finding.id).filter(({ failed }) => !(failed && pending)),
+      pending ?? [],
+    ].flat();
+    const abilities = [
+      ...listed.abilities.filter((ability) => !outdated || ability !== 'fixable'),
+      ...(exchanges.at(-1)?.failed ? ['unanswered'] : []),
+    ];
+    const drawn = JSON.stringify([finding, exchanges, abilities, tags, outdated, range]);
     if (drawn === entry?.drawn) return entry.thread;
 
     const comment = (name: string, markdown: string, iconPath?: vscode.Uri): vscode.Comment => ({
@@ -120,10 +118,16 @@ export class Threads implements vscode.Disposable {
       mode: vscode.CommentMode.Preview,
     });
     const comments = [
-      comment(raisedBy(view, finding), findingMarkdown(finding), this.icon),
-      ...exchanges.flatMap(({ question, label, answer }) => [
+      comment(raised_by, findingMarkdown(finding), this.icon),
+      ...exchanges.flatMap(({ question, label, answer, failed }) => [
         comment('You', inertMarkdown(question)),
-        comment(label, answer === null ? '*Thinking…*' : inertMarkdown(answer), this.icon),
+        failed
+          ? comment(
+              'Panda',
+              `**No answer.** ${inertMarkdown(answer ?? '')}\n\n*Ask Again, above, keeps your question.*`,
+              this.icon,
+            )
+          : comment(label, answer === null ? '*Thinking…*' : inertMarkdown(answer), this.icon),
       ]),
     ];
     // A thread that starts out empty is taken for a new comment, and grabs the keyboard.
@@ -132,7 +136,7 @@ export class Threads implements vscode.Disposable {
     const severity = finding.severity.replace(/^./, (letter) => letter.toUpperCase());
     thread.range = range;
     thread.comments = comments;
-    thread.label = [severity, ...findingTags(finding), ...(outdated ? ['outdated'] : [])].join(' · ');
+    thread.label = [severity, ...tags, ...(outdated ? ['outdated'] : [])].join(' · ');
     thread.contextValue = abilities.join(' ');
     thread.canReply = finding.seats.length > 0;
     thread.state = vscode.CommentThreadState[finding.state === 'open' ? 'Unresolved' : 'Resolved'];

@@ -26,10 +26,9 @@ export class Freshness implements vscode.Disposable {
     const look = coalesce(500, () => this.look(), log.failure);
     const watcher = vscode.workspace.createFileSystemWatcher('**');
     const touched = (uri: vscode.Uri): void => {
-      const file = runs.current?.project.pathOf(uri);
-      if (!file || /(^|\/)\.git(\/|$)/.test(file)) return;
+      if (uri.scheme !== 'file' || /\/\.git(\/|$)/.test(uri.path)) return;
       this.filesChanged.fire(uri);
-      look.request();
+      if (runs.current?.project.pathOf(uri)) look.request();
     };
     this.disposable = vscode.Disposable.from(
       this.changed,
@@ -62,9 +61,7 @@ export class Freshness implements vscode.Disposable {
   async editContract(run: Run, edit: ContractEdit): Promise<void> {
     try {
       const { id, approval } = await this.runs.act(run, { type: 'edit_contract', edit });
-      const before = run.view.approval.hash;
-      const why = `You edited the contract. ${before.slice(0, 12)} is void, and approval now names the new one.`;
-      if (approval.hash !== before) this.voidedRun = { id, why };
+      if (approval.hash !== run.view.approval.hash) this.voidedRun = { id, why: 'Saved.' };
     } finally {
       this.edits++;
       this.changed.fire();

@@ -118,8 +118,9 @@ export class History implements vscode.Disposable {
       return isNew && summary.host !== hostName && summary.id !== current?.id;
     });
     if (arrived && !this.runs.working && !(current && live(current))) return this.open(arrived);
-    if (arrived) {
-      const message = `A run began in the ${arrived.summary.host}: ${arrived.summary.title}`;
+    // An agent's hook starts a run in every turn, which is no reason to interrupt.
+    if (arrived && arrived.summary.host !== 'hook') {
+      const message = `A run began in the ${arrived.summary.host}: ${arrived.summary.about}`;
       notify('info', message, ['Show Run', 'panda.openRun', arrived.summary.id]);
     }
     const listed = this.all.find(({ summary }) => summary.id === current?.id)?.summary;
@@ -135,10 +136,10 @@ export class History implements vscode.Disposable {
       void this.state.update(lastRunKey, last);
     if (run?.view.id !== this.restored || run.view.status === 'running') return;
     this.restored = null;
-    if (run.view.status !== 'stopped') return;
+    if (run.view.status !== 'stopped' || run.view.unasked) return;
     notify(
       'info',
-      `Panda’s run was cut short: ${run.view.title}`,
+      `Panda’s run was cut short: ${run.view.about}`,
       ['Resume', 'panda.resume'],
       ['Show Run', 'panda.showRun'],
     );

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { SeatIdentity } from '../../core/contract';
 import { InputError } from '../../core/errors';
-import type { UserAction } from '../../runtime/api';
+import type { InspectOptions, UserAction } from '../../runtime/api';
 import type { RunRequest } from '../../runtime/request';
 import type { RunView } from '../../views/run-view';
 import { coalesce } from '../coalesce';
@@ -18,7 +18,9 @@ interface Start {
   askConsent: (seats: SeatIdentity[]) => Promise<void>;
   /** The run works without taking the place of the one on screen. */
   unseen: boolean;
-  onCreated: () => void;
+  onCreated: (view: RunView) => void;
+  /** Stops this run alone. */
+  signal?: AbortSignal;
 }
 
 interface Work {
@@ -73,20 +75,27 @@ export class Runs implements vscode.Disposable {
   }
 
   /** Reads the shown run again. An answer that something newer has overtaken is dropped. */
-  async reload(options: { fresh: boolean }): Promise<void> {
+  async reload({ fresh, attempt }: Pick<InspectOptions, 'fresh' | 'attempt'>): Promise<void> {
     const { current, revision } = this;
     if (!current || this.drives(current.view.id)) return;
-    const view = await current.project.panda.inspect(refOf(current.view), options);
+    const view = await current.project.panda.inspect(refOf(current.view), {
+      fresh,
+      attempt: attempt ?? chosenAttempt(current.view),
+    });
     if (revision === this.revision && !this.drives(view.id)) this.show({ ...current, view });
   }
 
-  start(project: Project, request: RunRequest, { askConsent, unseen, onCreated }: Start): Promise<RunView> {
+  start(
+    project: Project,
+    request: RunRequest,
+    { askConsent, unseen, onCreated, signal }: Start,
+  ): Promise<RunView> {
     return this.work(null, async (work) => {
       const view = await project.panda.create(request, askConsent);
       work.id = view.id;
       if (!unseen) this.show({ project, view });
-      onCreated();
-      return this.drive({ project, view }, work.stop.signal, unseen);
+      onCreated(view);
+      return this.drive({ project, view }, AbortSignal.any([work.stop.signal, signal ?? []].flat()), unseen);
     });
   }
 
@@ -100,8 +109,8 @@ export class Runs implements vscode.Disposable {
       throw new InputError('busy', 'The run is still working. Wait for it, or stop it first.');
     }
     return this.work(view.id, async (work) => {
-      await project.panda.act(refOf(view), action);
-      return this.drive(run, work.stop.signal, false);
+      await project.panda.act(refOf(view), { attempt: chosenAttempt(view), ...action });
+      return this.drive(run, work.stop.signal, this.current?.view.id !== view.id);
     });
   }
 
@@ -182,6 +191,11 @@ export class Runs implements vscode.Disposable {
       draw.dispose();
     }
   }
+}
+
+/** Undefined while the best is shown, which may then give way to a better one. */
+function chosenAttempt({ attempts }: RunView): number | undefined {
+  return attempts.find(({ shown, best }) => shown && !best)?.number;
 }
 
 /** By its folder, since a run from the terminal may keep its journal anywhere. */

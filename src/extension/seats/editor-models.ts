@@ -3,6 +3,7 @@ import type { SeatIdentity } from '../../core/contract';
 import { messageOf } from '../../core/errors';
 import type { EditorModels } from '../../ports/editor-models';
 import type { Conversation, SeatFailure, SeatRequest, Turn, TurnUsage } from '../../ports/seat';
+import { chatModels } from '../newer-api';
 
 type Model = vscode.LanguageModelChat;
 
@@ -23,7 +24,7 @@ export function modelName({ vendor, id }: Model): string {
 
 export const editorModels: EditorModels = {
   async seat(identity, timeoutSeconds) {
-    const models = await vscode.lm.selectChatModels();
+    const models = await chatModels();
     // Never "whichever comes first": the user agreed to send code to one model.
     const named = models.filter((model) => [modelName(model), model.id].includes(identity.model));
     const model = named.length === 1 ? named[0] : undefined;

@@ -11,10 +11,12 @@ import {
   modelsOf,
   needsModel,
   proposeProfile,
+  seatLike,
   withReviewers,
   type Offer,
   type SeatSettings,
 } from '../../runtime/setup';
+import { chatModels } from '../newer-api';
 import { notify } from '../notices';
 import { requireTrust } from '../runs/projects';
 import type { Workbench } from '../workbench';
@@ -54,7 +56,10 @@ export async function setUpSeats({ projects, context }: Workbench): Promise<void
   for (const choice of chosen) {
     const seat = await choice.complete?.();
     if (!seat) return;
-    reviewers.push(seat);
+    const known = seatsOf(current).includes(seat) ? undefined : seatLike(seat, current);
+    const key = keys.get(seat.name);
+    if (known && key) keys.set(known.name, key);
+    if (!reviewers.includes(known ?? seat)) reviewers.push(known ?? seat);
   }
   const named = withReviewers(current, reviewers);
   const writer = await chooseWriter(named, current);
@@ -76,7 +81,7 @@ export async function setUpSeats({ projects, context }: Workbench): Promise<void
 }
 
 async function choicesFor(current: Profile, sources: Sources, keys: Map<string, string>): Promise<Choice[]> {
-  const [found, models] = await Promise.all([discoverSeats(sources), vscode.lm.selectChatModels()]);
+  const [found, models] = await Promise.all([discoverSeats(sources), chatModels()]);
   const offers = found.filter(({ settings }) => !current.agents.some(({ name }) => name === settings.name));
   const proposed = current.agents.length > 0 ? [] : proposeProfile(offers).agents;
   const offered = (offer: Offer): Choice => ({
@@ -202,17 +207,20 @@ async function chooseWriter(
 }
 
 export async function setKey({ projects, context, runs }: Workbench): Promise<void> {
+  const run = runs.current?.view.next.includes('set_key') ? runs.current : null;
   const seats = seatsOf(await currentProfile(projects.environment())).filter(takesKey);
   if (seats.length === 0)
     throw new InputError('no_seat', 'No seat in your profile takes an API key. Set up seats first.');
-  const names = seats.flatMap(storedNames);
+  const refused = seats.filter((seat) => seat.name === run?.view.trouble?.seat);
+  const names = (refused.length > 0 ? refused : seats).flatMap(storedNames);
   const name =
     names.length === 1 ? names[0] : await vscode.window.showQuickPick(names, { placeHolder: 'Whose key?' });
   const key = name && (await askForKey(name, 'Leave it empty to forget the stored key.'));
   if (!name || key === undefined) return;
   await (key ? context.secrets.store(keyName(name), key) : context.secrets.delete(keyName(name)));
   const message = key ? `The key for ${name} is saved.` : `The key for ${name} is forgotten.`;
-  if (runs.current?.view.next.includes('resume')) notify('info', message, ['Resume', 'panda.resume']);
+  if (key && run && refused.length > 0) await runs.act(run, { type: 'resume' });
+  else if (runs.current?.view.next.includes('resume')) notify('info', message, ['Try Again', 'panda.resume']);
   else notify('info', message);
 }
 

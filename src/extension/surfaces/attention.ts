@@ -17,7 +17,7 @@ export function callForAttention({ runs, panel, diffs, log }: Workbench): vscode
     }),
     runs.onDidRest((run) => {
       const { view } = run;
-      if (view.status === 'stopped') return;
+      if (view.status === 'stopped' || view.unasked) return;
       const watched = runs.current?.view.id === view.id && panel.visible;
       // A dismissal or a refreshed contract leaves the run where it was, which is no news.
       const news = [view.id, view.status, view.waiting_on === 'approval' || view.snapshot].join();

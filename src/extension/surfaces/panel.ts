@@ -26,6 +26,11 @@ export class Panel implements vscode.Disposable {
     return this.panel?.visible === true;
   }
 
+  /** The page has loaded, and is in sight. */
+  get showing(): boolean {
+    return this.visible && this.ready;
+  }
+
   show({ preserveFocus = false } = {}): void {
     if (this.panel) {
       this.panel.reveal(undefined, preserveFocus);

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { FindingAbility } from '../../views/finding-text';
 import { gapsOf } from '../../views/line-text';
 import { canProbe } from '../../views/messages';
 import { allActions } from '../../views/next-actions';
@@ -20,7 +21,7 @@ import type { RowTree } from './row-tree';
 export type Trees = Record<TreeName, RowTree>;
 
 export function showSidebar(workbench: Workbench, trees: Trees): vscode.Disposable {
-  const { runs, history, placement, proposal, editorState } = workbench;
+  const { runs, history, placement, proposal, findings, editorState } = workbench;
   const placeOf: PlaceOf = (key) => {
     const mark = placement.find(key);
     return mark && (mark.outdated ? null : { path: mark.uri.path, line: mark.range.start.line + 1 });
@@ -30,12 +31,12 @@ export function showSidebar(workbench: Workbench, trees: Trees): vscode.Disposab
     const look = view && standing(view, editorState());
     const several = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
     trees.current.show(view ? runRows(view, editorState()) : []);
-    trees.current.view.message = look && withoutLinks(runs.progress ?? look.headline);
+    trees.current.view.message = look && withoutLinks(runs.progress ?? look.headline).replaceAll('`', '');
     trees.current.view.description = several ? runs.current?.project.folder.name : undefined;
     trees.current.view.badge =
       view?.status === 'awaiting_approval' ? { value: 1, tooltip: 'Waiting for you' } : undefined;
     trees.change.show(changeRows(proposal.files));
-    trees.findings.show(view ? findingRows(view, placeOf) : []);
+    trees.findings.show(findingRows(findings.all, view, placeOf));
     trees.anchors.show(view ? anchorRows(view, placeOf) : []);
     trees.history.show(
       history.all.map(({ summary, project }) =>
@@ -59,12 +60,13 @@ export function showSidebar(workbench: Workbench, trees: Trees): vscode.Disposab
 }
 
 /** The keys that menus, views and key bindings ask about. */
-function contextTeller({ runs, placement, proposal }: Workbench): () => void {
+function contextTeller({ runs, placement, proposal, findings }: Workbench): () => void {
   const told = new Map<string, boolean>();
   return () => {
     const view = runs.current?.view;
-    const has = (state: string): boolean =>
-      Boolean(view?.findings.some((finding) => finding.state === state));
+    const { all } = findings;
+    const has = (ability: FindingAbility): boolean =>
+      all.some(({ abilities }) => abilities.includes(ability));
     const keys = {
       ...Object.fromEntries(
         allActions.map((action) => [`can.${action}`, Boolean(view?.next.includes(action))]),
@@ -73,7 +75,9 @@ function contextTeller({ runs, placement, proposal }: Workbench): () => void {
       canProbe: view !== undefined && canProbe(view),
       hasRun: view !== undefined,
       hasCandidate: proposal.candidate !== null,
-      hasFindings: view !== undefined && view.findings.length + view.hints.length + gapsOf(view).length > 0,
+      hasFindings: all.length + (view ? view.hints.length + gapsOf(view).length : 0) > 0,
+      hasAttempts: (view?.attempts.length ?? 0) > 1,
+      hasWanted: Boolean(view?.wanted),
       hasAnchors: Boolean(view?.anchors.length),
       hasMarks: placement.all.some(isLive),
       hasOpenFindings: has('open'),

@@ -16,7 +16,12 @@ export function showStatusItem({ runs, editorState, onDidChange }: Workbench): v
 
   const draw = (): void => {
     const view = runs.current?.view;
-    const starting = { label: 'Starting', icon: 'loading~spin', tone: 'busy', headline: 'Taking a snapshot' };
+    const starting = {
+      label: 'Starting',
+      icon: 'loading~spin',
+      tone: 'busy',
+      headline: 'Reading your files',
+    };
     const look = runs.starting ? starting : view && standing(view, editorState());
     if (runs.working || view?.status === 'running') stop.show();
     else stop.hide();

@@ -18,8 +18,7 @@ export async function answerAtOnce(
     const file = watchFile(workspaceHome(host.env, glance.root), session);
     // Only this version writes a mark, so a record that has the right one needs no further validation.
     const stored = readStored(file) as Watch | null;
-    if (stored?.mark !== glance.mark || !stored.pin || !stored.rested)
-      return undefined;
+    if (stored?.mark !== glance.mark || !stored.pin || !stored.rested) return undefined;
     const pin = { ...stored.pin, time: Math.floor(Date.now() / 1000) };
     const watch =
       event === 'stop'

@@ -29,7 +29,11 @@ export async function runQuickly(
   const state = fold([
     { at: new Date().toISOString(), event: { type: 'run_started', fresh: false, ...start } },
   ]);
-  const ports = await portsFor(site, state, { journal: noJournal, redact: redactorFor(site, contract), signal });
+  const ports = await portsFor(site, state, {
+    journal: noJournal,
+    redact: redactorFor(site, contract),
+    signal,
+  });
   return quickCheck(fromSeconds * 1000, {
     ...ports,
     state,

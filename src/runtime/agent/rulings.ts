@@ -63,7 +63,13 @@ export function ruleOnVerdict(view: RunView, due: Watch, earned: Pin): Ruled {
   }
   const blocks = due.blocks + 1;
   return {
-    watch: { ...due, state: 'working', blocks, failing: true, raised: told(...(once === null ? [] : [once])) },
+    watch: {
+      ...due,
+      state: 'working',
+      blocks,
+      failing: true,
+      raised: told(...(once === null ? [] : [once])),
+    },
     block: objectionText(view, { used: blocks, allowed: maxBlocks }, fresh),
   };
 }
@@ -87,7 +93,8 @@ export function withLateVerdict(view: RunView, { pending, ...due }: Watch): Watc
   const failed = !isPass(view.status);
   const news = {
     block,
-    notice: notice ?? `Panda's full check failed after the agent had finished. ${view.headline}. ${seeRun(view)}`,
+    notice:
+      notice ?? `Panda's full check failed after the agent had finished. ${view.headline}. ${seeRun(view)}`,
     failed,
   };
   // Whether the agent is at work is not for a verdict to say.

@@ -4,6 +4,7 @@ import { count } from '../../core/wording';
 import { waitForFreeWorkspace } from '../../journal';
 import type { Workspace } from '../../ports/workspace';
 import { quickNotice } from '../../views/agent-advice';
+import { makeRoom } from '../make-room';
 import { pandaAt } from '../panda';
 import type { RunRequest } from '../request';
 import { openSite, type Site } from '../site';
@@ -16,7 +17,7 @@ import { maxBlocks, ruleOnQuickFailure, ruleOnVerdict, withLateVerdict, type Rul
 import { baseAt } from './turns';
 import { readWatch, writeWatch, type Watch } from './watch-record';
 
-/** For another check of the workspace to end, such as the editor's. */
+/** For another check of the workspace to end, such as another agent's. */
 const patienceMs = 5 * 60_000;
 
 /** Runs the gate on what the agent is about to call finished. */
@@ -32,7 +33,12 @@ export async function ruleOnFinish(call: HookCall, signal: AbortSignal): Promise
 }
 
 /** Sees through the full check that follows a quick one. */
-export async function followUp(call: HookCall, run: string, signal: AbortSignal, onHeld: () => void): Promise<void> {
+export async function followUp(
+  call: HookCall,
+  run: string,
+  signal: AbortSignal,
+  onHeld: () => void,
+): Promise<void> {
   const site = await openSite(call.project, call.host);
   const panda = pandaAt(site);
   const view = await panda.advance(run, { signal, onSteps: onHeld }).catch(() => panda.inspect(run));
@@ -54,7 +60,12 @@ async function unpinned(workspace: Workspace, started: Pin | undefined): Promise
   };
 }
 
-async function ruleIn(site: Site, call: HookCall, started: Pin | undefined, signal: AbortSignal): Promise<Ruling> {
+async function ruleIn(
+  site: Site,
+  call: HookCall,
+  started: Pin | undefined,
+  signal: AbortSignal,
+): Promise<Ruling> {
   const save = (watch: Watch): void => writeWatch(site.home, call.session, watch);
   const { workspace, mark } = await openMarked(site, signal);
   let stored = readWatch(site.home, call.session) ?? (await unpinned(workspace, started));
@@ -69,7 +80,8 @@ async function ruleIn(site: Site, call: HookCall, started: Pin | undefined, sign
       return now.pending ? { notice: "Panda's full check of the agent's change is still running." } : null;
     }
     // A check that was cut short on this very snapshot is not left to the background a second time.
-    const late = view && view.status !== 'running' ? withLateVerdict(view, { ...stored, state: 'working' }) : stored;
+    const late =
+      view && view.status !== 'running' ? withLateVerdict(view, { ...stored, state: 'working' }) : stored;
     stored = { ...late, pending: undefined, failing: late.failing === true || (isCurrent && !late.news) };
     save(stored);
     if (view?.status === 'running')
@@ -84,7 +96,14 @@ async function ruleIn(site: Site, call: HookCall, started: Pin | undefined, sign
   const { tree } = snapshot;
   const base = await baseOf(workspace, pin, tree);
   const earned = pinAtPass(pin, base, tree);
-  const due: Watch = { ...watch, base: baseAt(base.tree), rested: tree, mark, state: 'left', pin: pinAtFailure(pin, base) };
+  const due: Watch = {
+    ...watch,
+    base: baseAt(base.tree),
+    rested: tree,
+    mark,
+    state: 'left',
+    pin: pinAtFailure(pin, base),
+  };
   const unseen = unseenCommits(pin, base);
 
   if (news?.block !== undefined && news.failed && tree === watch.rested) {
@@ -111,28 +130,47 @@ interface Finish {
   save: (watch: Watch) => void;
 }
 
-async function judge(site: Site, call: HookCall, { due, earned, save }: Finish, signal: AbortSignal): Promise<Ruled> {
+async function judge(
+  site: Site,
+  call: HookCall,
+  { due, earned, save }: Finish,
+  signal: AbortSignal,
+): Promise<Ruled> {
   const panda = pandaAt(site);
-  const check: RunRequest = { workflow: 'check', target: { type: 'pinned', base: due.base }, task: null, options: {} };
+  const check: RunRequest = {
+    workflow: 'check',
+    target: { type: 'pinned', base: due.base },
+    task: null,
+    options: {},
+  };
   const unreviewed = call.review ? await whyNoReview(panda, check) : null;
   const request = { ...check, options: { noReview: !call.review || unreviewed !== null } };
   const noting = (ruled: Ruled): Ruled => ({ ...ruled, ...joinRulings([ruled, unreviewed]) });
-  await waitForFreeWorkspace(site.home, patienceMs, signal);
+  await awaitTurn(site, signal);
 
   // The last word on an agent that keeps failing is the full check's, since the person will want its record.
   const mayBeQuick = !due.failing && due.blocks < maxBlocks;
   const quick = mayBeQuick ? await runQuickly(site, request, call.quickFrom, signal) : null;
   if (quick?.outcome === 'failed') return ruleOnQuickFailure(quick, due);
 
-  await waitForFreeWorkspace(site.home, patienceMs, signal);
-  const { id, snapshot } = await panda.create(request);
+  await awaitTurn(site, signal);
+  const { id, snapshot } = await panda.create({
+    ...request,
+    options: { ...request.options, givesWay: quick?.outcome === 'no_failure' },
+  });
   const pin = { ...earned, tree: snapshot };
-  if (quick?.outcome !== 'no_failure') return noting(ruleOnVerdict(await panda.advance(id, { signal }), due, pin));
+  if (quick?.outcome !== 'no_failure')
+    return noting(ruleOnVerdict(await panda.advance(id, { signal }), due, pin));
 
   const watch = { ...due, pending: { run: id, pin } };
   save(watch);
   await call.inBackground(path.join(site.location.root, site.location.folder), id);
   return noting({ watch, notice: quickNotice(quick, id) });
+}
+
+async function awaitTurn(site: Site, signal: AbortSignal): Promise<void> {
+  await makeRoom(site);
+  await waitForFreeWorkspace(site.home, patienceMs, signal);
 }
 
 function unseenCommits(pin: Pin, { elsewhere }: AgentBase): Ruling {

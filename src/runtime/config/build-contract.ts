@@ -201,9 +201,7 @@ function seat(
       'Offline: scripted stand-ins hold every seat. They read and write nothing, so this run cannot be ready.',
     );
   } else if (bench.agents.length === 0 && !options.noReview) {
-    notes.push(
-      `No reviewer is set up, so only the checks judge this change. ${chooseSeats}`,
-    );
+    notes.push(`No reviewer is set up, so only the checks judge this change. ${chooseSeats}`);
   }
   const called = [
     researcher,
@@ -245,10 +243,9 @@ async function commandsOf(
     for (const tree of new Set(trees)) if (found.commands.length === 0) found = await detect(tree, changed);
   }
   if (workflow === 'check' && found.commands.length === 0) {
-    throw new InputError(
-      'no_test_command',
-      'No test command was found in this project.',
-    ).advising('name_tests');
+    throw new InputError('no_test_command', 'No test command was found in this project.').advising(
+      'name_tests',
+    );
   }
   return {
     ...found,

@@ -19,6 +19,7 @@ const boundAs: Record<Field, string | null> = {
   acceptance_criteria: 'the task',
   kind: 'the task',
   required_files: 'the task',
+  in_copy: null,
   pin: 'the task',
   task_digest: 'the task',
   checks: 'the checks',

@@ -37,6 +37,10 @@ async function prepareNew(request: RunRequest, sources: RunSources): Promise<Pre
   const start = await startOf(request, workspace);
   const { base, brief, notes, ...built } = await buildContract(request, start, sources);
 
+  const inCopy =
+    request.workflow === 'check' &&
+    ['staged', 'pushed'].includes(request.target.type) &&
+    (await workspace.drift(start.snapshot.tree)).changed.length > 0;
   const commits = workflow === 'run' || workflow === 'preflight';
   const branch = commits
     ? await branchFor(workspace, options.branch ?? built.branch, built.contract.objective)
@@ -44,7 +48,9 @@ async function prepareNew(request: RunRequest, sources: RunSources): Promise<Pre
   const contract = {
     ...(workflow === 'consult' ? built.contract : withGrants(built.contract, options)),
     branch,
+    ...(inCopy && { in_copy: true }),
   };
+  if (inCopy) notes.push('Your working files differ from what was judged, so the tests ran in a copy.');
   if (commits && request.base !== null && contract.write.first_draft) {
     notes.push(
       `--base ${request.base} was not used: a change that Panda writes is judged against your files as they were before the run.`,

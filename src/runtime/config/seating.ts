@@ -47,8 +47,7 @@ export function benchOf(profile: Profile, options: RunOptions, settings: Setting
   const unknown = options.seats?.find((name) => !names.includes(name));
   if (unknown !== undefined) {
     const close = nearest(unknown, names);
-    const remedy =
-      names.length > 0 ? `Its reviewers are ${listed(names, 20)}.` : chooseSeats;
+    const remedy = names.length > 0 ? `Its reviewers are ${listed(names, 20)}.` : chooseSeats;
     throw noSeat(`The profile has no reviewer "${unknown}". ${close ? `Did you mean "${close}"?` : remedy}`);
   }
   const agents = profile.agents
@@ -110,9 +109,9 @@ export function reviewRules(
   const called = bench.agents.filter(({ name }) => reviewers.some(({ seat }) => seat === name));
   const models = new Set(called.map(modelOf)).size;
   if (review.multi_model && !bench.standIn && models < 2) {
-    throw badPanel(
-      'review.multi_model needs two distinct models, and the reviewers have one.',
-    ).advising('set_up_seats');
+    throw badPanel('review.multi_model needs two distinct models, and the reviewers have one.').advising(
+      'set_up_seats',
+    );
   }
   const idle = bench.agents.filter((seat) => !called.includes(seat)).map(({ name }) => name);
   return {

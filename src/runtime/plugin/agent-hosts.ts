@@ -12,3 +12,13 @@ export const hookSeconds = { session: 60, prompt: 60, stop: 1200, plan: 600, wak
 
 /** A suite of fewer seconds is simply run whole. */
 export const defaultQuickFrom = 10;
+
+export const gitEvents = ['pre-push', 'pre-commit'] as const;
+export type GitEvent = (typeof gitEvents)[number];
+
+/** What a plugin adds beyond the skill and the MCP server. */
+export interface Extras {
+  hook: boolean;
+  /** The hooks also ask the profile's reviewers. */
+  review?: boolean;
+}

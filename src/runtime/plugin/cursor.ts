@@ -25,7 +25,7 @@ interface Settings {
 }
 
 const events = { sessionStart: 'session', stop: 'stop' } as const;
-const ownHook = /panda(\.cmd)?['"] hook cursor \w+$/;
+const ownHook = /panda(\.cmd)?['"]? hook cursor \w+( --review)?$/;
 
 /** Cursor has no command for this. Both files are read before either is written. */
 export async function openCursor(env: NodeJS.ProcessEnv): Promise<Client> {
@@ -44,16 +44,16 @@ export async function openCursor(env: NodeJS.ProcessEnv): Promise<Client> {
       else for (const index of own.reverse()) hooks.set(['hooks', name, index], undefined);
     }
   };
-  const addHooks = ({ line }: Launcher): void => {
+  const addHooks = ({ line }: Launcher, review = false): void => {
     if (hooks.value.version === undefined) hooks.set(['version'], 1);
     for (const [name, event] of Object.entries(events))
       hooks.set(['hooks', name, -1], {
-        command: `${line} hook cursor ${event}`,
+        command: `${line} hook cursor ${event}${review && event === 'stop' ? ' --review' : ''}`,
         timeout: hookSeconds[event],
       });
   };
   return {
-    async add(_folder, launcher, hook) {
+    async add(_folder, launcher, { hook, review }) {
       if (foreignSkill)
         throw new InputError(
           'bad_file',
@@ -63,7 +63,7 @@ export async function openCursor(env: NodeJS.ProcessEnv): Promise<Client> {
       servers.set(['mcpServers', 'panda', 'command'], launcher.command);
       servers.set(['mcpServers', 'panda', 'args'], args);
       dropHooks();
-      if (hook) addHooks(launcher);
+      if (hook) addHooks(launcher, review);
       await mkdir(path.dirname(skillFile), { recursive: true });
       await writeWhole(skillFile, skill);
       await Promise.all([servers.save(), hooks.save()]);

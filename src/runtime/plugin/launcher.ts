@@ -1,5 +1,6 @@
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { directCall, programWord, quotedForSh as quoted } from '../../system/shell-words';
 import { writeWhole } from '../../system/write-whole';
 
 /** The running Panda: its bundled entry file, and the Node or editor that runs it. */
@@ -12,8 +13,10 @@ export interface Source {
 export interface Launcher {
   command: string;
   args: string[];
-  /** The same for a shell. */
+  /** The same for whichever shell the host uses. */
   line: string;
+  /** The same for sh, which git has on every system. */
+  script: string;
 }
 
 /**
@@ -35,18 +38,18 @@ export async function writeLauncher(folder: string, { cli, node }: Source): Prom
   const entry = path.join(copy, 'panda.js');
   await writeWhole(entry, await readFile(cli));
 
-  if (process.platform === 'win32') {
-    const script = path.join(folder, 'panda.cmd');
-    await writeWhole(script, batchScript(node));
-    return { command: 'cmd', args: ['/d', '/c', script], line: `"${script.replaceAll('\\', '/')}"` };
-  }
-  const script = path.join(folder, 'panda');
-  await writeWhole(script, shellScript(node, entry), { mode: 0o755 });
-  return { command: script, args: [], line: quoted(script) };
+  const script = path.join(folder, process.platform === 'win32' ? 'panda.cmd' : 'panda');
+  if (process.platform === 'win32') await writeWhole(script, batchScript(node));
+  else await writeWhole(script, shellScript(node, entry), { mode: 0o755 });
+  return launcherOf(script, process.platform);
 }
 
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
+function launcherOf(script: string, platform: NodeJS.Platform): Launcher {
+  return {
+    ...directCall(script, platform),
+    line: programWord(script, platform),
+    script: quoted(platform === 'win32' ? script.replaceAll('\\', '/') : script),
+  };
 }
 
 function shellScript(node: string, entry: string): string {

@@ -7,7 +7,7 @@ import { clipped } from '../../core/wording';
 import { findExecutable, homeFolder } from '../../system/executables';
 import { runProcess } from '../../system/process';
 import { keyVariables, loadProfile } from '../profile';
-import { agentHostNames, hookSeconds } from './agent-hosts';
+import { agentHostNames, hookSeconds, type Extras } from './agent-hosts';
 import type { Launcher } from './launcher';
 
 /** Both take the same plugin from a local marketplace, and edit their own settings to install it. */
@@ -18,7 +18,7 @@ const plugin = `panda@${marketplace}`;
 const verbs = { claude: { add: 'install', remove: 'uninstall' }, codex: { add: 'add', remove: 'remove' } };
 
 export interface Client {
-  add(folder: string, launcher: Launcher, hook: boolean): Promise<void>;
+  add(folder: string, launcher: Launcher, extras: Extras): Promise<void>;
   remove(): Promise<void>;
 }
 
@@ -54,8 +54,8 @@ export async function findClient(host: PluginHost, env: NodeJS.ProcessEnv): Prom
   };
   return {
     remove,
-    async add(folder, launcher, hook) {
-      const files = await filesOf(host, launcher, hook, env);
+    async add(folder, launcher, extras) {
+      const files = await filesOf(host, launcher, extras, env);
       // They keep a copy of a plugin, which only a removal is sure to drop.
       await remove();
       await rm(folder, { recursive: true, force: true });
@@ -75,12 +75,14 @@ export async function findClient(host: PluginHost, env: NodeJS.ProcessEnv): Prom
 async function filesOf(
   host: PluginHost,
   { command, args, line }: Launcher,
-  hook: boolean,
+  { hook, review }: Extras,
   env: NodeJS.ProcessEnv,
 ): Promise<Record<string, string | object>> {
-  const on = (event: keyof typeof hookSeconds): object[] => [
-    { hooks: [{ type: 'command', command: `${line} hook ${host} ${event}`, timeout: hookSeconds[event] }] },
-  ];
+  const on = (event: keyof typeof hookSeconds, flags = ''): { hooks: object[] } => ({
+    hooks: [
+      { type: 'command', command: `${line} hook ${host} ${event}${flags}`, timeout: hookSeconds[event] },
+    ],
+  });
   const server = {
     command,
     args: [...args, 'mcp'],
@@ -97,7 +99,12 @@ async function filesOf(
     'panda/skills/panda/SKILL.md': skill,
     ...(hook && {
       'panda/hooks/hooks.json': {
-        hooks: { SessionStart: on('session'), UserPromptSubmit: on('prompt'), Stop: on('stop') },
+        hooks: {
+          SessionStart: [on('session')],
+          UserPromptSubmit: [on('prompt')],
+          Stop: [on('stop', review ? ' --review' : '')],
+          ...(review && host === 'claude' && { PreToolUse: [{ matcher: 'ExitPlanMode', ...on('plan') }] }),
+        },
       },
     }),
   };

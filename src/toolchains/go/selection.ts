@@ -18,7 +18,9 @@ export const selection: Selection = {
       resolve: (specifier) =>
         modules
           .filter(({ name }) => `${specifier}/`.startsWith(`${name}/`))
-          .flatMap(({ name, folder }) => packageIn(joinPath(folder, `.${specifier.slice(name.length)}`), false)),
+          .flatMap(({ name, folder }) =>
+            packageIn(joinPath(folder, `.${specifier.slice(name.length)}`), false),
+          ),
       implied: (file) => packageIn(joinPath(file, '..'), isTestFile(file)),
     };
   },

@@ -44,10 +44,10 @@ export async function surveyWorkspace(store: Store, leaveOut: LeaveOut): Promise
   }
 }
 
-export function stagedTree(store: Store): Promise<TreeId> {
+export function stagedTree(store: Store, original = store.layout.index): Promise<TreeId> {
   return withTemporaryFolder(store.home, async (folder) => {
     const index = path.join(folder, 'index');
-    await copyIndex(store.layout.index, index);
+    await copyIndex(original, index);
     const git = store.git.at({ env: { GIT_INDEX_FILE: index } });
     if ((await git.text(['ls-files', '--unmerged'])) !== '') {
       throw new InputError(
