@@ -22,6 +22,21 @@ export default ts.config(
     },
   },
   {
+    files: ['src/**/*.ts'],
+    ignores: ['src/system/**', 'src/extension/session.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            ':not(AssignmentPattern) > MemberExpression[object.name="process"][property.name="platform"]',
+          message:
+            'Take the platform as an argument, or ask src/system, so that it can be tested on any system.',
+        },
+      ],
+    },
+  },
+  {
     files: ['test/**'],
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },

@@ -1,5 +1,6 @@
 import { sha256 } from '../core/digest';
 import type { Role, SeatCall } from '../core/findings/review';
+import { reshaped } from '../core/secrets';
 import type { TreeId } from '../core/snapshot';
 import { listed } from '../core/wording';
 import type { JsonSchema, Seat, SeatRequest, TurnUsage } from '../ports/seat';
@@ -40,7 +41,7 @@ export async function callSeat(
   const { name } = seat.identity;
   context.signal.throwIfAborted();
   const shared = await context.redact(call.prompt.shared);
-  const prompt = `${shared}\n\n${await context.redact(call.prompt.own)}`;
+  const prompt = reshaped([shared, await context.redact(call.prompt.own)], (...parts) => parts.join('\n\n'));
   const earlier = await earlierAnswer(context, name, prompt);
   if (earlier) return earlier;
   const limit = exhaustedLimit(context, []);
@@ -89,7 +90,7 @@ export async function callSeat(
   const voided = !writes && tree !== null && after !== null && after !== tree;
   const text = 'text' in exchange.outcome ? exchange.outcome.text : null;
   // An answer that holds a secret is not stored, and a filtered one would no longer be the answer.
-  const keeps = text !== null && !voided && (await context.redact(text)) === text;
+  const clean = text === null || voided ? null : await context.redact(text);
   const unreported = text !== null && usage.input_tokens + usage.output_tokens === 0;
   const failure = 'failure' in exchange.outcome ? exchange.outcome.failure : null;
   const notes = [...new Set(exchange.turns.flatMap((turn) => turn.notes ?? []))];
@@ -97,7 +98,8 @@ export async function callSeat(
     type: 'seat_called',
     call: {
       ...{ seat: name, role, ...usage, duration_ms, sent_paths, prompt: promptBlob },
-      ...(keeps && { reply: { blob: await context.journal.putBlob(text), after } }),
+      ...(clean !== null &&
+        clean === text && { reply: { blob: await context.journal.putBlob(clean), after } }),
       ...(unreported && { estimated_tokens: Math.ceil((prompt.length + text.length) / charactersPerToken) }),
       ...(seat.style === 'tools' && { tool_calls: exchange.toolCalls }),
       ...(notes.length > 0 && { notes }),

@@ -1,4 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { reshaped } from '../core/secrets';
 import { clipped } from '../core/wording';
 import type { Seat, SeatFailure, SeatRequest, Turn, TurnInput, TurnUsage } from '../ports/seat';
 import type { StepContext } from '../ports/step-context';
@@ -58,11 +59,13 @@ export async function converse(
   async function answerCalls({ calls }: Extract<Turn, { calls: unknown }>): Promise<TurnInput['results']> {
     const results: TurnInput['results'] = [];
     for (const call of calls) {
-      let output = 'The tool budget is spent. Answer with what you have.';
+      let output = reshaped([], () => 'The tool budget is spent. Answer with what you have.');
       if (mayCall()) {
         const result = await runTool(tree, call.name, call.input);
         const room = Math.min(limits.result, allowance.characters);
-        output = fenced('tool result', clipped(await context.redact(result.output), room));
+        output = reshaped([await context.redact(result.output)], (text) =>
+          fenced('tool result', clipped(text, room)),
+        );
         paths.push(...result.paths);
         toolCalls += 1;
         allowance.calls -= 1;

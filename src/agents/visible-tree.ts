@@ -1,5 +1,6 @@
 import { treePath } from '../core/findings/anchors';
 import { pathMatcher } from '../core/paths';
+import { isSecretFile } from '../core/secrets';
 import type { TreeId } from '../core/snapshot';
 import type { StepContext } from '../ports/step-context';
 import type { Trees } from '../ports/workspace';
@@ -28,9 +29,9 @@ export function exclusionOf({
 }): (path: string) => boolean {
   const patterns = state.contract.excluded_paths;
   const exact = pathMatcher(patterns);
-  if (patterns.length === 0) return exact;
+  if (patterns.length === 0) return isSecretFile;
   const folded = pathMatcher(patterns.map((pattern) => pattern.toLowerCase()));
-  return (path) => exact(path) || folded(path.toLowerCase());
+  return (path) => isSecretFile(path) || exact(path) || folded(path.toLowerCase());
 }
 
 export function visibleTree(context: StepContext, tree: TreeId): VisibleTree {

@@ -156,7 +156,7 @@ async function perform(
     return Promise.reject(new InputError('no_consent', message));
   });
   const view = await panda.advance({ directory }, { signal, onChange: onEvent && eventsFrom(onEvent) });
-  return { ...jsonResult(view), exit_code: exitCode(view) } as Result;
+  return { ...jsonResult(await panda.redacted(view)), exit_code: exitCode(view) } as Result;
 }
 
 function eventsFrom(onEvent: (event: RunEvent) => void): (view: () => RunView) => void {

@@ -8,9 +8,9 @@ import { markdownReport } from '../views/markdown-report';
 import { exitCode, jsonResult, traceText } from '../views/result';
 import type { RunView } from '../views/run-view';
 import { sarifLog } from '../views/sarif-log';
+import type { Session } from './command';
 import type { Flags } from './flags';
 import { reportText } from './render/report';
-import type { Terminal } from './terminal';
 
 /** A report that cannot be written should be known before the run, not after it. */
 export async function prepareOutput({ report, trace }: Flags): Promise<void> {
@@ -25,7 +25,8 @@ export async function prepareOutput({ report, trace }: Flags): Promise<void> {
 }
 
 /** Prints a run's result and returns the exit code. */
-export async function finish(view: RunView, flags: Flags, terminal: Terminal): Promise<number> {
+export async function finish(run: RunView, { panda, flags, terminal }: Session): Promise<number> {
+  const view = await panda.redacted(run);
   if (flags.report !== undefined) {
     const markdown = /\.(md|markdown)$/i.test(flags.report);
     const json = /\.sarif(\.json)?$/i.test(flags.report) ? sarifLog(view, version) : jsonResult(view);

@@ -26,7 +26,7 @@ export async function start(request: RunRequest, session: Session): Promise<numb
 
 /** Works on a run, answering what the flags or the user can, and prints where it ends. */
 export async function carryOn(run: RunView, session: Session): Promise<number> {
-  const { panda, flags, terminal } = session;
+  const { panda, terminal } = session;
   const signal = terminal.interrupt();
   for (;;) {
     const view = await panda.advance(refOf(run), { signal, onSteps: (labels) => terminal.progress(labels) });
@@ -34,7 +34,7 @@ export async function carryOn(run: RunView, session: Session): Promise<number> {
       !signal.aborted &&
       ((await answerByFlags(view, session)) || (terminal.interactive && (await askUser(view, session))));
     if (answered === true) continue;
-    return finish(answered || view, flags, terminal);
+    return finish(answered || view, session);
   }
 }
 

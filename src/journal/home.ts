@@ -1,8 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { pathIdentity } from '../system/platform';
 import { sha256 } from '../core/digest';
-import { explained, privateFolder } from '../system/disk';
+import { errorCode } from '../core/errors';
+import { explained, notWritable, privateFolder } from '../system/disk';
 
 export function stateDirectory(env: NodeJS.ProcessEnv, platform = process.platform): string {
   if (env.PANDA_HOME) return path.resolve(env.PANDA_HOME);
@@ -17,8 +19,7 @@ export function stateDirectory(env: NodeJS.ProcessEnv, platform = process.platfo
 
 /** The private state folder of the workspace with this canonical root, created if need be. */
 export function workspaceHome(env: NodeJS.ProcessEnv, root: string): string {
-  // The editor spells a drive letter in lower case and a terminal in upper case.
-  const identity = process.platform === 'win32' ? root.toLowerCase() : root;
+  const identity = pathIdentity(root);
   const name = path
     .basename(identity)
     .replace(/[^\w-]+/g, '_')
@@ -27,7 +28,10 @@ export function workspaceHome(env: NodeJS.ProcessEnv, root: string): string {
   try {
     mkdirSync(path.join(home, 'runs'), { recursive: true, mode: privateFolder });
   } catch (error) {
-    throw explained(error, stateDirectory(env));
+    // On a read-only disk, making nested folders can fail as if their parent were missing.
+    throw errorCode(error) === 'ENOENT'
+      ? notWritable(stateDirectory(env))
+      : explained(error, stateDirectory(env));
   }
   return home;
 }

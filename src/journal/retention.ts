@@ -1,7 +1,8 @@
-import { lstat, rename, rm } from 'node:fs/promises';
+import { lstat, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { pruneCache } from './cache';
 import { ifPresent, namesIn } from '../system/disk';
+import { renameFile, sizeOf } from '../system/files';
 import { journalFile, lockFolder } from './layout';
 import { takeLock } from '../system/lock';
 import { listings, type Listing } from './runs';
@@ -61,15 +62,8 @@ async function remove(
   try {
     if ((await lastWritten()) !== judged) return;
     // Renamed first, so that a crash cannot leave half a run in the list.
-    await (pointer ? rm(entry, { force: true }) : ifPresent(rename(entry, entry + doomedSuffix)));
+    await (pointer ? rm(entry, { force: true }) : ifPresent(renameFile(entry, entry + doomedSuffix)));
   } finally {
     await lock.release();
   }
-}
-
-async function sizeOf(file: string): Promise<number> {
-  const status = await ifPresent(lstat(file));
-  if (!status?.isDirectory()) return status?.size ?? 0;
-  const sizes = await Promise.all((await namesIn(file)).map((name) => sizeOf(path.join(file, name))));
-  return sizes.reduce((sum, size) => sum + size, 0);
 }

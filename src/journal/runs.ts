@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { cp, readFile, rename, rm, rmdir, stat, utimes } from 'node:fs/promises';
+import { cp, readFile, rm, rmdir, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../core/errors';
@@ -10,6 +10,7 @@ import { writeWhole } from '../system/write-whole';
 import { blobFolder, earlierRunFolder, journalFile, labelFile } from './layout';
 import { scanJournal } from './read';
 import { lockRun } from './run-locks';
+import { renameFile } from '../system/files';
 
 export interface RunLocation {
   id: string;
@@ -75,11 +76,11 @@ async function setAside(directory: string): Promise<void> {
   for (const name of [...reports, ...(await namesIn(path.join(directory, 'gates'))).map(gateFileOf)]) {
     if (!(await ifPresent(stat(path.join(directory, name))))) continue;
     await makeFolder(path.dirname(path.join(target, name)));
-    await rename(path.join(directory, name), path.join(target, name));
+    await renameFile(path.join(directory, name), path.join(target, name));
     // A reviewer's folder goes with its gate, unless it holds something of the user's.
     if (name.includes('/')) await rmdir(path.dirname(path.join(directory, name))).catch(() => undefined);
   }
-  await rename(journalFile(directory), journalFile(target));
+  await renameFile(journalFile(directory), journalFile(target));
   await rm(blobFolder(directory), { recursive: true, force: true });
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { CallToolResult, InputRequiredResult, ServerContext } from '@modelcontextprotocol/server';
 import { acceptedContent, inputRequired } from '@modelcontextprotocol/server';
 import { InputError, messageOf } from '../core/errors';
+import type { Redacted } from '../core/secrets';
 import type { AgentSession } from '../runtime/agent/agent-session';
 import { agentBrief } from '../views/agent-brief';
 import type { Json } from '../views/result';
@@ -65,7 +66,7 @@ export function openDesk(opening: Promise<AgentSession>, waitMs: number): Desk {
     });
     queue = starting.catch(() => undefined);
     const outcome = await starting;
-    if ('answer' in outcome) return reply(outcome.answer);
+    if ('answer' in outcome) return reply(await session.panda.redacted(outcome.answer));
 
     const { run, drives, also } = outcome;
     // At once, so that the client's next call does not join a run that is about to stop.
@@ -77,7 +78,12 @@ export function openDesk(opening: Promise<AgentSession>, waitMs: number): Desk {
       .finally(() => signal.removeEventListener('abort', stop));
     const question = canAsk && view.status !== 'running' ? await questionFor(view, session.panda) : null;
     if (!question || refused.has(question.key))
-      return reply({ ...agentBrief(view, session.attempts(view)), ...also });
+      return reply(
+        await session.panda.redacted({
+          ...agentBrief(await session.panda.redacted(view), session.attempts(view)),
+          ...also,
+        }),
+      );
 
     const requestState = randomUUID();
     pending.set(requestState, { run, question, until });
@@ -90,15 +96,21 @@ export function openDesk(opening: Promise<AgentSession>, waitMs: number): Desk {
 
   return {
     serve: (work, context, canAsk) =>
-      follow(work, context, canAsk).catch((error: unknown) => {
+      follow(work, context, canAsk).catch(async (error: unknown) => {
         const code = error instanceof InputError ? error.code : 'internal_error';
-        return { ...reply({ status: 'error', code, message: messageOf(error) }), isError: true };
+        const answer: Json = { status: 'error', code, message: messageOf(error) };
+        const bench = await ready.catch(() => null);
+        // Without a session, no text of the project or of the agent has been read yet.
+        return {
+          ...reply(bench ? await bench.session.panda.redacted(answer) : (answer as Redacted<Json>)),
+          isError: true,
+        };
       }),
     close: async () => (await ready.catch(() => null))?.jobs.stopAll(),
   };
 }
 
-function reply(answer: Json): CallToolResult {
+function reply(answer: Redacted<Json>): CallToolResult {
   return { content: [{ type: 'text', text: JSON.stringify(answer) }], structuredContent: answer };
 }
 

@@ -1,3 +1,4 @@
+import type { Redact } from '../core/secrets';
 import type { Checks } from './checks';
 import type { Cache, Journal } from './journal';
 import type { Seat } from './seat';
@@ -12,8 +13,7 @@ export interface Ports {
   cache: Cache;
   /** One of the contract's seats. */
   seat(name: string): Promise<Seat>;
-  /** The filter before every request, tool result and saved log. Keeps the number of lines. */
-  redact(text: string): Promise<string>;
+  redact: Redact;
   /** Milliseconds since the epoch. */
   now(): number;
   signal: AbortSignal;

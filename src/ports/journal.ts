@@ -1,4 +1,5 @@
 import type { Entry, Phase, RunEvent } from '../core/run/events';
+import type { Redacted } from '../core/secrets';
 
 /** Stored on each line beside the format version, the sequence number and the parent's hash. */
 export interface EntryContext {
@@ -16,7 +17,7 @@ export interface Journal {
   /** On disk when it resolves. Concurrent appends are written in the order of the calls. */
   append(event: RunEvent, context: EntryContext): Promise<Entry>;
   /** On disk when it resolves. Returns the content's SHA-256. */
-  putBlob(content: string | Uint8Array): Promise<string>;
+  putBlob(content: Redacted | Uint8Array): Promise<string>;
   getBlob(hash: string): Promise<Uint8Array>;
 }
 

@@ -1,5 +1,6 @@
 import type { SeatIdentity } from '../core/contract';
 import type { Role, SeatCall } from '../core/findings/review';
+import type { Redacted } from '../core/secrets';
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -12,7 +13,7 @@ export interface Tool {
 export interface SeatRequest {
   role: Role;
   /** Starts with fixed text of Panda's. */
-  prompt: string;
+  prompt: Redacted;
   /** How many leading characters every seat of the panel shares, for prompt caching. */
   sharedLength: number;
   /** Of the reply. Closed objects whose optional fields are not in `required`; a seat adapts it to its wire. */
@@ -30,7 +31,7 @@ export interface SeatRequest {
 
 export interface TurnInput {
   /** Answers to the last turn's calls; empty on the first turn. */
-  results: { id: string; output: string }[];
+  results: { id: string; output: Redacted }[];
   /** The tool budget is spent: the seat must answer now. */
   last: boolean;
 }

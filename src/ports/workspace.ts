@@ -1,6 +1,7 @@
 import type { Journey, Pin, Position, Recipe } from '../core/agent-change';
 import type { CheckRules } from '../core/contract';
 import type { CopyRules } from '../core/gate/mends';
+import type { Redacted } from '../core/secrets';
 import type { Base, FileChange, Snapshot, TreeId } from '../core/snapshot';
 
 export type Target =
@@ -172,6 +173,6 @@ export interface Workspace extends Trees {
     from: TreeId,
     to: TreeId,
     branch: string,
-    message: string,
+    message: Redacted,
   ): Promise<{ commit: string } | { failure: string }>;
 }

@@ -29,6 +29,8 @@ import type { Site } from './site';
 import { workspaceAt } from './site';
 import { keepFindings } from './workspace-findings';
 import { makeRoom } from './make-room';
+import type { Redact } from '../core/secrets';
+import { proseWithoutSecrets } from './config/own-words';
 
 interface Scene {
   site: Site;
@@ -42,7 +44,7 @@ const startsWork: UserAction['type'][] = ['approve', 'apply', 'send_back', 'wide
 
 /** Records the user's word, after checking that it is about what the run now holds. */
 export function act(outer: Site, ref: RunRef, action: UserAction): Promise<RunView> {
-  return holdRun(outer, ref, async ({ site, directory, recorder }) => {
+  return holdRun(outer, ref, async ({ site, directory, recorder, redact }) => {
     const { state } = recorder;
     const aboutFinding = action.type === 'dismiss' || action.type === 'reopen';
     if (state.aborted !== null && !aboutFinding)
@@ -53,10 +55,19 @@ export function act(outer: Site, ref: RunRef, action: UserAction): Promise<RunVi
     }
     const view = buildView(state, { directory, live: false, attempt: action.attempt });
     const scene = { site, state, view, workspace: () => workspaceAt(site, state.contract.by_products) };
-    for (const event of await eventsFor(action, scene)) await recorder.record(event);
+    for (const event of await eventsFor(await inOwnWords(action, redact), scene))
+      await recorder.record(event);
     if (aboutFinding) await keepFindings(site, recorder.state);
     return buildView(recorder.state, { directory, live: recorder.state.rest === null });
   });
+}
+
+async function inOwnWords(action: UserAction, redact: Redact): Promise<UserAction> {
+  if (action.type === 'send_back') return { ...action, note: await redact(action.note) };
+  if (action.type === 'dismiss') return { ...action, reason: await redact(action.reason) };
+  return action.type === 'edit_contract'
+    ? { ...action, edit: await proseWithoutSecrets(action.edit, redact) }
+    : action;
 }
 
 async function eventsFor(action: UserAction, scene: Scene): Promise<RunEvent[]> {

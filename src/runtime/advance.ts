@@ -17,7 +17,8 @@ import { prune } from './prune';
 import { readDirectory, readRun } from './read-run';
 import { writeReports } from './reports';
 import type { Site } from './site';
-import { portsFor, requestOf, workspaceAt } from './site';
+import { portsFor, redactorFor, requestOf, workspaceAt } from './site';
+import { sweep } from './sweep';
 import { keepFindings } from './workspace-findings';
 
 export async function advance(
@@ -34,7 +35,8 @@ export async function advance(
     );
   };
   const view = await holdRun(site, ref, (run) => asOnlyWriter(run, () => driveRun(run, signal)), show);
-  await prune(site);
+  // Housekeeping never takes a verdict away.
+  await Promise.allSettled([prune(site), sweep(site.home, site.host.env)]);
   return view;
 }
 
@@ -121,7 +123,7 @@ export async function stop(site: Site, ref: RunRef): Promise<RunView> {
 export async function abort(site: Site, ref: RunRef, reason: string): Promise<RunView> {
   const { state, directory } = await readRun(site, ref);
   const location = { id: state.id, directory };
-  await requestAbort(location, reason);
+  await requestAbort(location, await redactorFor(site)(reason));
   return holdRun(site, { directory }, async (run) => {
     // The request stays with an aborted run, so that a process that has just created it waits for its turn.
     if (await heedAbort(run)) return report(run);

@@ -1,6 +1,7 @@
 import type { Contract } from '../core/contract';
 import type { ContractEdit } from '../core/contract/preview';
 import type { Tracked } from '../core/findings/tracked';
+import type { Redacted } from '../core/secrets';
 import type { TreeId } from '../core/snapshot';
 import type { Override, Trees } from '../ports/workspace';
 import type { RunSummary, RunView } from '../views/run-view';
@@ -117,6 +118,8 @@ export interface Panda {
   abort(run: RunRef, reason: string): Promise<RunView>;
   /** Restores the files that still hold what the run wrote, and names those that it left. */
   undo(run: RunRef): Promise<{ restored: string[]; left: string[] }>;
+  /** What is printed, saved or told to an agent passes this first. */
+  redacted<Value>(value: Value): Promise<Redacted<Value>>;
   /** A command's output or a prompt, by the hash in a view. */
   blob(run: RunRef, hash: string): Promise<string>;
 }

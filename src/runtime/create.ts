@@ -10,12 +10,13 @@ import type { Finding } from '../core/findings/finding';
 import type { EventOf, RunEvent } from '../core/run/events';
 import { fold } from '../core/run/fold';
 import type { Memory } from '../journal';
-import { createRun, mindingSpace, openJournal, requireFreeWorkspace, updateMemory } from '../journal';
+import { createRun, openJournal, requireFreeWorkspace, updateMemory } from '../journal';
 import { withoutKeys } from '../seats/environment';
 import { widenPath } from '../system/executables';
 import { buildView } from '../views/build-view';
 import type { RunView } from '../views/run-view';
 import type { RunRef } from './api';
+import { requestWithoutSecrets } from './config/own-words';
 import type { PreparedRun } from './config/prepare-run';
 import { ignoredPaths, prepareRun } from './config/prepare-run';
 import { memoryWithWaivers } from './kept-waivers';
@@ -24,7 +25,7 @@ import { keyVariables, profileOf } from './profile';
 import { readRun } from './read-run';
 import type { RunRequest } from './request';
 import type { Site } from './site';
-import { requestOf, workspaceAt } from './site';
+import { mindingDisk, redactorFor, requestOf, workspaceAt } from './site';
 import { findingsNow, inheritance } from './workspace-findings';
 
 export async function prepare(
@@ -40,6 +41,7 @@ export async function prepare(
   const prepared = await prepareRun(request, {
     workspace,
     profile,
+    redact: redactorFor(site),
     detect: (tree, changed) => detectCommands({ trees: workspace, tree, folder, root, env, changed }),
     async earlier(id) {
       const { state } = await readRun(site, id);
@@ -85,14 +87,15 @@ function consentKey({ backend, destination }: SeatIdentity): string {
 
 export async function create(
   site: Site,
-  request: RunRequest,
+  given: RunRequest,
   askConsent?: (seats: SeatIdentity[]) => Promise<void>,
 ): Promise<RunView> {
+  const request = await requestWithoutSecrets(given, redactorFor(site));
   if (request.workflow === 'check' || request.workflow === 'run') {
     if (!request.options.givesWay) await makeRoom(site);
     await requireFreeWorkspace(site.home);
   }
-  const { contract, base, snapshot, notes, seed, branch, files } = await mindingSpace(site.home, () =>
+  const { contract, base, snapshot, notes, seed, branch, files } = await mindingDisk(site, () =>
     prepare(site, request),
   );
   const memory = await memoryWithWaivers(site.home);

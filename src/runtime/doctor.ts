@@ -138,6 +138,7 @@ function checkRules(location: WorkspaceLocation, env: NodeJS.ProcessEnv, visit: 
       {
         workspace,
         profile: visit.profile,
+        redact: createRedactor({ root: location.root, secrets: [], env }),
         detect: (tree) => detectCommands({ ...location, trees: workspace, tree, env }),
         earlier: () => Promise.reject(new Error('A check builds on no earlier run.')),
       },

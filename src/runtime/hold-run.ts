@@ -4,12 +4,12 @@ import type { RunState } from '../core/run/state';
 import type { Recorder } from '../engine/driver';
 import { recorderOf } from '../engine/driver';
 import type { OpenJournal } from '../journal';
-import { abortRequest, findRun, mindingSpace, openJournal, requestStop } from '../journal';
+import { abortRequest, findRun, openJournal, requestStop } from '../journal';
 import type { Ports } from '../ports';
 import type { RunRef } from './api';
 import { emptyRun } from './read-run';
 import type { Site } from './site';
-import { redactorFor, siteOf } from './site';
+import { mindingDisk, redactorFor, siteOf } from './site';
 
 export interface HeldRun {
   site: Site;
@@ -36,8 +36,8 @@ export async function holdRun<Result>(
     if (journal.entries.length === 0) throw emptyRun(directory);
     const recorder = recorderOf(journal, (state) => onState?.(state, directory));
     const own = await siteOf(site, recorder.state);
-    const redact = redactorFor(own, recorder.state.contract);
-    return await mindingSpace(own.home, () => work({ site: own, directory, journal, recorder, redact }));
+    const redact = redactorFor(own);
+    return await mindingDisk(own, () => work({ site: own, directory, journal, recorder, redact }));
   } finally {
     await journal.close();
   }

@@ -57,7 +57,7 @@ export async function proveProject(
   );
   const ports = await portsFor(site, recorder.state, {
     journal,
-    redact: redactorFor(site, contract),
+    redact: redactorFor(site),
     signal,
   });
   const deadline = Date.now() + contract.limits.wall_seconds * 1000;

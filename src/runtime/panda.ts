@@ -10,8 +10,9 @@ import type { Host } from './host';
 import { proveProject } from './init';
 import { inspect, listSummaries } from './read-run';
 import type { Site } from './site';
-import { openSite, workspaceAt } from './site';
+import { openSite, redactorFor, workspaceAt } from './site';
 import { findingsOfBranch } from './workspace-findings';
+import { redactAll } from '../core/secrets';
 
 /** The one way into the engine, for the terminal, the editor and the MCP server alike. */
 export async function openPanda(directory: string, host: Host): Promise<Panda> {
@@ -45,6 +46,7 @@ export function pandaAt(site: Site): Panda {
     stop: (run) => stop(site, run),
     abort: (run, reason) => abort(site, run, reason),
     undo: (run) => undo(site, run),
+    redacted: (value) => redactAll(value, redactorFor(site)),
     blob: async (run, hash) =>
       Buffer.from(await readBlob((await findRun(site.home, run)).directory, hash)).toString(),
   };

@@ -5,6 +5,7 @@ import { judge } from '../core/decide/judge';
 import { sha256 } from '../core/digest';
 import { gateFileOf, reportFiles } from '../core/run/report-files';
 import type { RunState } from '../core/run/state';
+import { redactAll, type Redact } from '../core/secrets';
 import { writeWhole } from '../system/write-whole';
 import { markdownReport } from '../views/markdown-report';
 import { jsonResult, reviewGates, traceText } from '../views/result';
@@ -13,14 +14,8 @@ import { preflightFile } from './config/preflight-file';
 import { requestOf } from './site';
 
 /** What a run leaves beside its journal whenever it comes to rest. All of it can be made again from the journal. */
-export async function writeReports(
-  state: RunState,
-  view: RunView,
-  redact: (text: string) => Promise<string>,
-): Promise<void> {
-  // The user's own words are the only text in a view that has not passed the filter yet.
-  const [title = '', objective = ''] = await Promise.all([view.title, view.contract.objective].map(redact));
-  const shown = { ...view, title, contract: { ...view.contract, objective } };
+export async function writeReports(state: RunState, view: RunView, redact: Redact): Promise<void> {
+  const shown = await redactAll(view, redact);
   const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
   const files = new Map<string, string>([
     [reportFiles.summary, markdownReport(shown)],
@@ -33,7 +28,10 @@ export async function writeReports(
   const round = state.rounds.findLast(({ snapshot }) => snapshot === view.snapshot);
   if (round && view.rounds.length > 0 && state.measures[round.snapshot] && !state.contract.summary) {
     const summary = json(
-      draftSummary(objective, view.changes, judge(state, round).gate?.runs.current ?? null),
+      await redactAll(
+        draftSummary(view.contract.objective, view.changes, judge(state, round).gate?.runs.current ?? null),
+        redact,
+      ),
     );
     files.set(reportFiles.implementation, summary);
     files.set(reportFiles.implementationHash, `${sha256(summary)}  ${reportFiles.implementation}\n`);

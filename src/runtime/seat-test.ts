@@ -15,6 +15,7 @@ import { createSeat } from '../seats';
 import { identify, type SeatSettings } from '../seats/settings';
 import type { Host } from './host';
 import { seatSources, type Profile } from './profile';
+import { reshaped } from '../core/secrets';
 
 export interface Diagnosis {
   subject: string;
@@ -70,7 +71,11 @@ async function exchange(seat: Seat, [role, format, sample]: Trial, signal: Abort
   const calls = seat.style === 'tools';
   const conversation = seat.converse({
     role,
-    prompt: `This is a test of the connection, and there is no work to do. ${calls ? 'Call the tool "list" once, if you have it. ' : ''}Reply with exactly this JSON: ${JSON.stringify(sample)}`,
+    prompt: reshaped(
+      [],
+      () =>
+        `This is a test of the connection, and there is no work to do. ${calls ? 'Call the tool "list" once, if you have it. ' : ''}Reply with exactly this JSON: ${JSON.stringify(sample)}`,
+    ),
     sharedLength: 0,
     schema: format.wire,
     evidence: [],
@@ -81,7 +86,7 @@ async function exchange(seat: Seat, [role, format, sample]: Trial, signal: Abort
   });
   const first = await conversation({ results: [], last: !calls }, signal);
   if (!('calls' in first)) return first;
-  const results = first.calls.map(({ id }) => ({ id, output: 'The folder is empty.' }));
+  const results = first.calls.map(({ id }) => ({ id, output: reshaped([], () => 'The folder is empty.') }));
   return conversation({ results, last: true }, signal);
 }
 

@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { createChecks } from '../checks';
 import type { Contract } from '../core/contract';
 import { InputError } from '../core/errors';
 import type { RunState } from '../core/run/state';
-import { createCache, workspaceHome } from '../journal';
+import type { Redact } from '../core/secrets';
+import { createCache, mindingSpace, workspaceHome } from '../journal';
 import type { Ports } from '../ports';
 import type { Seat } from '../ports/seat';
 import type { Workspace } from '../ports/workspace';
@@ -14,6 +16,7 @@ import { widenPath } from '../system/executables';
 import type { WorkspaceLocation } from '../workspace';
 import { locateWorkspace, openWorkspace } from '../workspace';
 import { diskWriter } from '../workspace/disk-writer';
+import { GitError } from '../workspace/git/command';
 import { createRedactor } from '../workspace/redaction';
 import type { Host } from './host';
 import type { Profile } from './profile';
@@ -93,18 +96,49 @@ export async function portsFor(
   };
 }
 
+const redactors = new WeakMap<WorkspaceLocation, { redact: Redact; until: number }>();
+/** Long enough for a run to be created and begun with one search for `.env` files. */
+const redactorMs = 2000;
+
 /** No key is looked up until there is text to filter. */
-export function redactorFor(site: Site, contract: Contract): Ports['redact'] {
-  let opening: Promise<Ports['redact']> | undefined;
-  return async (text) => (await (opening ??= openRedactor(site, contract)))(text);
+export function redactorFor(site: Site): Redact {
+  const known = redactors.get(site.location);
+  if (known && performance.now() < known.until) return known.redact;
+  let opening: Promise<Redact> | undefined;
+  const redact: Redact = async (text) => (await (opening ??= openRedactor(site)))(text);
+  redactors.set(site.location, { redact, until: performance.now() + redactorMs });
+  return redact;
 }
 
-async function openRedactor({ host, location }: Site, { seats }: Contract): Promise<Ports['redact']> {
-  const profile = await anyProfile(host);
-  const seated = seatsOf(profile).filter((seat) => seats.some(({ name }) => name === seat.name));
-  const secrets = await secretValues(host, profile, seated);
+async function openRedactor({ host, location }: Site): Promise<Redact> {
+  const secrets = await secretValues(host, await anyProfile(host));
   return createRedactor({ root: location.root, secrets, env: host.env });
 }
+
+/** Names the cause where the work fails because the folder has gone, git has dropped objects or the disk is full. */
+export async function mindingDisk<Result>(
+  { home, location }: Site,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await mindingSpace(home, work);
+  } catch (error) {
+    if (!existsSync(location.root)) {
+      throw new InputError(
+        'no_folder',
+        `${location.root} was moved or deleted. Move it back to go on with this run, or start a new one where it is now.`,
+      );
+    }
+    if (!(error instanceof GitError) || !lostObject.test(error.message)) throw error;
+    throw new InputError(
+      'snapshot_missing',
+      'Git has removed commits that this run rests on, as "git gc" does after a rebase. Your files are as they were. Start a new run.',
+    );
+  }
+}
+
+const lostObject =
+  /bad (tree )?object|unable to read|not a (tree|valid) object|invalid object|missing (blob|tree)|could not (read|fetch)/i;
 
 function anyProfile(host: Host): Promise<Profile> {
   return profileOf(host).catch(() => ({ agents: [] }));

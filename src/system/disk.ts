@@ -42,13 +42,17 @@ export function explained(error: unknown, folder: string): unknown {
     case 'EROFS':
     case 'ENOTDIR':
     case 'EEXIST':
-      return new InputError(
-        'not_writable',
-        `Panda cannot write in ${folder}. Make it a folder that you can write to, or choose another with PANDA_HOME or --output-dir.`,
-      );
+      return notWritable(folder);
     default:
       return error;
   }
+}
+
+export function notWritable(folder: string): InputError {
+  return new InputError(
+    'not_writable',
+    `Panda cannot write in ${folder}: it is read-only, or not yours. Make it a folder that you can write to, or choose another with PANDA_HOME or --output-dir.`,
+  );
 }
 
 export async function writingIn<T>(folder: string, work: () => Promise<T>): Promise<T> {

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { z } from 'zod';
 import { ifPresent, namesIn } from './disk';
+import { despiteScanners } from './platform';
 
 export function statOf(file: string): Promise<Stats | null> {
   return ifPresent(lstat(file));
@@ -25,11 +26,23 @@ export async function replaceFile(file: string, content: string | Uint8Array): P
   const temporary = path.join(path.dirname(file), `tmp_${randomUUID()}`);
   try {
     await writeFile(temporary, content);
-    await rename(temporary, file);
+    await renameFile(temporary, file);
   } catch (error) {
     await rm(temporary, { force: true });
     throw error;
   }
+}
+
+export function renameFile(from: string, to: string): Promise<void> {
+  return despiteScanners(() => rename(from, to));
+}
+
+/** Of a file, or of all that a folder holds. Links are not followed. */
+export async function sizeOf(target: string): Promise<number> {
+  const stats = await statOf(target);
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  const sizes = await mapInBatches(await namesIn(target), (name) => sizeOf(path.join(target, name)), 16);
+  return sizes.reduce((sum, size) => sum + size, 0);
 }
 
 /** Also removes folders that a test left read-only. Never follows a link. */

@@ -1,9 +1,13 @@
 import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { readFile, readlink } from 'node:fs/promises';
+import { connect, createServer } from 'node:net';
 import { hostname } from 'node:os';
 import { promisify } from 'node:util';
 import { sha256 } from '../core/digest';
 import { errorCode } from '../core/errors';
+import { isWindows } from './platform';
 
 /** A process, told apart from a later one with the same id. */
 export interface Owner {
@@ -22,7 +26,7 @@ export function thisProcess(): Promise<Owner> {
   self ??= (async () => ({
     pid: process.pid,
     machine: short(hostname() + (await readlink('/proc/self/ns/pid').catch(() => ''))),
-    birth: (await birthOf(process.pid)) ?? unknownBirth,
+    birth: isWindows() ? await openBeacon() : ((await birthOf(process.pid)) ?? unknownBirth),
   }))();
   return self;
 }
@@ -37,14 +41,36 @@ export async function runsHere({
   } catch (error) {
     if (errorCode(error) === 'ESRCH') return false;
   }
+  if (isWindows()) return birth === unknownBirth || beaconShines(birth);
   const now = await birthOf(pid);
   return now !== null && (now === birth || now === unknownBirth || birth === unknownBirth);
+}
+
+const beaconOf = (name: string): string => String.raw`\\.\pipe\panda-${name}`;
+
+/** Windows is slow to say when a process began. A named pipe lasts exactly as long as its process. */
+async function openBeacon(): Promise<string> {
+  const name = randomBytes(5).toString('hex');
+  const server = createServer((socket) => socket.destroy()).unref();
+  return once(server.listen(beaconOf(name)), 'listening').then(
+    () => name,
+    () => unknownBirth,
+  );
+}
+
+async function beaconShines(name: string): Promise<boolean> {
+  const socket = connect({ path: beaconOf(name), signal: AbortSignal.timeout(2000) });
+  return once(socket, 'connect')
+    .then(
+      () => true,
+      (error: unknown) => errorCode(error) !== 'ENOENT',
+    )
+    .finally(() => socket.on('error', () => undefined).destroy());
 }
 
 /** Null for a process that has ended and waits to be reaped. */
 async function birthOf(pid: number): Promise<string | null> {
   try {
-    if (process.platform === 'win32') return unknownBirth;
     const { state, started } = await (process.platform === 'linux' ? fromProc(pid) : fromPs(pid));
     return /^[ZX]/.test(state) ? null : short(started);
   } catch {

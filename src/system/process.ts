@@ -5,9 +5,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Readable } from 'node:stream';
 import crossSpawn from 'cross-spawn';
 import { messageOf } from '../core/errors';
+import { isWindows } from './platform';
 import { boundText, splitLines } from './process-output';
 import { signalTree, type ProcessTree } from './process-tree';
 import { releaseTree, watchTree } from './process-watchdog';
+import { followDescendants } from './windows-descendants';
 
 export interface ProcessRequest {
   /** A string goes through the platform's shell; a list is a program and its arguments. */
@@ -74,6 +76,7 @@ async function supervise(request: ProcessRequest, tree: ProcessTree): Promise<Pr
   });
   tree.pid = child.pid ?? null;
   watchTree(tree);
+  const leftOver = isWindows() && child.pid !== undefined ? followDescendants(child.pid, started) : null;
 
   const faulted = new AbortController();
   const stop = AbortSignal.any([signal, faulted.signal]);
@@ -102,8 +105,8 @@ async function supervise(request: ProcessRequest, tree: ProcessTree): Promise<Pr
   const inTime = await settlesWithin(exited, request.deadline - Date.now(), stop);
   if (!inTime) tree.known = signalTree(tree, 'SIGTERM');
   await settlesWithin(closed, inTime ? graceMs / 4 : graceMs);
-  // On Windows only a living parent leads to its children, and a dead one's id may be reused.
-  if (process.platform !== 'win32') await killTree(tree);
+  if (!isWindows()) await killTree(tree);
+  for (const pid of (await leftOver?.()) ?? []) signalTree({ ...tree, pid }, 'SIGKILL');
   if (!(await settlesWithin(closed, graceMs))) {
     child.stdout?.destroy();
     child.stderr?.destroy();
@@ -130,7 +133,7 @@ function start({ command, cwd, env, input }: ProcessRequest, marker: string): Ch
     env: { ...env, [marker]: '1' },
     stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     // A group of its own, to be signalled as one. On Windows this would open a console instead.
-    detached: process.platform !== 'win32',
+    detached: !isWindows(),
     windowsHide: true,
   } satisfies SpawnOptions;
   // The library starts the `.cmd` shims of Windows, but would take a shell's exit code 1 there for a missing program.

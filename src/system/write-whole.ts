@@ -1,5 +1,6 @@
 import { chmod, stat, writeFile } from 'node:fs/promises';
 import writeFileAtomic from 'write-file-atomic';
+import { despiteScanners } from './platform';
 
 /**
  * Replaces a file in one step, or fails and leaves it as it was. write-file-atomic alone takes a short write for
@@ -18,5 +19,5 @@ export async function writeWhole(
     if (readOnly) await chmod(temporary, mode);
   };
   // eslint-disable-next-line @typescript-eslint/no-misused-promises -- the library awaits it; its types do not say so
-  await writeFileAtomic(file, '', { ...options, tmpfileCreated: fill });
+  await despiteScanners(() => writeFileAtomic(file, '', { ...options, tmpfileCreated: fill }));
 }

@@ -2,11 +2,12 @@ import { clipped } from '../core/wording';
 import { annotationsOf } from './annotations';
 import { plain } from './plain-text';
 import type { RunView } from './run-view';
+import type { Redacted } from '../core/secrets';
 
 const commands = { error: 'error', warning: 'warning', note: 'notice' };
 
 /** GitHub Actions workflow commands, one to a line, which put each reason and finding on the pull request. */
-export function githubCommands(view: RunView): string[] {
+export function githubCommands(view: Redacted<RunView>): string[] {
   return annotationsOf(view).map(({ level, title, text, path, lines }) => {
     const properties = [
       ...(path === null ? [] : [`file=${escapeProperty(path)}`]),

@@ -7,9 +7,10 @@ import { findingMarkdown, findingTags, inertMarkdown, raisedBy } from './finding
 import { gapsOf, linesSummary } from './line-text';
 import { cellText, costText, placeOf, usageText } from './phrases';
 import type { GateView, ReviewView, RoundView, RunView } from './run-view';
+import type { Redacted } from '../core/secrets';
 
 /** A whole run as Markdown. No text from a model or a test can add a link, an image or HTML to it. */
-export function markdownReport(view: RunView): string {
+export function markdownReport(view: Redacted<RunView>): string {
   const [nits, findings] = [
     view.findings.filter(({ severity }) => severity === 'nit'),
     view.findings.filter(({ severity }) => severity !== 'nit'),

@@ -4,13 +4,14 @@ import { isReproduced } from '../core/findings/ledger';
 import type { Reason } from '../core/reasons';
 import { statusRules } from '../core/run/status-rules';
 import type { RunView } from './run-view';
+import type { Redacted } from '../core/secrets';
 
 export const resultVersion = 1;
 
 export type Json = Record<string, unknown>;
 
 /** The object that `--json` prints and `loop_report.json` holds. Fields are only ever added. */
-export function jsonResult(view: RunView): Json {
+export function jsonResult(view: Redacted<RunView>): Json {
   const { gate, approval, candidate } = view;
   return {
     schema_version: resultVersion,
@@ -101,7 +102,7 @@ export function jsonFinding(finding: Finding): Json {
 }
 
 /** One line of JSON for each round of judgement. */
-export function traceText({ id, rounds, timeline }: RunView): string {
+export function traceText({ id, rounds, timeline }: Redacted<RunView>): string {
   const lines = rounds.map(({ reviews, ...round }) => ({
     schema_version: resultVersion,
     run_id: id,
@@ -114,7 +115,7 @@ export function traceText({ id, rounds, timeline }: RunView): string {
 }
 
 /** Each reviewer's last word, by reviewer. */
-export function reviewGates(view: RunView): Map<string, Json> {
+export function reviewGates(view: Redacted<RunView>): Map<string, Json> {
   const rounds = [...view.rounds, { cycle: view.cycle, snapshot: view.snapshot, reviews: view.reviews }];
   return new Map(
     rounds.flatMap(({ cycle, snapshot, reviews }) =>

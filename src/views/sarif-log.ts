@@ -4,9 +4,10 @@ import { annotationsOf, type Annotation } from './annotations';
 import { plain } from './plain-text';
 import type { Json } from './result';
 import type { RunView } from './run-view';
+import type { Redacted } from '../core/secrets';
 
 /** A run as SARIF 2.1.0. */
-export function sarifLog(view: RunView, version: string): Json {
+export function sarifLog(view: Redacted<RunView>, version: string): Json {
   const annotations = annotationsOf(view);
   const rules = [...new Set(annotations.map(({ rule }) => rule))];
   const titles = new Map<string, string>(view.reasons.map(({ code }) => [code, reasonRules[code].title]));

@@ -8,6 +8,7 @@ import { namesIn } from '../system/disk';
 import { ancestorsOf, statOf } from '../system/files';
 import { writeWhole } from '../system/write-whole';
 import { diskPathFault } from './safe-path';
+import { despiteScanners } from '../system/platform';
 
 /** Null where there is no file or link, or where the path leads out of the root. */
 export async function readDiskFile(root: string, file: string): Promise<FileState | null> {
@@ -94,7 +95,7 @@ async function replace(root: string, { path: file, before, after }: FileWrite): 
       // Only some users may give a file away, and the content matters more.
       if (old) await chown(temporary, old.uid, old.gid).catch(() => undefined);
     }
-    return await ifUnchanged(target, before, () => rename(temporary, target));
+    return await despiteScanners(() => ifUnchanged(target, before, () => rename(temporary, target)));
   } finally {
     await rm(temporary, { force: true });
   }

@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
+import { holdsSecretSettings } from '../core/secrets';
 import { mapInBatches } from '../system/files';
 import { decodeText } from '../system/text';
 import { insideInstalled } from '../toolchains/files';
@@ -8,8 +9,7 @@ import { createGit, gitEnvironment, GitError, splitRecords } from './git/command
 import { generatedFinder } from './snapshots/generated';
 
 const MAX_ENV_BYTES = 2 ** 20;
-const ENV_FILE = /(^|\/)(\.env([.-][^/]*)?|[^/]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.npmrc|\.pypirc)$/;
-const TEMPLATE = /\.(example|sample|template|dist)$/;
+const PASSWORD_NAME = /passw(or)?d$|pass$|pwd$|secret$/i;
 const SECRET_NAME =
   /key|secret|token|passw|pass$|pwd|credential|auth|salt|private|dsn|cookie|signing|webhook/i;
 const ASSIGNMENT =
@@ -17,7 +17,7 @@ const ASSIGNMENT =
 
 /** The values in the workspace's .env-like files that are secrets by their name or their shape. */
 export async function envFileSecrets(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
-  const files = (await untrackedEnvFiles(root, env)).filter((file) => !TEMPLATE.test(file));
+  const files = await envFiles(root, env);
   const found = await mapInBatches(files, async (file) => {
     const stats = await stat(path.join(root, file)).catch(() => null);
     const bytes =
@@ -29,7 +29,16 @@ export async function envFileSecrets(root: string, env: NodeJS.ProcessEnv): Prom
       secretsIn(name, double ?? single ?? bare.replace(/\s+#.*/, '').trim()),
     );
   });
-  return found.flat();
+  return withoutNames(found.flat(), root, env);
+}
+
+/** A password is often the project's own name, and masking that would garble its paths. */
+async function withoutNames(secrets: string[], root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
+  const words = secrets.filter((secret) => /^[a-z][a-z_-]{7,40}$/i.test(secret));
+  if (words.length === 0) return secrets;
+  const git = createGit({ cwd: root, env: gitEnvironment(env), signal: new AbortController().signal });
+  const paths = await git.text(['ls-files', '--', ...words.map((word) => `*${word}*`)]).catch(() => '');
+  return secrets.filter((secret) => !words.includes(secret) || !`${root}\n${paths}`.includes(secret));
 }
 
 /** Most settings are not secrets, and masking `production` or a port would mangle ordinary code. */
@@ -43,17 +52,18 @@ function secretsIn(name: string, value: string): string[] {
         .split(/[/?&=@:#]/)
         .filter(looksRandom),
     ];
-  if (/^(\$\{?\w+\}?|\$\(.*\)|(\.{0,2}|~)\/[\w./-]*\.\w{1,5}|\d{1,10}|[a-z]{1,11})$/.test(value)) return [];
+  if (/^(\$\{?\w+\}?|\$\(.*\)|(\.{0,2}|~)\/[\w./-]*\.\w{1,5}|\d{1,7})$/.test(value)) return [];
+  if (/^(\d{1,10}|[a-z]{1,11})$/.test(value) && !PASSWORD_NAME.test(name)) return [];
   return SECRET_NAME.test(name) || looksRandom(value) ? [value] : [];
 }
 
 /** Long, with letters and digits that alternate more often than in a name or a version. */
-function looksRandom(value: string): boolean {
+export function looksRandom(value: string): boolean {
   return /^[\w+/=.-]{16,}$/.test(value) && (value.match(/[a-z]\d|\d[a-z]/gi)?.length ?? 0) >= 3;
 }
 
-/** Ignored or not: a file that git does not track has not been published. */
-async function untrackedEnvFiles(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
+/** Whether git tracks them, ignores them or neither. */
+async function envFiles(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
   const search = async (folder: string, deep: number): Promise<string[]> => {
     const ignore = ['**/.git', ...insideInstalled];
     const options = { cwd: path.join(root, folder), dot: true, deep, ignore, followSymbolicLinks: false };
@@ -63,12 +73,16 @@ async function untrackedEnvFiles(root: string, env: NodeJS.ProcessEnv): Promise<
   try {
     const git = createGit({ cwd: root, env: gitEnvironment(env), signal: new AbortController().signal });
     const findGenerated = generatedFinder(root);
-    const listed = splitRecords(await git.bytes(['ls-files', '-z', '--others', '--directory']));
+    const listings = await Promise.all([
+      git.bytes(['ls-files', '-z', '--others', '--directory']),
+      git.bytes(['ls-files', '-z', '--', '.*', '*/.*', '*.env']),
+    ]);
+    const listed = listings.flatMap((listing) => splitRecords(listing));
     const folders = listed.filter((file) => file.endsWith('/') && !findGenerated(file));
     files = listed.concat((await mapInBatches(folders, (folder) => search(folder, 3), 8)).flat());
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     files = await search('', 6);
   }
-  return files.filter((file) => ENV_FILE.test(file));
+  return files.filter(holdsSecretSettings);
 }

@@ -7,6 +7,7 @@ import type { Store } from './git/store';
 import { diskPathFault } from './safe-path';
 import { changedEntries, EXECUTABLE, LINK, OPAQUE, type Entry, type EntryChange } from './trees/entries';
 import { restoreLineEnds } from './trees/text-edit';
+import { isWindows } from '../system/platform';
 
 export async function planWrites(
   store: Store,
@@ -29,7 +30,7 @@ export async function matchesEntry(
 ): Promise<boolean> {
   if (!found || !entry) return !found && !entry;
   // Without the right to make links, git on Windows writes each as a file that holds its target.
-  if (found.symlink !== (entry.mode === LINK) && process.platform !== 'win32') return false;
+  if (found.symlink !== (entry.mode === LINK) && !isWindows()) return false;
   if (store.idOf('blob', found.bytes) === entry.id) return true;
   if (found.symlink) return false;
   return (

@@ -34,13 +34,7 @@ export async function pruneWorkspace(
     const folder = path.join(temporaryFolderOf(home), name);
     if (await olderThan(folder, GRACE_MS)) await removeAll(folder);
   }
-  for (const name of (await namesIn(copiesFolderOf(home))).filter((each) => !each.includes('.'))) {
-    const slot = path.join(copiesFolderOf(home), name);
-    const release = (await olderThan(slot, IDLE_COPY_MS)) ? await tryLock(slot) : null;
-    if (!release) continue;
-    const folders = [await shortFolderOf(slot), slot].filter((folder) => folder !== null);
-    await Promise.all(folders.map(removeAll)).finally(release);
-  }
+  await removeCopies(home, (slot) => olderThan(slot, IDLE_COPY_MS));
 
   const objects = path.join(gitDir, 'objects');
   const old = new Map<string, string>();
@@ -63,6 +57,20 @@ export async function pruneWorkspace(
   await mapInBatches([...old.values()], async (file) =>
     (await olderThan(file, GRACE_MS)) ? removeAll(file) : null,
   );
+}
+
+/** Scratch copies, with their dependencies. One that is in use stays. */
+export async function removeCopies(home: string, isDue?: (slot: string) => Promise<boolean>): Promise<void> {
+  // Version 0.1 kept them in the workspace's own folder on every system.
+  for (const folder of new Set([copiesFolderOf(home), path.join(home, 'copies')])) {
+    for (const name of (await namesIn(folder)).filter((each) => !each.includes('.'))) {
+      const slot = path.join(folder, name);
+      const release = ((await isDue?.(slot)) ?? true) ? await tryLock(slot) : null;
+      if (!release) continue;
+      const folders = [await shortFolderOf(slot), slot].filter((each) => each !== null);
+      await Promise.all(folders.map(removeAll)).finally(release);
+    }
+  }
 }
 
 async function reachableFrom(git: Git, roots: string[], opaque: string[]): Promise<string[]> {

@@ -1,11 +1,17 @@
 import { setImmediate } from 'node:timers/promises';
-import { envFileSecrets } from './env-secrets';
+import type { Redact, Redacted } from '../core/secrets';
+import { envFileSecrets, looksRandom } from './env-secrets';
 
 const MARK = '[REDACTED]';
 const MIN_LENGTH = 8;
 /** The scanner's rules take more than linear time, so text is scanned in pieces that overlap by a long key. */
 const PIECE = 48_000;
 const OVERLAP = 8000;
+/** Any part of this length holds a whole block. */
+const SHORTEST_PART = 11;
+const BLOCK = 6;
+const MOST_KNOWN = 200;
+const LONGEST_TOKEN = 300;
 
 const EVERYDAY =
   /^(pass|pwd|secret|root|admin|test|user|password|passw0rd|postgres(ql)?|changeme|change[_-]me|localhost|development|production|undefined|disabled|required|placeholder|(my|your|test|dev|fake|dummy|example)[_-]?(api[_-]?)?(secret|key|token|password)([_-](key|here))*|(?<same>.)\k<same>+)$/i;
@@ -21,17 +27,19 @@ interface RedactorOptions {
 }
 
 /** Nothing is read or loaded until the first text arrives. The number of lines never changes. */
-export function createRedactor({
-  root,
-  secrets,
-  env = process.env,
-}: RedactorOptions): (text: string) => Promise<string> {
-  let known: Promise<string[]> | undefined;
+export function createRedactor({ root, secrets, env = process.env }: RedactorOptions): Redact {
+  let opening: Promise<Set<string>> | undefined;
   return async (text) => {
-    if (text.length < MIN_LENGTH) return text;
-    known ??= envFileSecrets(root, env).then((found) => spellingsOf([...secrets, ...found]));
-    const ranges = (await known).flatMap((secret) => occurrences(text, secret));
-    return mask(text, ranges.concat(keysAndTokens(text), await scan(text)));
+    if (text.length < MIN_LENGTH) return text as Redacted;
+    opening ??= envFileSecrets(root, env).then((found) => new Set(spellingsOf([...secrets, ...found])));
+    const [known, matched] = await Promise.all([opening, scan(text)]);
+    const ranges = matched.concat(keysAndTokens(text));
+    // What a rule has once recognised is known from then on, also in pieces and without its context.
+    for (const [start, end] of ranges) {
+      const token = text.slice(start, end);
+      if (known.size < MOST_KNOWN && token.length <= LONGEST_TOKEN && looksRandom(token)) known.add(token);
+    }
+    return mask(text, ranges.concat([...known].flatMap((secret) => occurrences(text, secret)))) as Redacted;
   };
 }
 
@@ -46,10 +54,20 @@ function spellingsOf(secrets: string[]): string[] {
   return [...new Set(all)].filter((secret) => secret.length >= MIN_LENGTH && !EVERYDAY.test(secret));
 }
 
+/** Test runners shorten long values, so of a random one a part counts too. */
 function occurrences(text: string, secret: string): Range[] {
   const ranges: Range[] = [];
-  for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length)) {
-    ranges.push([at, at + secret.length]);
+  const size = looksRandom(secret) ? BLOCK : secret.length;
+  for (let from = 0; from + size <= secret.length; from += size) {
+    const block = secret.slice(from, from + size);
+    for (let at = text.indexOf(block); at >= 0; at = text.indexOf(block, at + size)) {
+      let [before, after] = [0, size];
+      while (before < from && text[at - before - 1] === secret[from - before - 1]) before++;
+      while (from + after < secret.length && text[at + after] === secret[from + after]) after++;
+      const part = text.slice(at - before, at + after);
+      if (part === secret || (part.length >= SHORTEST_PART && !/^[A-Z]?[a-z_.-]*$|^[A-Z_]*$/.test(part)))
+        ranges.push([at - before, at + after]);
+    }
   }
   return ranges;
 }
@@ -75,8 +93,8 @@ async function scan(text: string): Promise<Range[]> {
     import('@secretlint/secretlint-rule-preset-recommend'),
     import('@secretlint/profiler'),
   ]);
-  // The profiler has no switch. It keeps every mark for ever, and searches them all at each scan.
-  secretLintProfiler.mark = () => undefined;
+  // It would keep every mark for ever, and search them all at each scan.
+  secretLintProfiler.setEnabled(false);
   // With the comment filter, a `secretlint-disable` in the text would let a secret through.
   const active = rules.filter((rule) => rule.meta.type === 'scanner');
   const config = { rules: active.map((rule) => ({ id: rule.meta.id, rule })) } as Parameters<
@@ -105,7 +123,7 @@ function secretPart(text: string, start: number, end: number): Range[] {
   return EVERYDAY.test(password) ? [] : [[from, from + password.length]];
 }
 
-/** What the preset lets through: private keys of any size, also cut off or in a diff, and two kinds of token. */
+/** What the preset lets through: private keys of any size, also cut off or in a diff, and a few kinds of token. */
 function keysAndTokens(text: string): Range[] {
   const rangesOf = (matches: Iterable<RegExpExecArray>, offset = 0): Range[] =>
     [...matches].map((match) => [offset + match.index, offset + match.index + match[0].length]);
@@ -117,6 +135,7 @@ function keysAndTokens(text: string): Range[] {
       return rangesOf(body.matchAll(runs), start);
     },
   );
-  const tokens = /\b(AKIA|ASIA)(?![A-Z0-9]*EXAMPLE)[A-Z0-9]{16}\b|(?<=_authToken=)[\w+/=.-]{16,}/g;
+  const tokens =
+    /\b(AKIA|ASIA)(?![A-Z0-9]*EXAMPLE)[A-Z0-9]{16}\b|(?<=_authToken=)[\w+/=.-]{16,}|\bAIza[\w-]{35}|\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}/g;
   return keys.concat(rangesOf(text.matchAll(tokens)));
 }

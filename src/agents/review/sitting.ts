@@ -11,6 +11,7 @@ import { joined, records } from '../prompts/fence';
 import { findingId, type ReviewReply } from '../reply-formats';
 import { opinionsOn } from './changed-tests';
 import { afterSecondTry, checkClaims } from './claims';
+import { redactAll } from '../../core/secrets';
 
 const opinionSchema = reviewSchema.omit({ reviewer: true, seat: true, not_sent: true });
 /** What a reviewer said in one sitting, checked and fit to be saved. */
@@ -33,7 +34,11 @@ export async function sit(context: StepContext, sitting: Sitting): Promise<Opini
   const cached = context.state.fresh ? null : opinionSchema.safeParse(await context.cache.get(key));
   if (cached?.success) return { ...cached.data, cached: true };
 
-  const heard = await hear(context, sitting);
+  // A seat can name a file only as the prompt shows it.
+  const heard = await hear(context, {
+    ...sitting,
+    evidence: await redactAll(sitting.evidence, context.redact),
+  });
   if ('failure' in heard) return heard;
   // An abstention or an interrupted second try settles nothing, so the next run asks again.
   if (heard.whole && heard.opinion.outcome !== 'abstain') await context.cache.put(key, heard.opinion);

@@ -2,6 +2,7 @@ import { parse, type ParseEntry } from 'shell-quote';
 import { toolchains } from '../../toolchains/all';
 import { anyOf } from '../../toolchains/file-kinds';
 import { programName } from '../../toolchains/program-name';
+import { isWindows } from '../../system/platform';
 
 const redirections = new Set(['>', '>>', '<', '>&', '<&', '<<<']);
 const keywords = /^(if|then|else|elif|do|while|until|!|\{|\}|fi|done|esac)$/;
@@ -37,7 +38,7 @@ export function simpleCommands(script: string): string[][] {
 
 function tokenise(line: string): ParseEntry[] {
   try {
-    return parse(line, (name) => `$${name}`, process.platform === 'win32' ? { escape: '^' } : {});
+    return parse(line, (name) => `$${name}`, isWindows() ? { escape: '^' } : {});
   } catch {
     return line.split(/\s+/).filter(Boolean);
   }

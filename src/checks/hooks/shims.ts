@@ -2,6 +2,7 @@ import path from 'node:path';
 import which from 'which';
 import { quoteForShell } from '../../toolchains/quote';
 import type { Attachment } from '../../toolchains/runner';
+import { isWindows } from '../../system/platform';
 
 type Wrapped = NonNullable<Attachment['wrapped']>;
 
@@ -33,8 +34,13 @@ const wrapperOf = (program: string, hooks: string): string[] => [
   path.join(hooks, `${program}.cjs`),
 ];
 
-function wrapperShim({ program, subcommands }: Wrapped, hooks: string, found: string): string {
-  if (process.platform === 'win32') {
+function wrapperShim(
+  { program, subcommands }: Wrapped,
+  hooks: string,
+  found: string,
+  windows: boolean,
+): string {
+  if (windows) {
     const words = [...wrapperOf(program, hooks), found].map((word) => `"${word}"`).join(' ');
     return `@setlocal\r\n@set ELECTRON_RUN_AS_NODE=1\r\n@${words} %*\r\n`;
   }
@@ -49,8 +55,8 @@ export function shimFiles(
   hooks: string,
   searchPath: string,
   attachments: Attachment[],
+  windows = isWindows(),
 ): Record<string, string> {
-  const windows = process.platform === 'win32';
   const files: Record<string, string> = {};
   function add(name: string, body: (found: string) => string): void {
     const found = which.sync(name, { path: searchPath, nothrow: true });
@@ -61,7 +67,7 @@ export function shimFiles(
   }
   for (const attachment of attachments) {
     const { interpreters, wrapped } = attachment;
-    if (wrapped) add(wrapped.program, (found) => wrapperShim(wrapped, hooks, found));
+    if (wrapped) add(wrapped.program, (found) => wrapperShim(wrapped, hooks, found, windows));
     if (!interpreters || windows) continue;
     for (const name of interpreters.programs)
       add(name, () => interpreterShim(name, interpreters.variable, attachment));
@@ -73,7 +79,7 @@ const outsideQuotes = String.raw`^(?:[^'"]|"[^"]*"|'[^']*')*`;
 
 /** A command that names a program by its path, or sets a search path itself, would go past the shims. */
 export function routeThroughShims(command: string, hooks: string, attachments: Attachment[]): string {
-  if (process.platform === 'win32') return command;
+  if (isWindows()) return command;
   let routed = command;
   for (const { paths = {}, wrapped } of attachments) {
     for (const [name, folder] of Object.entries(paths)) {

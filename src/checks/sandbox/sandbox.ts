@@ -28,21 +28,34 @@ type Tool = { program: string; overlays: boolean; detail: string } | { program: 
 
 const seatbelt = '/usr/bin/sandbox-exec';
 
-export function createSandbox(env: Record<string, string>, signal: AbortSignal): Sandbox {
+function notConfined(why: string): ProcessResult {
+  const nothing = { stdout: '', stderr: '', output: '', truncated: false, timedOut: false, durationMs: 0 };
+  return { ...nothing, exitCode: null, spawnError: `it cannot be confined. ${why}` };
+}
+
+export function createSandbox(
+  env: Record<string, string>,
+  signal: AbortSignal,
+  platform = process.platform,
+): Sandbox {
   const attempt = (command: string[]): Promise<ProcessResult> =>
     runProcess({ command, cwd: tmpdir(), env, deadline: Date.now() + 60_000, signal });
 
   /** Being installed is not enough: containers and some distributions forbid the namespaces. */
   async function findTool(): Promise<Tool> {
     const nothing = ['/bin/sh', '-c', ':'];
-    if (process.platform === 'darwin') {
-      const { exitCode, output } = await attempt([seatbelt, '-p', '(version 1)(allow default)', ...nothing]);
+    if (platform === 'darwin') {
+      const { exitCode, output } = await attempt([
+        seatbelt,
+        '-p',
+        seatbeltProfile([tmpdir()], [1]),
+        ...nothing,
+      ]);
       return exitCode === 0
         ? { program: seatbelt, overlays: false, detail: 'Seatbelt' }
         : { program: null, detail: `Seatbelt cannot start: ${output.trim()}` };
     }
-    if (process.platform !== 'linux')
-      return { program: null, detail: 'This platform has no supported sandbox.' };
+    if (platform !== 'linux') return { program: null, detail: 'This platform has no supported sandbox.' };
     const program = await which('bwrap', { path: env.PATH ?? '/usr/bin', nothrow: true });
     if (program === null)
       return { program, detail: 'bubblewrap is not installed. Install the package "bubblewrap".' };
@@ -68,17 +81,7 @@ export function createSandbox(env: Record<string, string>, signal: AbortSignal):
 
     async run(request, confinement) {
       const using = await tool();
-      if (using.program === null) {
-        const nothing = {
-          stdout: '',
-          stderr: '',
-          output: '',
-          truncated: false,
-          timedOut: false,
-          durationMs: 0,
-        };
-        return { ...nothing, exitCode: null, spawnError: `it cannot be confined. ${using.detail}` };
-      }
+      if (using.program === null) return notConfined(using.detail);
       const { temporary, ports } = confinement;
       const root = await realpath(confinement.root);
       const scratch = path.join(temporary, 'tmp');
@@ -92,6 +95,8 @@ export function createSandbox(env: Record<string, string>, signal: AbortSignal):
 
       if (using.program === seatbelt) {
         const listening = listeningPorts((await attempt(['/usr/sbin/netstat', '-an', '-p', 'tcp'])).stdout);
+        if (listening === null)
+          return notConfined('netstat did not say which ports are in use, so they cannot be closed.');
         const profile = seatbeltProfile(
           writable,
           listening.filter((port) => !ports.includes(port)),

@@ -1,5 +1,6 @@
-/** The TCP ports that `netstat -an` shows as listening. */
-export function listeningPorts(netstat: string): number[] {
+/** The TCP ports that `netstat -an` shows as listening. Null if it showed nothing at all. */
+export function listeningPorts(netstat: string): number[] | null {
+  if (!/^Proto\b/m.test(netstat)) return null;
   return [...new Set([...netstat.matchAll(/\.(\d+)\s+\S+\s+LISTEN/g)].map(([, port]) => Number(port)))];
 }
 
@@ -17,7 +18,8 @@ export function seatbeltProfile(writable: string[], closedPorts: number[]): stri
     '(deny appleevent-send)',
     '(deny lsopen)',
     '(deny network*)',
-    '(allow network-bind network-inbound (local ip "localhost:*"))',
+    // A server that binds every address does not match `localhost`.
+    '(allow network-bind network-inbound (local ip "*:*"))',
     '(allow network-outbound (remote ip "localhost:*"))',
     `(allow network* ${folders})`,
     ...closedPorts.map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),

@@ -1,6 +1,5 @@
 // What each source file says that it loads. It is kept between checks, so that only changed files are parsed again.
 import { z } from 'zod';
-import { version } from '../../../package.json';
 import type { Cache } from '../../ports/journal';
 import type { Trees } from '../../ports/workspace';
 import type { TreeProject } from '../../toolchains/project';
@@ -17,7 +16,8 @@ const linksSchema = z.object({
 export type Links = z.infer<typeof linksSchema>;
 
 const keptSchema = z.object({ tree: z.string(), files: z.array(z.tuple([z.string(), linksSchema])) });
-const key = `links:${version}`;
+/** The number goes up when what is read from a file changes. */
+const key = 'links:1';
 
 async function readLinks(path: string, text: string | null): Promise<Links> {
   const { syntax, selection } = toolchainOf(path) ?? {};

@@ -38,7 +38,7 @@ async function judgeAgain(
   const view = await session.panda.act(refOf(before), action);
   exit(
     await (before.status === 'stopped'
-      ? finish(await session.panda.inspect(refOf(view)), flags, terminal)
+      ? finish(await session.panda.inspect(refOf(view)), session)
       : carryOn(view, session)),
   );
 }
@@ -66,7 +66,8 @@ export const registerFindings: Register = (program, { terminal }) => {
   })
     .addHelpText('after', examples('panda findings', 'panda findings --json'))
     .action(async (flags: Flags) => {
-      const all = await (await openSession(flags, terminal)).panda.findings();
+      const { panda } = await openSession(flags, terminal);
+      const all = await panda.redacted(await panda.findings());
       if (flags.json) {
         const findings = all.map(({ finding, run, ended }) => ({
           ...jsonFinding(finding),

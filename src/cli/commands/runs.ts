@@ -62,7 +62,7 @@ export const registerInspect: Register = (program, { terminal, exit }) => {
       const { panda } = await openSession(flags, terminal);
       const view = await inspectAttempt(panda, id, flags, true);
       if (flags.json || !(flags.diff || flags.log)) {
-        exit(await finish(view, flags, terminal));
+        exit(await finish(view, { panda, flags, terminal }));
         return;
       }
       if (flags.diff) {
@@ -115,7 +115,7 @@ export const registerResume: Register = (program, { terminal, exit }) => {
       const { panda } = session;
       const view = await inspectAttempt(panda, id, flags);
       if (view.status === 'aborted') {
-        exit(await finish(view, flags, terminal));
+        exit(await finish(view, { panda, flags, terminal }));
         return;
       }
       for (const action of [...grants(view, flags), { type: 'resume' } as const])
@@ -161,7 +161,7 @@ export const registerApply: Register = (program, { terminal, exit }) => {
           `${diffText(await panda.trees.diff(candidate.from, candidate.tree), terminal.sayStyle)}\n\n${verdictText(view, terminal.sayStyle)}\n`,
         );
         if (!(await confirm('Apply this change?', terminal))) {
-          exit(await finish(view, flags, terminal));
+          exit(await finish(view, { panda, flags, terminal }));
           return;
         }
       }
@@ -176,7 +176,7 @@ export const registerAbort: Register = (program, { terminal, exit }) => {
     .addHelpText('after', examples('panda abort 7f3a --reason "Wrong approach"'))
     .action(async (id: string | undefined, flags: Flags & { reason: string }) => {
       const { panda } = await openSession(flags, terminal);
-      exit(await finish(await panda.abort(runRef(id, flags), flags.reason), flags, terminal));
+      exit(await finish(await panda.abort(runRef(id, flags), flags.reason), { panda, flags, terminal }));
     });
 };
 
@@ -207,7 +207,8 @@ export const registerRuns: Register = (program, { terminal }) => {
   })
     .addHelpText('after', examples('panda runs', 'panda runs --json'))
     .action(async (flags: Flags) => {
-      const runs = await (await openSession(flags, terminal)).panda.runs();
+      const { panda } = await openSession(flags, terminal);
+      const runs = await panda.redacted(await panda.runs());
       if (flags.json) {
         terminal.json({
           schema_version: resultVersion,

@@ -12,9 +12,10 @@ import { contractText } from './contract';
 import { findingBlocks } from './findings';
 import type { Style } from './style';
 import { indented, plain } from './style';
+import type { Redacted } from '../../core/secrets';
 
 /** A run for a person at a terminal. The verdict comes last, where the eye is. */
-export function reportText(view: RunView, style: Style): string {
+export function reportText(view: Redacted<RunView>, style: Style): string {
   const section = (title: string, lines: string[], gap = '\n'): string[] =>
     lines.length > 0 ? [`${style.bold(title)}\n${indented(lines.join(gap))}`] : [];
   const showsContract =

@@ -27,7 +27,7 @@ const lineNumber = /^\s*L?\d+(?:\s*[:|→│] ?|\t| {2}|\s*$|\s(?=[+-]))/;
 export function locateQuote(text: string, quote: string, at: Lines, side: Anchor['side'] = 'new'): Location {
   const readings = readingsOf(quote, side).filter((reading) => !isTrivial(reading));
   if (readings.length === 0) return { found: false, why: 'trivial' };
-  const file = squeeze(text);
+  const file = squeezeFile(text);
   for (const reading of readings) {
     const places = placesOf(file, reading);
     if (places.length === 0) continue;
@@ -45,7 +45,7 @@ export function locateQuote(text: string, quote: string, at: Lines, side: Anchor
 
 /** Whether a verified quote is still somewhere in the text. */
 export function quoteStands(text: string, quote: string): boolean {
-  return placesOf(squeeze(text), quote).length > 0;
+  return placesOf(squeezeFile(text), quote).length > 0;
 }
 
 /** A model's path as a tree names it, or null when it leaves the tree or enters `.git`. */
@@ -105,6 +105,14 @@ interface Squeezed {
   text: string;
   /** Where each line that is not blank starts in it. */
   starts: { offset: number; line: number }[];
+}
+
+let lastFile: { text: string; squeezed: Squeezed } | undefined;
+
+/** Many quotes in a row are looked for in one file. */
+function squeezeFile(text: string): Squeezed {
+  if (lastFile?.text !== text) lastFile = { text, squeezed: squeeze(text) };
+  return lastFile.squeezed;
 }
 
 function squeeze(text: string): Squeezed {

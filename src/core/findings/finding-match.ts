@@ -14,9 +14,10 @@ const filler = new Set(
 /** The same fault, perhaps in other words or on other lines. Another fault on the same line is not. */
 export function isSameFault(one: Described, other: Described): boolean {
   if (one.anchor.path !== other.anchor.path) return false;
-  const sameTitle = squeezed(one.title).toLowerCase() === squeezed(other.title).toLowerCase();
+  const [a, b] = [outlineOf(one), outlineOf(other)];
+  const sameTitle = a.title === b.title;
   if (!one.anchor.verified || !other.anchor.verified) return sameTitle;
-  if (!sharesCode(one.anchor.quote, other.anchor.quote)) return false;
+  if (!sharesCode(a, b)) return false;
   // Any two findings on a line use its identifiers, so those say nothing about being the same.
   const code = words(`${one.anchor.quote} ${other.anchor.quote}`);
   const likeness = (text: (claim: Described) => string): number =>
@@ -32,12 +33,28 @@ export function squeezed(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
 
-function sharesCode(one: string, other: string): boolean {
-  const [a, b] = [squeezed(one), squeezed(other)];
-  const lines = one
+interface Outline {
+  title: string;
+  code: string;
+  lines: string[];
+}
+
+/** Each finding is compared with every other in its file. */
+const outlines = new WeakMap<Described['anchor'], Outline & { given: string }>();
+
+function outlineOf({ title, anchor }: Described): Outline {
+  const known = outlines.get(anchor);
+  if (known?.given === title) return known;
+  const lines = anchor.quote
     .split('\n')
     .map(squeezed)
     .filter((line) => line.length >= 12);
+  const outline = { given: title, title: squeezed(title).toLowerCase(), code: squeezed(anchor.quote), lines };
+  outlines.set(anchor, outline);
+  return outline;
+}
+
+function sharesCode({ code: a, lines }: Outline, { code: b }: Outline): boolean {
   return a.includes(b) || b.includes(a) || lines.some((line) => b.includes(line));
 }
 

@@ -7,6 +7,22 @@ import { isSameFault, squeezed } from './finding-match';
 
 /** The findings of a run after the reviews of these snapshots, oldest first. Silence closes none of them. */
 export function ledger(state: RunState, subjects: TreeId[]): Finding[] {
+  const { reviews, plan_claims, dismissals, carried, reproductions, claim_checks, contract, start } = state;
+  const inputs = [plan_claims, dismissals, carried, reproductions, claim_checks, contract, start];
+  const known = ledgers.get(reviews) ?? new Map<string, Worked>();
+  ledgers.set(reviews, known);
+  const last = known.get(subjects.join());
+  if (last?.inputs.every((input, index) => input === inputs[index])) return [...last.findings];
+  const findings = workOut(state, subjects);
+  known.set(subjects.join(), { inputs, findings });
+  return [...findings];
+}
+
+type Worked = { inputs: unknown[]; findings: Finding[] };
+/** Every decision and every view asks for it, and it changes only with the evidence. */
+const ledgers = new WeakMap<RunState['reviews'], Map<string, Worked>>();
+
+function workOut(state: RunState, subjects: TreeId[]): Finding[] {
   const findings: Finding[] = [];
   const distinct = [...new Set(subjects.toReversed())].reverse();
   const known = [...state.dismissals, ...state.carried.findings];

@@ -5,6 +5,7 @@ import { checkRunSchema } from '../../core/gate/check-run';
 import type { CopyRules, Mends } from '../../core/gate/mends';
 import { copyRules } from '../../core/gate/mends';
 import { isGreen } from '../../core/gate/test-results';
+import { redactAll, type Redacted } from '../../core/secrets';
 import type { TreeId } from '../../core/snapshot';
 import type { CommandOutcome } from '../../ports/checks';
 import type { Watch } from '../../ports/lines';
@@ -27,8 +28,12 @@ export interface Execution {
   afterwards?: (copy: CheckCopy) => Promise<void>;
 }
 
+type Filtered = CommandOutcome & { output: Redacted };
+
 const rememberedSchema = z.array(
-  checkRunSchema.shape.results.element.omit({ log: true }).extend({ output: z.string() }),
+  checkRunSchema.shape.results.element
+    .omit({ log: true })
+    .extend({ output: z.custom<Redacted>((text) => typeof text === 'string') }),
 );
 
 /** Where the cache holds how long these commands last took. */
@@ -153,34 +158,28 @@ function isOwn(tree: string, { state }: StepContext): boolean {
   return [state.base.tree, state.start.tree, state.rounds.at(-1)?.snapshot].includes(tree);
 }
 
-async function redacted(outcome: CommandOutcome, context: StepContext): Promise<CommandOutcome> {
-  const clean = (text: string): Promise<string> => context.redact(text);
-  // One pass over all the names, which hold no line break, costs far less than one for each.
-  const names = outcome.tests
-    ? (await clean(outcome.tests.map(({ id }) => id.replace(/[\r\n]+/g, ' ')).join('\n'))).split('\n')
-    : [];
-  const tests =
-    outcome.tests &&
-    (await Promise.all(
-      outcome.tests.map(async (test, index) => ({
-        ...test,
-        id: names[index] ?? test.id,
-        ...(test.message ? { message: await clean(test.message) } : {}),
-      })),
-    ));
-  const fault = outcome.fault && { ...outcome.fault, message: await clean(outcome.fault.message) };
+/** The command and the tests' files stay as they are, since results are matched by them. */
+async function redacted(outcome: CommandOutcome, { redact }: StepContext): Promise<Filtered> {
+  // The whole output comes first, so that a secret in it is known when parts of it turn up in the rest.
+  const output = await redact(outcome.output);
+  const { excerpt, fault, tests } = outcome;
+  const texts = {
+    excerpt,
+    fault,
+    tests: tests?.map(({ id, message }) => ({ id, ...(message && { message }) })),
+  };
+  const clean = await redactAll(texts, redact);
   return {
     ...outcome,
-    tests,
-    fault,
-    output: await clean(outcome.output),
-    excerpt: await clean(outcome.excerpt),
+    ...clean,
+    output,
+    tests: tests?.map((test, index) => ({ ...test, ...clean.tests?.[index] })) ?? null,
   };
 }
 
 async function stored(
   request: CheckRequest,
-  outcomes: CommandOutcome[],
+  outcomes: Filtered[],
   { confined }: Execution,
   { journal }: StepContext,
 ): Promise<CheckRun> {

@@ -1,4 +1,5 @@
 import type { StepOf } from '../../core/run/step';
+import { reshaped } from '../../core/secrets';
 import type { TreeId } from '../../core/snapshot';
 import { clipped } from '../../core/wording';
 import type { StepContext } from '../../ports/step-context';
@@ -8,7 +9,7 @@ const MAX_SUBJECT = 72;
 /** Safe to repeat: the workspace recognises a branch that already holds this commit. */
 export async function commit({ branch, snapshot }: StepOf<'commit'>, context: StepContext): Promise<void> {
   const { state, workspace } = context;
-  const objective = state.contract.objective.trim() || 'Apply the checked change';
+  const objective = await context.redact(state.contract.objective.trim() || 'Apply the checked change');
   const subject = clipped(objective.split('\n', 1)[0]?.trim() ?? '', MAX_SUBJECT);
   const message = [subject, ...(subject === objective ? [] : [objective]), `Panda-Run: ${state.id}`].join(
     '\n\n',
@@ -17,7 +18,7 @@ export async function commit({ branch, snapshot }: StepOf<'commit'>, context: St
     await startOfChange(context),
     await endOfChange(snapshot, context),
     branch,
-    message,
+    reshaped([objective], () => message),
   );
   await context.record(
     'commit' in outcome

@@ -41,7 +41,11 @@ export async function staticChecks(
 
   const results: StaticResult[] = [];
   for (const command of commands) {
-    const { exit_code = 0, duration_ms = 0, log = await journal.putBlob('') } = now.get(command) ?? {};
+    const {
+      exit_code = 0,
+      duration_ms = 0,
+      log = await journal.putBlob(new Uint8Array()),
+    } = now.get(command) ?? {};
     const verdict = compared(command, now.get(command), before.get(command));
     results.push({ command, ...verdict, exit_code, duration_ms, log });
   }

@@ -34,7 +34,7 @@ export function commandTable(
     checkChanges: on(start.checkChanges),
     checkLastCommit: () => start.checkCommits(workbench, 'last'),
     checkBranch: () => start.checkCommits(workbench, 'branch'),
-    toggleAutomaticCheck,
+    toggleAutomaticCheck: () => toggleAutomaticCheck(),
     runTask: on(start.runTask),
     runTaskFile: on(start.runTaskFile),
     draftContract: on(start.draftContract),

@@ -62,7 +62,9 @@ export async function readDocument(projects: Projects, uri: vscode.Uri): Promise
       return planText(planOf(await panda.inspect({ directory: source.run })));
     case 'report': {
       const { markdownReport } = await import('../../views/markdown-report');
-      return markdownReport(await panda.inspect({ directory: source.run }, { fresh: true }));
+      return markdownReport(
+        await panda.redacted(await panda.inspect({ directory: source.run }, { fresh: true })),
+      );
     }
   }
 }

@@ -1,6 +1,7 @@
 // Judges what git is about to commit or push.
 import { InputError } from '../../core/errors';
 import { isPass } from '../../core/run/status-rules';
+import type { Redacted } from '../../core/secrets';
 import { waitForFreeWorkspace } from '../../journal';
 import type { RunView } from '../../views/run-view';
 import type { AdvanceOptions } from '../api';
@@ -31,7 +32,7 @@ export async function judgeOutgoing(
   host: Host,
   target: Target,
   options: AdvanceOptions & { signal: AbortSignal },
-): Promise<RunView | null> {
+): Promise<Redacted<RunView> | null> {
   const site = await openSite(directory, host);
   const panda = pandaAt(site);
   await makeRoom(site);
@@ -43,10 +44,11 @@ export async function judgeOutgoing(
     options: { noReview: true },
   });
   if (base.tree === snapshot) return panda.discard(id).then(() => null);
-  return panda.advance(id, options).catch(async (error: unknown) => {
+  const view = await panda.advance(id, options).catch(async (error: unknown) => {
     if (error instanceof InputError) await panda.discard(id);
     throw error;
   });
+  return panda.redacted(view);
 }
 
 /** A fault of the change holds git up, as does a changed test. One of the machine, or an old failure, does not. */

@@ -40,7 +40,7 @@ export async function ruleOnPlan(call: HookCall, text: string, signal: AbortSign
   const unreviewed = await whyNoReview(panda, request);
   if (unreviewed) return unreviewed;
 
-  const view = await panda.advance((await panda.create(request)).id, { signal });
+  const view = await panda.redacted(await panda.advance((await panda.create(request)).id, { signal }));
   const blockers = blockersOf(view);
   // Without a watch nothing would count the times, so nothing is sent back.
   const watch = readWatch(site.home, call.session);

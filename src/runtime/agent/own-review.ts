@@ -11,7 +11,7 @@ import type { StepContext } from '../../ports/step-context';
 import type { RunRef } from '../api';
 import { holdRun, type HeldRun } from '../hold-run';
 import type { Site } from '../site';
-import { portsFor, workspaceAt } from '../site';
+import { portsFor, redactorFor, workspaceAt } from '../site';
 
 /** Every view shows a seat by its name, so the name itself is the label. */
 const ownSeat = 'the coding agent (not independent)';
@@ -126,10 +126,9 @@ export async function verifyAnchors(
 ): Promise<{ anchor: Anchor; problem: string | null }[]> {
   const workspace = await workspaceAt(site);
   const sides = { new: (await workspace.snapshot()).tree, base, plan: null };
-  // Nothing is stored or sent on, and the answer holds only the caller's own words.
   const scene = {
     workspace,
-    redact: (text: string) => Promise.resolve(text),
+    redact: redactorFor(site),
     state: { folder: site.location.folder, contract: { excluded_paths: [] } },
   };
   const checked = [];

@@ -31,7 +31,7 @@ export async function runQuickly(
   ]);
   const ports = await portsFor(site, state, {
     journal: noJournal,
-    redact: redactorFor(site, contract),
+    redact: redactorFor(site),
     signal,
   });
   return quickCheck(fromSeconds * 1000, {

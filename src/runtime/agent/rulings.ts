@@ -3,6 +3,7 @@ import type { Pin } from '../../core/agent-change';
 import type { Quick } from '../../core/gate/quick';
 import { anyReason } from '../../core/reasons';
 import { isPass } from '../../core/run/status-rules';
+import type { Redacted } from '../../core/secrets';
 import { adviceOf, adviceText, blockersOf, objectionText, quickObjection } from '../../views/agent-advice';
 import type { RunView } from '../../views/run-view';
 import type { Watch } from './watch-record';
@@ -28,7 +29,7 @@ export function lacksVerdict({ status, reasons }: RunView): boolean {
 }
 
 /** `due` is the watch with the work unjudged, and `earned` the pin that a pass moves it to. */
-export function ruleOnVerdict(view: RunView, due: Watch, earned: Pin): Ruled {
+export function ruleOnVerdict(view: Redacted<RunView>, due: Watch, earned: Pin): Ruled {
   const left: Watch = { ...due, settled: view.snapshot, blocks: 0, advised: false, failing: false };
   const passed: Watch = { ...left, state: 'clear', pin: earned };
   if (view.reasons.some(({ code }) => code === 'empty_change')) return { watch: passed };
@@ -83,7 +84,7 @@ export function ruleOnQuickFailure({ failures }: Extract<Quick, { outcome: 'fail
 }
 
 /** The full check has ended while the agent rested or worked on. What it found waits for the next hook. */
-export function withLateVerdict(view: RunView, { pending, ...due }: Watch): Watch {
+export function withLateVerdict(view: Redacted<RunView>, { pending, ...due }: Watch): Watch {
   if (pending?.run !== view.id) return { ...due, pending };
   if (lacksVerdict(view)) {
     const notice = `Panda's full check gave no verdict, so the agent's last change is still unchecked. It will be checked at the next finish. ${seeRun(view)}`;

@@ -43,7 +43,8 @@ export async function followUp(
   const panda = pandaAt(site);
   const view = await panda.advance(run, { signal, onSteps: onHeld }).catch(() => panda.inspect(run));
   const watch = readWatch(site.home, call.session);
-  if (watch?.pending?.run === run) writeWatch(site.home, call.session, withLateVerdict(view, watch));
+  if (watch?.pending?.run === run)
+    writeWatch(site.home, call.session, withLateVerdict(await panda.redacted(view), watch));
 }
 
 /** A worktree that was entered in mid-turn starts from the commit at which the turn began, as another branch does. */
@@ -81,7 +82,9 @@ async function ruleIn(
     }
     // A check that was cut short on this very snapshot is not left to the background a second time.
     const late =
-      view && view.status !== 'running' ? withLateVerdict(view, { ...stored, state: 'working' }) : stored;
+      view && view.status !== 'running'
+        ? withLateVerdict(await pandaAt(site).redacted(view), { ...stored, state: 'working' })
+        : stored;
     stored = { ...late, pending: undefined, failing: late.failing === true || (isCurrent && !late.news) };
     save(stored);
     if (view?.status === 'running')
@@ -160,7 +163,7 @@ async function judge(
   });
   const pin = { ...earned, tree: snapshot };
   if (quick?.outcome !== 'no_failure')
-    return noting(ruleOnVerdict(await panda.advance(id, { signal }), due, pin));
+    return noting(ruleOnVerdict(await panda.redacted(await panda.advance(id, { signal })), due, pin));
 
   const watch = { ...due, pending: { run: id, pin } };
   save(watch);

@@ -1,5 +1,5 @@
 // Every hook loads this, so it uses no library: they take longer to load than a hook with nothing to do may take.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../core/digest';
 
@@ -19,5 +19,11 @@ export function writeWatchFile(file: string, watch: object): void {
   mkdirSync(path.dirname(file), { recursive: true });
   const temporary = `${path.dirname(file)}.${process.pid}`;
   writeFileSync(temporary, JSON.stringify(watch), { mode: 0o600 });
-  renameSync(temporary, file);
+  try {
+    renameSync(temporary, file);
+  } catch {
+    // On Windows a scanner may hold the old file, which can then be written but not replaced.
+    copyFileSync(temporary, file);
+    rmSync(temporary, { force: true });
+  }
 }

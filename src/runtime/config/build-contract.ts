@@ -18,6 +18,8 @@ import { benchOf, falsifierRules, noSeat, reviewRules } from './seating';
 import { layered, type Settings } from './settings';
 import { readSummary } from './summary-file';
 import { pullRequestOf, subjectOf, taskOf, type Task } from './task';
+import type { Redact } from '../../core/secrets';
+import { withoutSecrets } from './own-words';
 
 type Commands = Pick<
   CheckRules,
@@ -27,6 +29,7 @@ type Commands = Pick<
 export interface RunSources {
   workspace: Workspace;
   profile: Profile;
+  redact: Redact;
   detect: (tree: TreeId, changed: string[] | null) => Promise<Commands>;
   earlier: (runId: string) => Promise<EarlierRun>;
 }
@@ -129,7 +132,13 @@ export async function buildContract(request: RunRequest, start: Start, sources: 
   const [stray] = workflow === 'check' ? pathGuardrails(contract, '') : [];
   if (stray) throw new InputError('bad_file', stray.message);
   const notes = [...project.notes, ...task.notes, ...seating.notes, ...projectNotes(contract.checks)];
-  return { contract, base, brief: task.brief, branch: settings.branch, notes };
+  return {
+    contract: await withoutSecrets(contract, sources.redact),
+    base,
+    brief: task.brief,
+    branch: settings.branch,
+    notes,
+  };
 }
 
 function projectNotes({ projects }: CheckRules): string[] {

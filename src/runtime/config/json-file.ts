@@ -1,4 +1,5 @@
 import {
+  createScanner,
   findNodeAtLocation,
   getNodeValue,
   parseTree,
@@ -19,6 +20,7 @@ interface Problem {
 }
 
 const shownProblems = 5;
+const deepest = 100;
 
 /**
  * Reads a settings file as people and their editors save it: with a BOM, in UTF-16, with CRLF, comments or
@@ -31,6 +33,9 @@ export function parseJsonFile<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const text = textOf(bytes, name);
   const refuse = (problems: Problem[]): InputError => refusal(name, text, problems);
+
+  const tooDeep = firstTooDeep(text);
+  if (tooDeep) throw refuse([tooDeep]);
 
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -64,6 +69,22 @@ function textOf(bytes: Uint8Array | string, name: string): string {
     throw refusal(name, decoded.text, [{ offset, message: 'This is not UTF-8. Save the file as UTF-8.' }]);
   }
   return decoded.text;
+}
+
+/** The parser calls itself for each level, and the scanner does not. */
+function firstTooDeep(text: string): Problem | null {
+  const scanner = createScanner(text, true);
+  for (let depth = 0; scanner.getPosition() < text.length;) {
+    scanner.scan();
+    const offset = scanner.getTokenOffset();
+    depth += Number('[{'.includes(text[offset] ?? ' ')) - Number(']}'.includes(text[offset] ?? ' '));
+    if (depth > deepest)
+      return {
+        offset,
+        message: `Brackets are nested more than ${deepest} deep, which is the limit. No setting needs that many.`,
+      };
+  }
+  return null;
 }
 
 function refusal(name: string, text: string, problems: Problem[]): InputError {

@@ -8,6 +8,7 @@ import { writeWhole } from '../../system/write-whole';
 import type { HookPlaces } from '../../workspace/git/hook-places';
 import { gitEvents, type GitEvent } from './agent-hosts';
 import type { Launcher } from './launcher';
+import { isWindows } from '../../system/platform';
 
 const [begin, end] = ['# Added by "panda install git"', '# End of what Panda added'];
 const ownLines = new RegExp(`${begin}\\r?\\n[^]*?${end}\\r?\\n`, 'g');
@@ -62,7 +63,7 @@ async function addToScript(places: HookPlaces, event: GitEvent): Promise<string[
   const text = ((await read(file)) ?? shebang).replace(ownLines, '');
   if (text.includes('\0') || /^#!(?!.*\b(ba|da|z|k)?sh\b)/.test(text))
     throw notAdded(`${file} is no shell script`, event);
-  const isOff = ((await ifPresent(stat(file)))?.mode ?? 0o100) & 0o100 ? false : process.platform !== 'win32';
+  const isOff = !isWindows() && (((await ifPresent(stat(file)))?.mode ?? 0o100) & 0o100) === 0;
   if (isOff && path.dirname(file) === places.hooks)
     throw notAdded(`${file} is not executable, and git passes it over`, event);
   // Husky 8 starts the script again from its first line.

@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { directCall, programWord, quotedForSh as quoted } from '../../system/shell-words';
+import { directCall, programWord, quoteForShell } from '../../system/shell-words';
 import { writeWhole } from '../../system/write-whole';
 
 /** The running Panda: its bundled entry file, and the Node or editor that runs it. */
@@ -23,7 +23,11 @@ export interface Launcher {
  * Copies the CLI into the folder and writes a script that starts it. An extension's folder is replaced on every
  * update, and a machine with only the extension may have no Node but the editor's.
  */
-export async function writeLauncher(folder: string, { cli, node }: Source): Promise<Launcher> {
+export async function writeLauncher(
+  folder: string,
+  { cli, node }: Source,
+  platform = process.platform,
+): Promise<Launcher> {
   const copy = path.join(folder, 'cli');
   const chunks = path.join(path.dirname(cli), 'chunks');
   await mkdir(path.join(copy, 'chunks'), { recursive: true });
@@ -38,29 +42,29 @@ export async function writeLauncher(folder: string, { cli, node }: Source): Prom
   const entry = path.join(copy, 'panda.js');
   await writeWhole(entry, await readFile(cli));
 
-  const script = path.join(folder, process.platform === 'win32' ? 'panda.cmd' : 'panda');
-  if (process.platform === 'win32') await writeWhole(script, batchScript(node));
+  const script = path.join(folder, platform === 'win32' ? 'panda.cmd' : 'panda');
+  if (platform === 'win32') await writeWhole(script, batchScript(node));
   else await writeWhole(script, shellScript(node, entry), { mode: 0o755 });
-  return launcherOf(script, process.platform);
+  return launcherOf(script, platform);
 }
 
 function launcherOf(script: string, platform: NodeJS.Platform): Launcher {
   return {
     ...directCall(script, platform),
     line: programWord(script, platform),
-    script: quoted(platform === 'win32' ? script.replaceAll('\\', '/') : script),
+    script: quoteForShell(platform === 'win32' ? script.replaceAll('\\', '/') : script),
   };
 }
 
 function shellScript(node: string, entry: string): string {
   return [
     '#!/bin/sh',
-    `node=${quoted(node)}`,
+    `node=${quoteForShell(node)}`,
     '[ -x "$node" ] || node=$(command -v node) || {',
     `  echo 'Panda finds no Node. Install its plugin again, from the editor or with "panda install".' >&2`,
     '  exit 1',
     '}',
-    `ELECTRON_RUN_AS_NODE=1 exec "$node" ${quoted(entry)} "$@"`,
+    `ELECTRON_RUN_AS_NODE=1 exec "$node" ${quoteForShell(entry)} "$@"`,
     '',
   ].join('\n');
 }

@@ -7,6 +7,7 @@ import { statedContext } from './context-size';
 import { errorFailure, refusalOf, replyFailure, wasTruncated } from './failures';
 import { refusedFeature, type Feature } from './features';
 import type { Connection, Exchange, Wire, WireReply, WireRequest } from './wire';
+import { reshaped } from '../../core/secrets';
 
 interface Server {
   connection: Connection;
@@ -131,7 +132,7 @@ async function negotiate(server: Server, question: Question): Promise<WireReply>
 /** The prompt has promised tools, and a model that waits for them never answers. */
 function withoutTools(request: SeatRequest): SeatRequest {
   const notice = 'The tools are not available after all. Judge from this text, and say what it cannot show.';
-  return { ...request, tools: [], prompt: `${request.prompt}\n\n${notice}` };
+  return { ...request, tools: [], prompt: reshaped([request.prompt], (prompt) => `${prompt}\n\n${notice}`) };
 }
 
 function sentText({ prompt }: SeatRequest, history: Exchange[]): string {

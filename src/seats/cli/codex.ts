@@ -17,11 +17,13 @@ import {
   type Login,
   type Transcript,
 } from './client';
+import { isWindows } from '../../system/platform';
 
 const configSchema = z.object({
   model_provider: z.string().default('openai'),
   model_providers: z.record(z.string(), z.object({ env_key: z.string().optional() })).default({}),
   mcp_servers: z.record(z.string(), z.unknown()).default({}),
+  windows: z.object({ sandbox: z.string().optional() }).optional(),
 });
 
 /** Given as settings, because `--disable` fails on a name that the installed version does not know. */
@@ -70,10 +72,11 @@ export const codexClient: ClientMaker = async (settings, sources) => {
         args: [
           ...['exec', '--json', '--ephemeral', '--skip-git-repo-check', '--ignore-rules'],
           ...['-s', job.access === 'write' ? 'workspace-write' : 'read-only'],
-          ...[...confinement(job, Object.keys(config.mcp_servers)), ...effort].flatMap((line) => [
-            '-c',
-            line,
-          ]),
+          ...[
+            ...confinement(job, Object.keys(config.mcp_servers)),
+            ...windowsSandbox(config.windows?.sandbox),
+            ...effort,
+          ].flatMap((line) => ['-c', line]),
           ...option('-m', settings.model),
           ...['--output-schema', schemaFile, '-'],
         ],
@@ -84,6 +87,11 @@ export const codexClient: ClientMaker = async (settings, sources) => {
     needsStatus: true,
   };
 };
+
+/** With none chosen, Codex on Windows turns writing off without a word. This kind needs no administrator. */
+export function windowsSandbox(chosen: string | undefined, windows = isWindows()): string[] {
+  return windows && chosen === undefined ? ['windows.sandbox="unelevated"'] : [];
+}
 
 function confinement({ access, folder }: Job, mcpServers: string[]): string[] {
   const servers = mcpServers.map((name) => `${JSON.stringify(name)}={enabled=false}`);

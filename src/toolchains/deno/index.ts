@@ -7,6 +7,7 @@ import type { Site } from '../site';
 import type { Detected, Toolchain } from '../toolchain';
 import { attach, testFile } from './results';
 import { followTasks, manifests, parseConfig, tasksIn } from './tasks';
+import { userCacheFolder } from '../../system/platform';
 
 async function detect({ files, read }: Site): Promise<Detected> {
   const manifest = manifests.find((name) => files.includes(name));
@@ -42,14 +43,7 @@ export const deno: Toolchain = {
     unattended: { DENO_NO_UPDATE_CHECK: '1', DENO_NO_PROMPT: '1' },
     caches: (env, home) => ({
       written: {
-        DENO_DIR:
-          env.DENO_DIR ??
-          path.join(
-            process.platform === 'darwin'
-              ? path.join(home, 'Library/Caches')
-              : (env.XDG_CACHE_HOME ?? path.join(home, '.cache')),
-            'deno',
-          ),
+        DENO_DIR: env.DENO_DIR ?? path.join(userCacheFolder(env, home), 'deno'),
       },
     }),
   },

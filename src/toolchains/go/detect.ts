@@ -3,6 +3,7 @@ import { joinPath } from '../../core/paths';
 import { pathWord } from '../quote';
 import type { Site } from '../site';
 import type { Detected } from '../toolchain';
+import { withVariable } from '../../system/shell-words';
 
 /** The folders of the modules that the nearest `go.work` uses. Null outside a workspace. */
 async function workspaceModules({ project, upwards }: Site): Promise<string[] | null> {
@@ -30,8 +31,7 @@ export async function detect(site: Site): Promise<Detected> {
   const word = (pattern: string): string => (/^[\w./-]+$/.test(pattern) ? pattern : pathWord(pattern));
   if (patterns.length > 0) return { commands: [`go test ${patterns.map(word).join(' ')}`] };
   // Go refuses to work in a module that the workspace around it does not use.
-  const alone = process.platform === 'win32' ? 'set "GOWORK=off" &&' : 'GOWORK=off';
-  return own === undefined ? {} : { commands: [`${alone} go test ./...`] };
+  return own === undefined ? {} : { commands: [withVariable('GOWORK', 'off', 'go test ./...')] };
 }
 
 export const standsApart = async (site: Site): Promise<boolean> =>

@@ -7,17 +7,18 @@ import type { Attachment, Job } from '../runner';
 import type { Site } from '../site';
 import wrapper from './reporters/gradle.ts?text';
 import initScript from './reporters/init.gradle?text';
+import { isWindows } from '../../system/platform';
 
 export const gradleFiles = ['build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts'];
 
 const diagnostics = [/^(\S.*?\.java):\d+: error: .*/gm, /^e: (?:file:\/\/)?(.+?\.kt):.*/gm];
 
-export function gradleCommand({ files }: Site): string | null {
+export function gradleCommand({ files }: Site, windows = isWindows()): string | null {
   const hasTests = files.some((file) => /(^|\/)src\/test\//.test(file));
   if (!hasTests || !gradleFiles.some((name) => files.includes(name))) return null;
   if (!files.includes('gradlew')) return 'gradle test';
   // Windows finds the script before Panda's stand-in, so nothing else would make the tests run again.
-  return process.platform === 'win32' ? 'gradlew cleanTest test --continue' : './gradlew test';
+  return windows ? 'gradlew cleanTest test --continue' : './gradlew test';
 }
 
 /** Patterns for the classes of these files, with their nested ones; none unless the files are all Gradle's. */

@@ -8,6 +8,7 @@ import { attachToMaven } from './maven';
 import { output } from './output';
 import { pomDivider } from './pom';
 import { syntax } from './syntax';
+import { localScript } from '../../system/shell-words';
 
 const support = /(^|\/)src\/(test|it\/java|testFixtures|(integration|functional)Test)\//;
 
@@ -44,7 +45,7 @@ export const jvm: Toolchain = {
     builds: [{ from: /\.(java|kt|scala|groovy)$/, to: /(?<!wrapper)\.(jar|war|class)$/ }],
   },
   detect(site) {
-    const wrapper = process.platform === 'win32' ? 'mvnw' : './mvnw';
+    const wrapper = localScript('mvnw');
     const maven = `${site.files.includes('mvnw') ? wrapper : 'mvn'} -B test`;
     const command = site.files.includes('pom.xml') ? maven : gradleCommand(site);
     return Promise.resolve(command === null ? {} : { commands: [command] });

@@ -5,6 +5,7 @@ import { replaceFile } from '../../system/files';
 import type { Copy, CopyRules } from '../toolchain';
 import { firstEnvironment, inFolder, managers, type Environment } from './environments';
 import relocate from './reporters/relocate.py?text';
+import { isWindows } from '../../system/platform';
 
 /** Older kernels cut a `#!` line off here. */
 const MAX_SHEBANG = 127;
@@ -46,8 +47,8 @@ export const copy: CopyRules = {
   makers({ project, folder, outputs, commands, scripts }) {
     const python =
       commands
-        .map((command) => /(?<=^|&& )[^&|;]*?\bpython[\d.]*(\.exe)?(?= )/.exec(command)?.[0])
-        .find(Boolean) ?? (process.platform === 'win32' ? 'python' : 'python3');
+        .map((command) => /(?<=^|&& )[^&|;]*?\b(python[\d.]*|(?<!\S)py)(\.exe)?(?= )/.exec(command)?.[0])
+        .find(Boolean) ?? (isWindows() ? 'python' : 'python3');
     const hasExtension =
       project.has(joinPath(folder, 'setup.py')) && outputs.some((file) => /\.(so|pyd)$/.test(file));
     return [

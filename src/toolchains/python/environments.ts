@@ -6,6 +6,7 @@ import { glob } from 'tinyglobby';
 import { textOf } from '../../system/disk';
 import { findExecutable, homeFolder } from '../../system/executables';
 import { runProcess } from '../../system/process';
+import { isWindows } from '../../system/platform';
 
 export interface Environment {
   /** Absolute. */
@@ -21,8 +22,8 @@ type Finder = (folder: string, env: NodeJS.ProcessEnv) => Promise<Environment[]>
 const usualNames = ['.venv', 'venv', 'env'];
 const ANSWER_MS = 30_000;
 
-export const interpreterIn = (prefix: string): string | undefined =>
-  (process.platform === 'win32' ? ['Scripts/python.exe', 'python.exe'] : ['bin/python'])
+export const interpreterIn = (prefix: string, windows = isWindows()): string | undefined =>
+  (windows ? ['Scripts/python.exe', 'python.exe'] : ['bin/python'])
     .map((file) => path.join(prefix, file))
     .find((file) => existsSync(file));
 

@@ -5,8 +5,9 @@ import { findExecutable } from '../../system/executables';
 import { pathWord } from '../quote';
 import type { Site } from '../site';
 import { bound, firstEnvironment, hasModule, interpreterIn, spare, type Environment } from './environments';
+import { isWindows } from '../../system/platform';
 
-const windows = process.platform === 'win32';
+const windows = isWindows();
 const onPath = windows ? 'python' : 'python3';
 
 /** How a command starts the Python that the developer tests with: for choice, one that has the module. */
@@ -47,5 +48,13 @@ async function withoutEnvironment({ root, folder, upwards, project, env }: Site)
     return 'pdm run python';
   const locked = upwards.some((each) => project.has(joinPath(each, 'uv.lock')));
   // uv makes this environment from its cache, and removes it again.
-  return locked && (await isInstalled('uv')) ? 'uv run --isolated --frozen python' : onPath;
+  return locked && (await isInstalled('uv')) ? 'uv run --isolated --frozen python' : systemPython(env);
+}
+
+/** Windows has a `python` that only opens its store, and the real one is often known only to the launcher. */
+export async function systemPython(env: NodeJS.ProcessEnv, onWindows = windows): Promise<string> {
+  if (!onWindows) return 'python3';
+  const [python, launcher] = await Promise.all(['python', 'py'].map((name) => findExecutable(name, env)));
+  const isReal = Boolean(python?.path) && !python?.path?.includes('WindowsApps');
+  return isReal || !launcher?.path ? 'python' : 'py';
 }

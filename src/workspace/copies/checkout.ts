@@ -8,6 +8,7 @@ import type { Store } from '../git/store';
 import { fingerprint } from '../snapshots/capture';
 import { copyIndex } from '../snapshots/indexes';
 import { changedEntries, entryAt, FOLDER, OPAQUE, withEntries, type Entry } from '../trees/entries';
+import { folderForCopies } from '../../system/platform';
 
 /** A folder of working files, and the git and index that keep it, which lie outside it. */
 export interface Checkout {
@@ -16,7 +17,7 @@ export interface Checkout {
   git: Git;
 }
 
-export const copiesFolderOf = (home: string): string => path.join(home, 'copies');
+export const copiesFolderOf = (home: string): string => path.join(folderForCopies(home), 'copies');
 
 /**
  * Updates the files in place, and removes all else but the paths in `keep`. Returns false if the copy was

@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { constants } from 'node:fs';
 import {
   copyFile,
@@ -11,8 +12,10 @@ import {
   writeFile,
 } from 'node:fs/promises';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { ifPresent } from '../../system/disk';
-import { mapInBatches, pathInside } from '../../system/files';
+import { mapInBatches, pathInside, removeAll } from '../../system/files';
+import { folderCloner, isWindows } from '../../system/platform';
 import { toolchains } from '../../toolchains/all';
 import { anyOf } from '../../toolchains/file-kinds';
 import { allPatterns, isInstalledName } from '../../toolchains/files';
@@ -34,7 +37,11 @@ export async function cloneFile(from: string, to: string): Promise<void> {
 }
 
 /** Copies installed dependencies, and points their links and install records at the copy. */
-export async function cloneDependency(dependency: string, relocation: Relocation): Promise<void> {
+export async function cloneDependency(
+  dependency: string,
+  relocation: Relocation,
+  { windows = isWindows(), cloner = folderCloner() } = {},
+): Promise<void> {
   const { from, to, signal } = relocation;
   // The folder itself may be a link, as when worktrees share one.
   const real = await ifPresent(realpath(path.join(from, dependency)));
@@ -48,13 +55,17 @@ export async function cloneDependency(dependency: string, relocation: Relocation
     );
   if (!(await stat(real)).isDirectory()) return cloneFile(real, path.join(to, dependency));
 
+  const isCloned = cloner !== null && (await cloneWhole(cloner, real, path.join(to, dependency), signal));
+
   const cloneLink = async (file: string): Promise<void> => {
     const target = path.resolve(from, path.dirname(file), await readlink(path.join(from, file)));
     const own = pathInside(real, target);
     const inside = own === null ? pathInside(from, target) : path.join(dependency, own);
     const link = path.join(to, file);
-    if (process.platform === 'win32')
-      return symlink(inside === null ? target : path.join(to, inside), link, 'junction');
+    if (isCloned) await removeAll(link);
+    // Without a privilege, Windows links only to folders.
+    if (windows && (await ifPresent(stat(target)))?.isFile()) return cloneFile(target, link);
+    if (windows) return symlink(inside === null ? target : path.join(to, inside), link, 'junction');
     return symlink(
       inside === null ? target : path.relative(path.dirname(link), path.join(to, inside)) || '.',
       link,
@@ -66,8 +77,9 @@ export async function cloneDependency(dependency: string, relocation: Relocation
       await mkdir(path.join(to, file), { recursive: true });
       return;
     }
+    if (kind === 'cache') return isCloned ? removeAll(path.join(to, file)) : undefined;
     if (kind === 'link') return cloneLink(file);
-    await cloneFile(path.join(from, file), path.join(to, file));
+    if (!isCloned) await cloneFile(path.join(from, file), path.join(to, file));
     const text = await recordText(to, file);
     const relocated = text === null ? null : relocateText(text, relocation);
     if (relocated !== null && relocated !== text)
@@ -76,6 +88,22 @@ export async function cloneDependency(dependency: string, relocation: Relocation
         copyRules.reduce((mended, rules) => rules.mendRecord?.(mended, to) ?? mended, relocated),
       );
   });
+}
+
+/** False where the disk cannot clone, as between two volumes. */
+async function cloneWhole(
+  [program = '', ...flags]: string[],
+  from: string,
+  to: string,
+  signal: AbortSignal,
+): Promise<boolean> {
+  try {
+    await promisify(execFile)(program, [...flags, `${from}/.`, to], { signal });
+    return true;
+  } catch {
+    await removeAll(to);
+    return false;
+  }
 }
 
 /** Links and install records among the copy's dependencies that lead to the workspace. */
@@ -94,7 +122,7 @@ export async function leadsBack(link: string, { from, to }: Relocation): Promise
   return target !== null && pathInside(from, target) !== null && pathInside(to, target) === null;
 }
 
-type Visit = (file: string, kind: 'folder' | 'file' | 'link') => Promise<void>;
+type Visit = (file: string, kind: 'folder' | 'file' | 'link' | 'cache') => Promise<void>;
 
 async function walk(root: string, top: string, visit: Visit): Promise<void> {
   for (let folders = [top]; folders.length > 0;) {
@@ -102,7 +130,9 @@ async function walk(root: string, top: string, visit: Visit): Promise<void> {
       const entries = await ifPresent(readdir(path.join(root, folder), { withFileTypes: true }));
       if (entries) await visit(folder, 'folder');
       // Compiled caches name the workspace's files, and may be stale.
-      const kept = (entries ?? []).filter((entry) => !(entry.isDirectory() && isCache(folder, entry.name)));
+      const caches = (entries ?? []).filter((entry) => entry.isDirectory() && isCache(folder, entry.name));
+      for (const { name } of caches) await visit(`${folder}/${name}`, 'cache');
+      const kept = (entries ?? []).filter((entry) => !caches.includes(entry));
       return kept.map((entry) => ({ entry, file: `${folder}/${entry.name}` }));
     });
     const entries = listings.flat();

@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { textOf } from '../../system/disk';
 import { removeAll, replaceFile, statOf } from '../../system/files';
+import { shortTemporaryFolder } from '../../system/platform';
 
 export interface CopyPlace {
   /** For Panda's own records of this copy. */
@@ -23,14 +23,13 @@ export function usualPlace(slot: string, workspace: string): CopyPlace {
   return { slot, fence, root: path.join(fence, ...workspace.split(path.sep).slice(1).slice(-DEPTH)) };
 }
 
-/** A socket's path holds about 100 bytes, and the temporary folder of macOS takes half of them. */
 export async function shortPlace(usualSlot: string, workspace: string): Promise<CopyPlace> {
   const slot = path.dirname(recordIn(usualSlot));
   let fence = await shortFolderOf(usualSlot);
   if (fence === null) {
     await removeAll(slot);
     await mkdir(slot);
-    fence = await realpath(await mkdtemp(path.join(process.platform === 'win32' ? tmpdir() : '/tmp', 'pd')));
+    fence = await realpath(await mkdtemp(path.join(shortTemporaryFolder(), 'pd')));
     await replaceFile(recordIn(usualSlot), fence);
   }
   return { slot, fence, root: path.join(fence, path.basename(workspace).replace(/\s/g, '_') || 'root') };

@@ -2,6 +2,7 @@ import path, { posix } from 'node:path';
 import { z } from 'zod';
 import { digest } from '../../core/digest';
 import { pathMatcher } from '../../core/paths';
+import { isSecretFile } from '../../core/secrets';
 import type { TreeId } from '../../core/snapshot';
 import { mapInBatches, readRecord, replaceFile } from '../../system/files';
 import { GitError } from '../git/command';
@@ -17,19 +18,21 @@ const findingsSchema = z.object({
 });
 type Findings = z.infer<typeof findingsSchema>;
 
-/** The paths that a seat's copy must not hold: excluded files, and links that lead out. */
+/** The paths that a seat's copy must not hold: excluded and secret files, and links that lead out. */
 export async function withheldPaths(store: Store, tree: TreeId, patterns: string[]): Promise<string[]> {
   const record = path.join(store.home, 'snapshots', 'withheld.json');
-  const isExcluded = pathMatcher(patterns);
+  const isNamed = pathMatcher(patterns);
+  const isExcluded = (file: string): boolean => isSecretFile(file) || isNamed(file);
+  const rules = digest([patterns, 'and secret files']);
   const last = await readRecord(record, findingsSchema);
   // Going by what changed since the last tree spares a pass over every path.
-  let findings = last?.patterns === digest(patterns) ? await updated(store, last, tree, isExcluded) : null;
+  let findings = last?.patterns === rules ? await updated(store, last, tree, isExcluded) : null;
   if (!findings) {
     const { paths, links } = await listTree(store, tree);
     const excluded = await mapInBatches(paths, (file) => (isExcluded(file) ? file : null), 2000);
     findings = {
       tree,
-      patterns: digest(patterns),
+      patterns: rules,
       excluded: excluded.filter((file) => file !== null),
       links,
     };

@@ -1,4 +1,5 @@
 import { GitError, startGit, type GitPlace } from './command';
+import { isWindows } from '../../system/platform';
 
 interface GitObject {
   id: string;
@@ -15,7 +16,7 @@ interface Request {
 }
 
 /** Windows cannot delete or move a folder in which a process runs, so the reader soon leaves it. */
-const IDLE_MS = process.platform === 'win32' ? 200 : 1000;
+const IDLE_MS = isWindows() ? 200 : 1000;
 
 /** Reads objects through one `git cat-file`, which starts on demand and ends when it is idle. */
 export class ObjectReader {

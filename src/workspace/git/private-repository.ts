@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { replaceFile } from '../../system/files';
+import { isWindows } from '../../system/platform';
 
 export type ObjectFormat = 'sha1' | 'sha256';
 
@@ -13,7 +14,7 @@ export async function createRepository(
   options: { format: ObjectFormat; verbatim: boolean; borrow?: string; commit?: string },
 ): Promise<void> {
   const { format, verbatim, borrow, commit } = options;
-  const unix = process.platform !== 'win32';
+  const unix = !isWindows();
   const config = [
     '[core]',
     `repositoryformatversion = ${format === 'sha1' ? 0 : 1}`,

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { copyFile, link, mkdir, rename, rm, stat, utimes } from 'node:fs/promises';
+import { copyFile, link, mkdir, rm, stat, utimes } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { digest } from '../../core/digest';
 import { ifPresent, namesIn } from '../../system/disk';
-import { mapInBatches, readRecord, removeAll, replaceFile, statOf } from '../../system/files';
+import { renameFile, mapInBatches, readRecord, removeAll, replaceFile, statOf } from '../../system/files';
 import { joinRecords, type Git } from '../git/command';
 import type { Store } from '../git/store';
 
@@ -50,7 +50,7 @@ async function shareIndex(from: string, to: string): Promise<boolean> {
     () => true,
     () => copyIndex(from, temporary),
   );
-  if (shared) await rename(temporary, to);
+  if (shared) await renameFile(temporary, to);
   // Renaming one link of a file over another leaves both.
   await rm(temporary, { force: true });
   return shared;

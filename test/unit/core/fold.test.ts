@@ -18,7 +18,7 @@ it('discloses what a new check leaves out, though the first left out nothing', (
     ...started(contract()),
     { type: 'recheck_requested', snapshot: 'later', uncovered },
   ]);
-  expect(notesOf(state, undefined, [], null)).toContain(
+  expect(notesOf(state, 'later', undefined, [], null)).toContain(
     'Not covered: vendor/lib (a submodule with changes of its own).',
   );
 });

@@ -131,7 +131,8 @@ describe('keys', () => {
     expect(turn.failure).toEqual({
       kind: 'fatal',
       message:
-        'Seat "a" was refused access (HTTP 401: Bad key [key]). Put a valid key in MY_KEY, or store the key in the editor.',
+        'The server refused the key for "a" (HTTP 401: Bad key [key]). Put a valid key in MY_KEY, or use "Panda: Set API Key" in the editor.',
+      trouble: { cause: 'the server refused the key for "a"', key: true },
     });
   });
 

@@ -63,7 +63,7 @@ test.each([
   ],
 ])('%s is a failure', async (_name, backend, script, kind, message) => {
   const turn = await turnOf({ backend, model: 'p/m' }, { [backend]: script });
-  expect(turn.failure).toEqual({ kind, message: expect.stringMatching(message) });
+  expect(turn.failure).toMatchObject({ kind, message: expect.stringMatching(message) });
 });
 
 test('a client that hangs fails at the deadline', async () => {
