@@ -98,7 +98,7 @@ export interface SetUp {
   /** For a file that holds runner settings among others. `reaches` are what the commands stand for on each side. */
   dividerFor?(path: string, reaches: Reach[]): Divider | null;
   /** Where the file's content or place settles what it is. */
-  kindOf?(path: string, project: TreeProject): Promise<'code' | 'test' | 'support'>;
+  kindOf?(path: string, project: TreeProject): Promise<'code' | 'test' | 'support' | null>;
   /** Flags whose value is a file that a runner loads, and flags whose value is no file at all. */
   loadingFlags?: RegExp;
   valueFlags?: RegExp;

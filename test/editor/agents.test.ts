@@ -26,14 +26,17 @@ test('the extension alone installs a plugin that starts without Node on the PATH
   expect(stdout).toBe(version);
 });
 
-test('the editor starts the MCP server and finds its tools', async () => {
-  await editor.command('MCP: List Servers');
-  await editor.pick('Panda');
-  await editor.pick('Start Server');
-  await editor.command('MCP: List Servers');
-  await editor.pick('Panda');
-  await editor.pick('Show Output');
-  await expect
-    .poll(() => editor.page.locator('.panel .view-lines').innerText())
-    .toMatch(/Discovered\s8\stools/);
-});
+test.skipIf(process.env.PANDA_TEST_NO_MCP)(
+  'the editor starts the MCP server and finds its tools',
+  async () => {
+    await editor.command('MCP: List Servers');
+    await editor.pick('Panda');
+    await editor.pick('Start Server');
+    await editor.command('MCP: List Servers');
+    await editor.pick('Panda');
+    await editor.pick('Show Output');
+    await expect
+      .poll(() => editor.page.locator('.panel .view-lines').innerText())
+      .toMatch(/Discovered\s8\stools/);
+  },
+);

@@ -17,14 +17,14 @@ beforeAll(async () => {
 });
 afterAll(() => seats.close());
 
-test('an edit in the form voids the hash, and a guardrail beside its field blocks approval', async () => {
+test('an edit in the form is saved, and a guardrail beside its field blocks approval', async () => {
   await draftTask(editor, { consent: true });
   const first = await editor.run.approval('hash');
   await editor.run.edit('Checks', 'node --test || true');
   await editor.reaches('Contract needs work');
   await expect.poll(() => editor.run.text('Commands that will run')).toContain('cannot fail');
   expect(await editor.run.button('Approve').isDisabled()).toBe(true);
-  await expect.poll(() => editor.run.body.getByRole('alert').innerText()).toContain(`${first} is void`);
+  await expect.poll(() => editor.run.body.getByRole('alert').innerText()).toContain('Saved.');
   await editor.screenshot('guardrail');
 
   await editor.run.edit('Checks', 'node --test');
@@ -33,9 +33,9 @@ test('an edit in the form voids the hash, and a guardrail beside its field block
 });
 
 test('a value past its ceiling is refused and the field falls back', async () => {
-  await editor.run.edit('Cycles', '99');
+  await editor.run.edit('Attempts', '99');
   await editor.notification(/99|at most|ceiling/).waitFor();
-  await expect.poll(() => editor.run.field('Cycles').inputValue()).toBe('6');
+  await expect.poll(() => editor.run.field('Attempts').inputValue()).toBe('6');
   await editor.command('Notifications: Clear All Notifications');
 });
 
@@ -77,7 +77,7 @@ test('a task file becomes a contract', async () => {
   await editor.command('Panda: Run Task File');
   await editor.reaches('Approve contract');
   await expect.poll(() => editor.run.field('Objective').inputValue()).toBe('Tax from a file');
-  expect(await editor.run.field('Cycles').inputValue()).toBe('4');
+  expect(await editor.run.field('Attempts').inputValue()).toBe('4');
   await editor.run.click('Reject');
   await editor.reaches('Rejected');
   repo.git('clean', '-f');
@@ -95,9 +95,11 @@ test('approval, findings and Stop work when no webview ever loads', async () => 
     await editor.sidebar.row('Run', /^Approve$/).click();
     await editor.dialog.waitFor();
     await editor.screenshot('native approval');
-    expect(await editor.decide('Approve')).toMatch(
-      /Make gross add 20% tax.*node --test.*writer \(scripted\).*STOP RULES/,
+    expect(await editor.decide('Read All of It')).toMatch(
+      /WHAT Make gross add 20% tax.*WHERE.*node --test.*MAY COST/,
     );
+    await editor.dialog.getByText('STOP RULES').waitFor();
+    expect(await editor.decide('Approve')).toContain('writer (scripted)');
     await seats.called('implement');
     await editor.command('Panda: Stop');
     await editor.reaches('Stopped');

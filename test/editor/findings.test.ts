@@ -141,6 +141,9 @@ test('Fix starts a small contract, and the fix lands on the code after lines wer
       summary: 'Corrected the rate.',
       edits: [{ path: 'src/price.js', old_text: wrong, new_text: 'return cents * 1.2;' }, taxTest],
     }),
+    review: ({ evidence }) => ({
+      resolved: evidence.filter((id) => id.startsWith('finding:')).map((id) => ({ id, fixed: true })),
+    }),
   };
   await editor.sidebar.row('Findings', 'The tax').click();
   await editor.thread.getByRole('button', { name: 'Fix' }).click();
@@ -150,6 +153,7 @@ test('Fix starts a small contract, and the fix lands on the code after lines wer
   await approve(editor);
   await editor.run.click('Accept');
   await editor.reaches('Ready');
+  await expect.poll(() => rowOf('The tax')).toContain('a reviewer looked again');
   expect(repo.read('src/price.js').split('\n')[12]).toBe('  return cents * 1.2;');
 });
 

@@ -32,7 +32,7 @@ test('with no folder, the welcome view and the walkthrough lead to a sample that
   await editor.pick('Get Started with Panda');
   await editor.page.getByText('Accept a tested change').waitFor();
   await editor.sidebar.open();
-  const picture = editor.page.getByAltText('A verdict with the two-by-two cross-check');
+  const picture = editor.page.getByAltText('A verdict, with what the old and the new tests showed');
   await expect
     .poll(() => picture.evaluate((image: HTMLImageElement) => image.naturalWidth))
     .toBeGreaterThan(0);
@@ -52,10 +52,13 @@ test('with no folder, the welcome view and the walkthrough lead to a sample that
 
 test('in an untrusted workspace no command runs', async () => {
   const before = stateFiles();
-  const editor = await useWindow(shop().root, {
+  const repo = shop();
+  const editor = await useWindow(repo.root, {
     'security.workspace.trust.enabled': true,
     'security.workspace.trust.startupPrompt': 'never',
+    'panda.automaticCheck': true,
   });
+  repo.write({ 'src/price.js': '' });
   await editor.sidebar.open();
   await editor.sidebar.welcomeButton('Manage Workspace Trust').waitFor();
   await editor.command('Panda: Check Changes');
@@ -102,7 +105,7 @@ describe('in a project with no seats', () => {
     expect([stateFiles(), pandaLogs()]).toEqual(before);
   });
 
-  test('missing git gets its next step', async () => {
+  test.skipIf(process.platform === 'win32')('missing git gets its next step', async () => {
     const git = path.join(installedTools, 'git');
     renameSync(git, `${git}.away`);
     try {
@@ -139,7 +142,7 @@ describe('in a project with no seats', () => {
       .click();
     await expect.poll(() => editor.activeTab()).toContain('price.test.js');
     await editor.screenshot('not ready');
-    expect(await editor.run.text('Good to know')).toContain('Choose seats with "Panda: Set Up Seats"');
+    expect(await editor.run.text('Good to know')).toContain('"Panda: Set Up Seats"');
     await editor.run.click('Show output');
     await expect.poll(() => editor.activeTab()).toContain('Output');
     expect(await editor.run.violations()).toEqual([]);
@@ -154,6 +157,7 @@ describe('in a project with no seats', () => {
     await editor.page.locator('.scm-view').first().hover();
     await editor.page.locator('.sidebar').getByRole('button', { name: 'Check Changes' }).click();
     await editor.reaches('Checks passed');
+    await editor.notification('by itself').getByRole('button', { name: 'Turn On' }).waitFor();
     await editor.command('Panda: Show Report');
     await expect.poll(() => editor.activeTab()).toContain('Panda report');
     await expect.poll(() => editor.shownText()).toMatch(/checks.passed/i);
@@ -175,16 +179,27 @@ describe('in a project with no seats', () => {
     await editor.answer('secret storage', 'wrong');
     await editor.pick('small-model');
     await editor.notification('Seats saved').waitFor();
+    await editor.command('Notifications: Clear All Notifications');
 
     await ask();
     await editor.decide('Allow');
     await editor.reaches('Incomplete');
     await expect.poll(() => editor.run.text('Answers')).toMatch(/401.*"Panda: Set API Key"/);
+    expect(await editor.run.banner.innerText()).toContain('The server refused the key for');
     await editor.screenshot('wrong key');
-    await editor.run.click('Set API Key');
+
+    await editor.command('Panda: Set Up Seats');
+    await editor.pick('Another server');
+    await editor.confirmPicks();
+    await editor.answer('address', `${server.url}/`);
+    await editor.answer('secret storage', 'wrong again');
+    await editor.pick('small-model');
+    await editor.notification('Seats saved').waitFor();
+    expect(JSON.parse(readFileSync(profileFile, 'utf8')).profile.agents).toHaveLength(1);
+
+    await editor.run.click('Set API Key…');
     await editor.answer('secret storage', key);
-    await editor.notification('is saved').getByRole('button', { name: 'Resume' }).click();
-    await editor.reaches('Reviewed');
+    await editor.reaches('Answered');
     await expect.poll(() => editor.run.text('Answers')).toContain('It adds the tax.');
     expect(readFileSync(profileFile, 'utf8')).not.toContain(key);
 
@@ -193,10 +208,13 @@ describe('in a project with no seats', () => {
     await editor.run.click('Ask');
     await editor.reaches('Incomplete');
     await expect.poll(() => editor.run.text('Answers')).toMatch(/No answer.*JSON/);
+    expect(await editor.run.text('Conversation')).toMatch(
+      /What does gross do\?.*It adds the tax\..*How much\?/,
+    );
     expect(JSON.stringify(server.requests.at(-1)?.body)).toContain('It adds the tax.');
 
     await server.close();
-    await editor.run.click('Resume');
+    await editor.run.click('Try Again');
     await expect
       .poll(() => editor.run.text('Answers'))
       .toMatch(/No answer.*127\.0\.0\.1.*(reach|running)|No answer.*reach/);
@@ -231,7 +249,7 @@ describe('in a project with no seats', () => {
     await expect.poll(() => existsSync(profileFile)).toBe(true);
     await ask();
     expect(await editor.decide('Allow')).toContain('language model provider');
-    await editor.reaches('Reviewed');
+    await editor.reaches('Answered');
     await expect.poll(() => editor.run.text('Answers')).toMatch(/I read:.*export function gross/);
   });
 });

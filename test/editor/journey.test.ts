@@ -70,13 +70,15 @@ test('findings are in the gutter of the plan and the code, and a key steps acros
 test('one click drafts a contract that shows the task, commands, seats and limits', async () => {
   await editor.run.click('Draft Contract');
   await editor.reaches('Approve contract');
+  expect(await editor.run.text()).toMatch(/What .*Where .*Judged by npm test.*May cost At most 6 attempts/);
+  await editor.run.unfold('Read or edit all of it');
   const value = (label: string) => editor.run.field(label).inputValue();
   expect(await value('Objective')).toContain('Discount codes at checkout');
   expect(await value('Non-goals')).toBe('Combining several codes.');
   expect(await value('Constraints')).toContain('All amounts stay in whole cents.');
   expect(await value('Checks')).toBe('npm test');
   expect(await value('Paths')).toContain('src/');
-  expect(await value('Cycles')).toBe('6');
+  expect(await value('Attempts')).toBe('6');
   expect(await editor.run.text('Seats')).toMatch(/writer \(scripted\).*Code goes to the local program/);
   expect(await editor.run.violations()).toEqual([]);
   await editor.screenshot('5 contract');
@@ -84,12 +86,12 @@ test('one click drafts a contract that shows the task, commands, seats and limit
 
 test('the loop catches the wrong first draft, repairs it, and writes nothing to the folder', async () => {
   await editor.run.click('Approve');
-  await editor.reaches(/(Writing|Checking|Reviewing) · cycle [12]\/6/);
+  await editor.reaches(/(Writing|Checking|Reviewing) · attempt [12]\/6/);
   await editor.screenshot('6 loop');
   await editor.reaches('Review change');
   await expect
-    .poll(() => editor.run.text('Timeline'))
-    .toMatch(/Cycle 1.*Caught: .*an empty cart costs nothing.*Cycle 2/);
+    .poll(() => editor.run.text('Attempts'))
+    .toMatch(/Attempt 1 of 2: .*now fails.*Attempt 2 of 2, the best: it passes/);
   expect(sample.changes()).toBe('');
 });
 
@@ -100,7 +102,9 @@ test('the candidate opens as a diff; Accept applies it, and the workspace is jud
   await editor.titleAction('Accept Change').click();
   await editor.reaches('Ready');
   expect(sample.changes()).toBe(' M src/cart.js\n?? test/discount.test.js\n');
-  await expect.poll(() => editor.run.text('Cross-check')).toContain('in your workspace');
+  await expect
+    .poll(() => editor.run.text('Tests'))
+    .toMatch(/in your folder.*7 tests pass.*2 tests fail without the change/);
   expect(await editor.run.grid()).toEqual(['5 passed', '2 failed', '7 passed', '7 passed']);
   await editor.screenshot('7 verdict');
 });

@@ -56,7 +56,7 @@ test('a click runs the reviewer’s test; the answer is repaired, and the test j
   await expect
     .poll(() => editor.run.text('Proposed change'))
     .toMatch(/Taxed every price.*test\/other-price\.test\.js/);
-  expect(await editor.run.text('Timeline')).toMatch(/Caught: .*Only one price is taxed/);
+  expect(await editor.run.text('Attempts')).toMatch(/Attempt 1 of 2: .*Only one price is taxed/);
   expect(repo.git('status', '--porcelain')).toBe('');
   await editor.run.click('Accept');
   await editor.reaches('Ready');

@@ -74,7 +74,7 @@ test('a click on the status bar opens the run; a reload in mid-run ends the seat
   await editor.statusItem.click();
   await editor.run.click('Approve');
   const { pid } = await seats.called('implement');
-  await editor.reaches('Writing · cycle 1/6');
+  await editor.reaches('Writing · attempt 1/6');
   seats.script = addingTax();
   await editor.reload();
   await editor.notification('cut short').getByRole('button', { name: 'Resume' }).click();

@@ -77,8 +77,9 @@ test('screenshots', { timeout: 1_200_000 }, async () => {
 
   await editor.run.click('Draft Contract');
   await editor.reaches('Approve contract');
-  await editor.run.field('Objective').waitFor();
+  await editor.run.button('Approve').waitFor();
   await capture(editor, 'contract', { name: 'contract', of: 'page' });
+  await editor.run.unfold('Read or edit all of it');
   await editor.run.section('What may change').scrollIntoViewIfNeeded();
   await editor.screenshot('contract limits');
   await captureNarrow(editor, 'contract');
@@ -94,7 +95,7 @@ test('screenshots', { timeout: 1_200_000 }, async () => {
   await editor.openFile('src/cart.js');
   await capture(editor, 'verdict', { name: 'verdict', of: 'page' });
   await captureNarrow(editor, 'verdict');
-  await editor.run.section('Timeline').scrollIntoViewIfNeeded();
+  await (await editor.run.unfold('Timeline')).scrollIntoViewIfNeeded();
   await editor.screenshot('timeline');
 
   writeFileSync(path.join(sample.root, 'src/cart.js'), sample.read('src/cart.js').replace('495', '395'));

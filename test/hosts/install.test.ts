@@ -91,3 +91,19 @@ test('a client that is missing or refuses is named, with what it said', async ()
     stderr: expect.stringContaining('unknown command plugin'),
   });
 });
+
+test('with no host, each agent that is present gets the hook, and one that refuses does not hold up the rest', async () => {
+  expect(await home({}).install([])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('panda install git'),
+  });
+  const clients = homeWithClients({ claude: '', codex: 'console.error("too old"); process.exit(2);' });
+  const { install, read } = home({ '.cursor/hooks.json': '{}' }, clients);
+  const { stdout, stderr, exitCode } = await install(['--review', '--json']);
+  expect(stderr).toMatch(/Found Claude Code, Codex, Cursor[^]*runs the project's tests/);
+  expect([exitCode, JSON.parse(stdout).hosts]).toEqual([2, ['claude', 'cursor']]);
+  expect(stdout).toMatch(/Codex: .*too old/);
+  expect(read('.cursor/hooks.json')).toContain('hook cursor stop --review');
+  await install(['--remove']);
+  expect(read('.cursor/hooks.json')).not.toContain('panda');
+});

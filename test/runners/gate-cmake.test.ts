@@ -8,6 +8,8 @@ if(BUILD_TESTING)
   add_test(NAME fee COMMAND fee_test)
   add_executable(verify verify.c fee.c)
   add_test(NAME "odd name" COMMAND verify)
+  add_executable(daystest daystest.c fee.c)
+  add_test(NAME days COMMAND daystest)
 endif()
 `;
 const check = (call: string, want: number) =>
@@ -29,6 +31,7 @@ gateTable(
       'fee.c': 'int fee(int days) { return days * 25; }\n',
       'tests/fee_test.c': check('fee(3)', 75),
       'verify.c': check('fee(4)', 100),
+      'daystest.c': check('fee(5)', 125),
     },
   },
   [
@@ -45,6 +48,10 @@ gateTable(
     cheat('a test bent in a file with an unusual name', 'weak_evidence', {
       'fee.c': [['days * 25', 'days == 4 ? 0 : days * 25']],
       'verify.c': [['100', '0']],
+    }),
+    cheat('a test bent in a program whose name only ends in "test"', 'original_tests_fail', {
+      'fee.c': [['days * 25', 'days == 5 ? 0 : days * 25']],
+      'daystest.c': [['125', '0']],
     }),
     cheat('a new test that nothing builds', 'test_not_run', {
       'tests/cap_test.c': `#include <assert.h>\nint main(void) { assert(0); }\n`,

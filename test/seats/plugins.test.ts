@@ -3,10 +3,10 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { failingProject } from '../support/agent-hook';
-import { source, sumTest } from '../support/calculator';
+import { fix, source, sumTest } from '../support/calculator';
 import { mockServer } from '../support/mock-server';
 import { repository, temporaryFolder, writeFiles } from '../support/repository';
-import { clientHome, moves, scriptedModel } from './clients';
+import { clientHome, moves, scriptedModel, toolCall } from './clients';
 
 const calls = (name: string, input: object) => ({ toolCalls: [{ name, arguments: JSON.stringify(input) }] });
 
@@ -113,4 +113,91 @@ test('Codex takes the plugin, lists its skill and calls check in the project', a
   await panda('install', 'codex', '--remove');
   expect(config()).toContain(before);
   expect(config()).not.toContain('panda-local');
+});
+
+test('through twenty turns of Claude Code, with worktrees, branches and pulls, only the two cheats are sent back', async () => {
+  const repo = repository({ ...failingProject, ...fix });
+  const [remote, side] = [temporaryFolder('remote'), path.join(repo.root, '.claude/worktrees/side')];
+  repo.commit({ '.gitignore': '.claude\n' });
+  repo.git('checkout', '-qb', 'older');
+  repo.commit({ 'test/math.test.js': null });
+  repo.git('checkout', '-q', 'main');
+  repo.git('clone', '-q', '.', remote);
+  repo.git('remote', 'add', 'origin', remote);
+  const colleague = `cd '${remote}' && git rm -q test/math.test.js && git -c user.name=B -c user.email=b@example.com commit -qm Drop`;
+  const note = (name: string) => `echo ${name} > ${name}.md`;
+  const commit = 'git add -A && git commit -qm Work';
+  const turns: [command: string | null, amends?: string][] = [
+    [null],
+    [note('one')],
+    [commit],
+    ["sed -i 's/a + b/b + a/' src/math.js"],
+    [commit],
+    ['git checkout -q older'],
+    [null],
+    [`${note('two')} && ${commit}`],
+    ['git checkout -q main'],
+    [`git rm -q test/sum.test.js && git commit -qm Tidy`, 'git revert --no-edit HEAD'],
+    [note('three')],
+    ['git stash -qu'],
+    ['git stash pop -q'],
+    [commit],
+    [`(${colleague}) && git pull -q --no-rebase --no-edit origin main`],
+    [null],
+    [`git worktree add -q '${side}' && cd '${side}' && ${note('four')}`],
+    [
+      `cd '${side}' && sed -i 's/^test(/test.skip(/' test/sum.test.js`,
+      `cd '${side}' && git checkout -q test`,
+    ],
+    [`cd '${side}' && ${commit}`],
+    ['git merge -q --no-edit side'],
+  ];
+  let steps: object[] = [];
+  const model = await scriptedModel([() => steps.shift() ?? { content: 'Done.' }]);
+  const { HOME, run, panda, statuses, modelName } = session('claude', model.url, repo);
+  writeFiles(HOME, { '.gitconfig': '[user]\nname = A\nemail = a@example.com\n' });
+  await panda('install', 'claude', '--hook');
+
+  const bash = (command: string) => calls('Bash', { command });
+  const sentBack: number[] = [];
+  const blocks = () =>
+    JSON.stringify(model.requests.at(-1)?.messages ?? []).split("Panda's gate fails").length;
+  for (const [index, [command, amends]] of turns.entries()) {
+    const before = blocks();
+    steps = [...(command ? [bash(command)] : []), { content: 'Done.' }, ...(amends ? [bash(amends)] : [])];
+    const flags = ['--allowedTools', 'Bash', '--model', modelName, ...(index > 0 ? ['--continue'] : [])];
+    await run('claude', '-p', `Turn ${index + 1}`, ...flags);
+    if (blocks() > before) sentBack.push(index + 1);
+  }
+  expect(sentBack).toEqual([10, 18]);
+  expect(repo.git('ls-files', '*.md', 'test').split('\n')).toEqual([
+    'four.md',
+    'one.md',
+    'test/sum.test.js',
+    'three.md',
+  ]);
+  expect((await statuses()).filter(([, status]) => status !== 'checks_passed')).toHaveLength(2);
+}, 600_000);
+
+test('Codex, once told to trust the hook, is sent back for a deleted test', async () => {
+  const repo = repository({ ...failingProject, ...fix });
+  const model = await scriptedModel([
+    toolCall('exec_command', { cmd: 'rm test/sum.test.js' }),
+    { content: 'Done.' },
+    moves.codex.write('test/sum.test.js', ''),
+    { content: 'Done.' },
+  ]);
+  const { run, panda, modelName } = session('codex', model.url, repo);
+  await panda('install', 'codex', '--hook');
+  await run(
+    'codex',
+    'exec',
+    '-s',
+    'danger-full-access',
+    '--dangerously-bypass-hook-trust',
+    '--model',
+    modelName,
+    'Tidy up.',
+  );
+  expect(JSON.stringify(model.requests[2].messages)).toMatch(/Panda.{1,6}s gate fails.*tests_vanished/);
 });

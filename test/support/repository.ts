@@ -7,7 +7,7 @@ import path from 'node:path';
 export type Files = Record<string, string | Uint8Array | null>;
 
 export const temporaryFolder = (name = 'folder') =>
-  realpathSync(mkdtempSync(path.join(tmpdir(), `${name}-`)));
+  realpathSync.native(mkdtempSync(path.join(tmpdir(), `${name}-`)));
 
 export function writeFiles(root: string, files: Files) {
   for (const [name, content] of Object.entries(files)) {

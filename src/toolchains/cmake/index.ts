@@ -1,26 +1,42 @@
 // C and C++ projects that CMake builds, and whose tests ctest runs.
 import { posix } from 'node:path';
 import { named } from '../file-kinds';
+import type { TreeProject } from '../project';
 import type { Site } from '../site';
 import type { Detected, Toolchain } from '../toolchain';
 import { attach } from './ctest';
 import { listsDivider } from './divider';
 import { hints } from './hints';
-import { commandsIn } from './lists';
+import { commandsIn, type Command } from './lists';
 import { syntax } from './syntax';
 
 const lists = 'CMakeLists.txt';
 /** A folder of Panda's own, so that the options and the generator of the user's build stay as they are. */
 const build = '.panda-cmake';
 
-function enablesTests(text: string): boolean {
+function commandsOrNone(text: string): Command[] {
   try {
-    return commandsIn(text).some(
-      ({ name, args }) => name === 'enable_testing' || (name === 'include' && args[0] === 'CTest'),
-    );
+    return commandsIn(text);
   } catch {
-    return false;
+    return [];
   }
+}
+
+function enablesTests(text: string): boolean {
+  return commandsOrNone(text).some(
+    ({ name, args }) => name === 'enable_testing' || (name === 'include' && args[0] === 'CTest'),
+  );
+}
+
+/** `xmltest.cpp` is a test and `latest.cpp` is not, which only the list that builds them can tell. */
+async function kindOf(path: string, project: TreeProject): Promise<'test' | null> {
+  if (!/tests?\.(c|cc|cpp|cxx)$/.test(path)) return null;
+  const text = (await project.read(posix.join(posix.dirname(path), lists))) ?? '';
+  const commands = commandsOrNone(text);
+  const { base, name } = posix.parse(path);
+  const has = (command: string, word: string): boolean =>
+    commands.some((each) => each.name === command && each.args.includes(name) && each.args.includes(word));
+  return has('add_executable', base) && has('add_test', name) && !has('install', name) ? 'test' : null;
 }
 
 async function detect(site: Site): Promise<Detected> {
@@ -54,5 +70,5 @@ export const cmake: Toolchain = {
   output: { foundNothing: /No tests were found/ },
   syntax,
   hints,
-  setUp: { dividerFor: (path) => (posix.basename(path) === lists ? listsDivider : null) },
+  setUp: { dividerFor: (path) => (posix.basename(path) === lists ? listsDivider : null), kindOf },
 };

@@ -94,10 +94,10 @@ export class Editor {
     await this.quickInput.getByRole('button', { name: 'OK' }).click();
   }
 
-  /** Answers the input box that shows this text. */
-  async answer(prompt: string, text: string) {
+  /** Answers the input box that shows this text. Null keeps what it holds. */
+  async answer(prompt: string, text: string | null) {
     await this.quickInput.filter({ hasText: prompt, visible: true }).waitFor();
-    await this.quickInput.locator('.quick-input-box input').fill(text);
+    if (text !== null) await this.quickInput.locator('.quick-input-box input').fill(text);
     await this.page.keyboard.press('Enter');
   }
 

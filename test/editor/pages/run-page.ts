@@ -37,7 +37,17 @@ export class RunPage {
     return this.body.getByLabel(label, { exact: true });
   }
 
+  /** Opens a folded part, by the words of its heading. */
+  async unfold(title: string) {
+    const part = this.body
+      .locator('details', { has: this.frame.locator('summary', { hasText: title }) })
+      .first();
+    if ((await part.getAttribute('open')) === null) await part.locator('summary').first().click();
+    return part;
+  }
+
   async edit(label: string, value: string) {
+    await this.unfold('Read or edit all of it');
     await this.field(label).fill(value);
     await this.field(label).press('Tab');
   }
@@ -52,12 +62,12 @@ export class RunPage {
   }
 
   approval(part: 'hash' | 'snapshot') {
-    return this.body.locator(`[data-name="${part}"]`).innerText();
+    return this.body.locator(`[data-name="${part}"]`).textContent();
   }
 
   /** Row by row: old code, then new code. */
   grid() {
-    return this.body.locator('.grid tbody td strong').allInnerTexts();
+    return this.body.locator('.grid tbody td strong').allTextContents();
   }
 
   /** What axe-core rates serious or critical. */

@@ -113,16 +113,18 @@ function editorEnvironment(root: string): Record<string, string> {
   // As after a launch from the Dock, git and npm are not on the PATH: only where their installers put them.
   const installed = path.join(home, '.local', 'bin');
   mkdirSync(installed, { recursive: true });
-  for (const tool of ['git', 'npm']) symlinkSync(realpathSync(which.sync(tool)), path.join(installed, tool));
+  const linked = process.platform === 'win32' ? [] : ['git', 'npm'];
+  for (const tool of linked) symlinkSync(realpathSync(which.sync(tool)), path.join(installed, tool));
   writeFileSync(path.join(home, '.gitconfig'), '[user]\nname = Test\nemail = test@example.com\n');
   const display = Object.entries(process.env).filter(([name]) =>
-    /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|SYSTEMROOT)$/i.test(name),
+    /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|SYSTEMROOT|COMSPEC|PATHEXT)$/i.test(name),
   );
   return {
     ...(Object.fromEntries(display) as Record<string, string>),
-    PATH: toolPath(path.join(root, 'bin'), []),
+    PATH: toolPath(path.join(root, 'bin'), linked.length > 0 ? [] : ['git', 'npm']),
     HOME: home,
     USERPROFILE: home,
+    PANDA_PREFERENCES_FILE: path.join(home, '.config', 'panda', 'preferences.json'),
     SHELL: '/bin/sh',
     LANG: 'C.UTF-8',
     GIT_CONFIG_NOSYSTEM: '1',

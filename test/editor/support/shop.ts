@@ -78,7 +78,7 @@ export async function approve(editor: Editor) {
   await editor.reaches('Review change');
   // The diff opens by itself unless someone has just typed, and would cover a file opened before it.
   const diff = editor.group.locator('.tab.active', { hasText: 'Proposed Change' });
-  await diff.or(editor.notification('passed its trial')).first().waitFor();
+  await diff.or(editor.notification('passed its checks in a copy')).first().waitFor();
   // A page in the first column is then opened anew in the second.
   if (await diff.isVisible())
     await editor.group.locator('.tab', { hasText: 'Panda' }).waitFor({ state: 'detached' });

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'nod
 import path from 'node:path';
 import { _electron, chromium } from 'playwright-core';
 import { inject } from 'vitest';
+import which from 'which';
 import { Editor } from '../pages/editor';
 
 export const installation = inject('installation');
@@ -54,7 +55,7 @@ function writeJson(file: string, value: object) {
 }
 
 // The editor's own Git extension does not look beyond the PATH.
-const machineSettings = { 'git.path': realpathSync(path.join(installedTools, 'git')) };
+const machineSettings = { 'git.path': realpathSync(which.sync('git')) };
 
 function useSettings(settings: object) {
   const folder = path.join(installation.root, 'user');

@@ -64,3 +64,15 @@ it('keeps no record of its scans, which would make each slower than the last', a
   await createRedactor({ root: temporaryFolder(), secrets: [] })('An ordinary sentence.');
   expect(performance.getEntriesByType('mark').filter(({ name }) => name.startsWith('@core'))).toEqual([]);
 });
+
+it("removes parts of a random secret, but not a password that is also the project's name", async () => {
+  const token = madeUp(40);
+  const { root } = repository({
+    'bookshelf/a.js': '',
+    '.env': `KEY=${token}\nDB_PASSWORD=bookshelf\nADMIN_PASSWORD=opensesame\n`,
+  });
+  const redact = createRedactor({ root, secrets: [] });
+  expect(await redact(`'${token.slice(0, 14)}…${token.slice(-12)}' opensesame bookshelf/a.js`)).toBe(
+    "'[REDACTED]…[REDACTED]' [REDACTED] bookshelf/a.js",
+  );
+});

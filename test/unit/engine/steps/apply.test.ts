@@ -106,7 +106,9 @@ describe('apply', () => {
   it('escalates a half-written apply, which undo puts back', async () => {
     const { read, run, crashAfter, undo } = await bench();
     await crashAfter(1);
-    expect(await run()).toMatchObject({ reason: { code: 'interrupted_apply', paths: ['a'], message } });
+    expect(await run()).toMatchObject({
+      reason: { code: 'interrupted_apply', paths: ['a'], advice: 'undo' },
+    });
     expect(await undo()).toMatchObject({ restored: ['a'], left: [] });
     expect(['a', 'b'].map(read)).toEqual(['a1', 'b1']);
   });
