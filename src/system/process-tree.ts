@@ -13,8 +13,13 @@ export interface ProcessTree {
 /** Sends the signal to every living member of the tree and returns their ids. */
 export function signalTree(tree: ProcessTree, signal: 'SIGTERM' | 'SIGKILL'): number[] {
   if (process.platform === 'win32') {
-    if (tree.pid !== null)
-      spawnSync('taskkill', ['/pid', String(tree.pid), '/T', '/F'], { windowsHide: true });
+    if (tree.pid === null) return [];
+    // By its whole path, since Windows would look in the current folder first.
+    const taskkill = `${process.env.SystemRoot ?? 'C:\\Windows'}\\System32\\taskkill.exe`;
+    const end = (...flags: string[]): number | null =>
+      spawnSync(taskkill, ['/pid', String(tree.pid), '/F', ...flags], { windowsHide: true }).status;
+    // Where it cannot walk the tree, it ends nothing at all.
+    if (end('/T') === 1) end();
     return [];
   }
 

@@ -40,7 +40,7 @@ it('tells failures under the base tests, and the hoped-for ones, from those of t
   expect(stderr).toContain('Confirming that the new tests fail on the original code');
   expect(stdout).not.toContain('✗');
   const refused = await run.spawn('check', ...quickly);
-  expect(refused.stdout).toMatch(/✓ node --test.*\n +✗ .*halves.* \(with the base tests\)/);
+  expect(refused.stdout).toMatch(/✓ node --test.*\n +✗ .*halves.* \(as it was before the change\)/);
 });
 
 it('names the plan so that the next command runs from a subfolder, and tells the seats of that folder', async () => {

@@ -357,7 +357,9 @@ it('does not tolerate an old failure that now fails in another way', async () =>
   repo.write(comment);
   expect((await check(repo, '--allow-baseline-failures')).status).toBe('checks_passed');
   repo.write({ 'src/math.js': source('a - b').replace('n / 2', 'Math.min(n / 2, 2)') });
-  expect(said(await check(repo, '--allow-baseline-failures'))).toContain('in another way than at the base');
+  expect(said(await check(repo, '--allow-baseline-failures'))).toContain(
+    'in another way than before the change',
+  );
 });
 
 it('keeps a waiver for the cause that was shown, and for no other', async () => {

@@ -80,7 +80,7 @@ describe('tests that fail at the base', () => {
     const repo = project({ ...calculator, ...sumTest });
     const blocked = await repo.check();
     expect(blocked).toMatchObject({ status: 'repair_required', exit: 1, codes: ['tests_failed'] });
-    expect(said(blocked)).toContain('already did at the base');
+    expect(said(blocked)).toContain('already did before the change');
 
     const tolerated = await repo.check(tolerate);
     expect(tolerated.status).toBe('checks_passed');
@@ -144,7 +144,7 @@ test('wobbles', () => {
     repo.write(comment);
     const result = await repo.check();
     expect(result.status).toBe('checks_passed');
-    expect(said(result)).toContain('Flaky, at the base too');
+    expect(said(result)).toContain('Flaky, without the change too');
   });
 
   it('takes no red proof from a test that fails once on the old code', async () => {

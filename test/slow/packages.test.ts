@@ -80,7 +80,7 @@ test('the tarball installs and checks a change, and both packages carry the CLI 
   expect(readdirSync(installed)).not.toContain('src');
   await expectTheApiToWork(installed);
   const text = readFileSync(path.join(installed, notices), 'utf8');
-  for (const bundled of ['zod', 'execa', '@modelcontextprotocol/server', 'preact'])
+  for (const bundled of ['zod', 'cross-spawn', '@modelcontextprotocol/server', 'preact'])
     expect(text).toContain(`\n${bundled} `);
   expect(text).toContain('Permission is hereby granted');
   expect(text).not.toContain('\nvitest ');

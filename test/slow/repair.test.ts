@@ -201,9 +201,9 @@ describe('bounds and stop rules, with scripted seats', () => {
   ])('holds all attempts together to the limit on %s', async (_, mutation_policy, more, named) => {
     const run = loop([wrong[0], writes({ 'src/math.js': fix['src/math.js'], ...more })]);
     const result = await run.go({ ...implementing, mutation_policy });
-    expect(result).toMatchObject({ status: 'escalate', codes: ['mutation_limit'], cycle: 2 });
-    expect(result.reasons[0].message).toContain(named);
-    expect(result.reasons[0].message.includes('a wider mutation_policy')).toBe(named !== '.panda');
+    expect(result).toMatchObject({ status: 'escalate', codes: ['tests_failed', 'mutation_limit'], cycle: 2 });
+    expect(result.reasons[1].message).toContain(named);
+    expect(result.next.includes('widen')).toBe(named !== '.panda');
     expect(result.candidate.files).toEqual(Object.keys(fix));
     expect([run.status(), run.reviewed()]).toEqual(['', []]);
   });

@@ -17,6 +17,11 @@ test.skipIf(!actionlint)('the documented workflow passes actionlint', async () =
   expect((await lint(workflow.replace('runner.temp', 'runner.tmep'))).exitCode).toBe(1);
 });
 
+test.skipIf(!actionlint)("the project's own workflow passes actionlint", async () => {
+  const own = path.join(import.meta.dirname, '../../.github/workflows/test.yml');
+  expect(await execa(actionlint, [own], { reject: false })).toMatchObject({ exitCode: 0, stdout: '' });
+});
+
 test("the workflow's check judges a pull request by the rules of its merge base, and a shallow clone is told what to fetch", async () => {
   const origin = repository({ ...failingProject, ...fix });
   origin.git('switch', '-q', '-c', 'change');

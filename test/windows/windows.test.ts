@@ -65,10 +65,15 @@ test('a .cmd shim is found and gets its arguments whole, and a check goes throug
   expect([JSON.parse(found[0]), JSON.parse(found[1]), found[2]]).toEqual([words, ['a b'], 3]);
 });
 
-test('a check that is stopped takes its descendants with it', () => {
-  const found = onWindows(
-    `const stop = new AbortController();
-     const running = run('node beat.cjs', { signal: stop.signal }).catch(() => 'stopped');
+// Wine's taskkill cannot walk a tree, so there only Node's own hold on its children is seen.
+const starters = [['node', 'parent.cjs'], ...(isNative ? ['node parent.cjs'] : [])];
+
+test.for(starters.map((command) => ({ command })))(
+  'a check that is stopped takes its descendants with it: $command',
+  ({ command }) => {
+    const found = onWindows(
+      `const stop = new AbortController();
+     const running = run(${JSON.stringify(command)}, { signal: stop.signal }).catch(() => 'stopped');
      while (!fs.existsSync('beats')) await pause(100);
      stop.abort();
      await running;
@@ -76,13 +81,15 @@ test('a check that is stopped takes its descendants with it', () => {
      const before = fs.readFileSync('beats', 'utf8');
      await pause(1000);
      return before === fs.readFileSync('beats', 'utf8');`,
-    {
-      'beat.cjs':
-        "setInterval(() => require('fs').appendFileSync('beats', '.'), 100); setTimeout(process.exit, 30000);",
-    },
-  );
-  expect(found).toBe(true);
-});
+      {
+        'parent.cjs': "require('child_process').spawn(process.execPath, ['beat.cjs']);",
+        'beat.cjs':
+          "setInterval(() => require('fs').appendFileSync('beats', '.'), 100); setTimeout(process.exit, 30000);",
+      },
+    );
+    expect(found).toBe(true);
+  },
+);
 
 test('a lock is held while its process lives, and not by a later process with the same id', () => {
   const found = onWindows(`
