@@ -62,6 +62,7 @@ test('typing elsewhere never interrupts; a change in scope visibly voids the app
 });
 
 test('the keyboard alone rejects a contract, and nothing was written or paid for', async () => {
+  await editor.run.unfold('Read or edit all of it');
   await editor.run.field('Have the reviewers read this contract first').focus();
   await editor.run.tabTo('Reject');
   await editor.page.keyboard.press('Enter');

@@ -79,7 +79,7 @@ test('a task file that is nested too deep is refused by name', async () => {
 
 test.runIf(process.platform === 'linux')('a state folder on a read-only disk is named', async () => {
   const run = scenario(calculator);
-  run.env.PANDA_HOME = '/proc/panda';
+  run.env.PANDA_HOME = '/sys/panda';
   expect(await run.panda('runs')).toMatchObject({ exit: 2, error: { code: 'not_writable' } });
 });
 

@@ -46,7 +46,7 @@ async function prepareNew(request: RunRequest, sources: RunSources): Promise<Pre
     ? await branchFor(workspace, options.branch ?? built.branch, built.contract.objective)
     : null;
   const contract = {
-    ...(workflow === 'consult' ? built.contract : withGrants(built.contract, options)),
+    ...withGrants(built.contract, options),
     branch,
     ...(inCopy && { in_copy: true }),
   };

@@ -124,7 +124,6 @@ function editorEnvironment(root: string): Record<string, string> {
     PATH: toolPath(path.join(root, 'bin'), linked.length > 0 ? [] : ['git', 'npm']),
     HOME: home,
     USERPROFILE: home,
-    PANDA_PREFERENCES_FILE: path.join(home, '.config', 'panda', 'preferences.json'),
     SHELL: '/bin/sh',
     LANG: 'C.UTF-8',
     GIT_CONFIG_NOSYSTEM: '1',
