@@ -24,6 +24,11 @@ export function Banner({ page, withActions }: { page: RunPage; withActions: bool
         {withActions && page.guidance && <p class="guidance">{page.guidance}</p>}
         {withActions && (actions.length > 0 || hasDiff) && (
           <div class="buttons">
+            {run.wanted && (
+              <Button message={{ type: 'command', command: 'showWanted', seen }}>
+                Show the Refused Change
+              </Button>
+            )}
             {actions.map(({ id, label, command }) => (
               <Button
                 key={id}
@@ -33,9 +38,6 @@ export function Banner({ page, withActions }: { page: RunPage; withActions: bool
                 {id === 'apply' && page.rejected > 0 ? 'Accept What Is Kept' : label}
               </Button>
             ))}
-            {run.wanted && (
-              <Button message={{ type: 'command', command: 'showWanted', seen }}>Show What It Wanted</Button>
-            )}
             {hasDiff && <Button message={{ type: 'command', command: 'showDiff', seen }}>Show Diff</Button>}
           </div>
         )}

@@ -128,7 +128,7 @@ export async function converse(
         )
       : failed(
           'fatal',
-          `${name} did not answer within ${seat.timeoutSeconds} s. Resume the run to ask again, or raise the seat's timeout_seconds.`,
+          `${name} did not answer within ${seat.timeoutSeconds} s. Try again, or raise the seat's timeout_seconds.`,
         );
   }
 }

@@ -58,7 +58,11 @@ export function readReply<Value>(text: string, format: ReplyFormat<Value>): Read
     if ('value' in reading || given * 2 >= required.length) return reading;
     nearest ??= reading;
   }
-  return nearest ?? { problem: text.trim() === '' ? 'it was empty' : 'it held no JSON object' };
+  return (
+    nearest ?? {
+      problem: text.trim() === '' ? 'it was empty' : 'it was not in the format that Panda asked for (JSON)',
+    }
+  );
 }
 
 const landmark =

@@ -19,8 +19,8 @@ const adviceRules = {
     'If that is meant, accept the changed tests.',
   ),
   accept_flaky: row(
-    'Mend the test, or accept it with "panda resume --accept-flaky-tests".',
-    'Mend the test, or use "Panda: Accept Flaky Tests".',
+    'Fix the test, or accept it with "panda resume --accept-flaky-tests".',
+    'Fix the test, or use "Panda: Accept Flaky Tests".',
   ),
   waive: row(
     'To go on without it, use --allow-weak-evidence.',

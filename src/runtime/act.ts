@@ -205,7 +205,7 @@ async function approval(
       'The contract has changed since it was shown. Read it again, then approve it.',
     );
   if (decision.type !== 'wait' || decision.on !== 'approval')
-    throw new InputError('not_approvable', 'The contract cannot be approved yet. Mend what blocks it first.');
+    throw new InputError('not_approvable', 'The contract cannot be approved yet. Fix what blocks it first.');
   // The attempts so far rest on the start, and applying one looks for files that have changed since.
   if (hasWritten(state))
     return [{ type: 'contract_approved', contract_hash: hash, snapshot: state.start.tree, apply, by }];

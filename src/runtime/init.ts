@@ -115,7 +115,7 @@ function describeCopy(state: RunState): Diagnosis {
   const fault =
     copyGap(state)?.message ??
     (ignored &&
-      `Your uncommitted work needs ${listed(ignored)}, which git ignores. Mend the rule, or use "git add -f".`);
+      `Your uncommitted work needs ${listed(ignored)}, which git ignores. Fix the rule, or use "git add -f".`);
   if (fault) return { subject, state: state.base.empty ? 'warning' : 'failed', detail: fault };
   const detail = ['The tests give the same results in a copy of the project.', mendsNote(state.mends) ?? []];
   return { subject, state: 'ok', detail: detail.flat().join('\n') };

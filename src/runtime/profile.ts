@@ -167,7 +167,7 @@ async function readIfPresent(file: string): Promise<Uint8Array | null> {
 function unreachable(file: string, error: unknown): InputError {
   return new InputError(
     'bad_file',
-    `The profile ${file} cannot be used (${messageOf(error)}). Mend that, or set PANDA_PREFERENCES_FILE to another file.`,
+    `The profile ${file} cannot be used (${messageOf(error)}). Fix that, or set PANDA_PREFERENCES_FILE to another file.`,
     file,
   );
 }

@@ -12,9 +12,8 @@ export function recentAnswers<T>(
     // Whoever asked first may have been stopped, which is no answer for this caller.
     if (known) return known.catch(work);
     const answer = work();
-    const forget = (): void => void (answers.get(key) === answer && answers.delete(key));
     answers.set(key, answer);
-    answer.catch(forget);
+    answer.catch(() => answers.get(key) === answer && answers.delete(key));
     setTimeout(() => answers.delete(key), lifeMs).unref();
     for (const old of [...answers.keys()].slice(0, -most)) answers.delete(old);
     return answer;

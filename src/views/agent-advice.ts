@@ -42,7 +42,7 @@ export function adviceText(advice: Advice[]): string {
     [
       "Panda's checks pass. It also noticed the following, and will not say so again:",
       ...listOf(advice),
-      'Mend what is a real fault of your change. For anything else, tell the user in a sentence, and finish.',
+      'Fix what is a real fault of your change. For anything else, tell the user in a sentence, and finish.',
     ].join('\n'),
   );
 }
@@ -85,7 +85,7 @@ export function planObjection(blockers: Finding[], { used, allowed }: Attempts):
     [
       `Panda's review found faults in this plan (time ${used} of at most ${allowed}):`,
       ...blockers.slice(0, 10).map(blockerText),
-      'Check each against the code. Mend the plan, or say in it why the finding is wrong, then present it again.',
+      'Check each against the code. Fix the plan, or say in it why the finding is wrong, then present it again.',
     ].join('\n'),
   );
 }

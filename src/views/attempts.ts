@@ -2,7 +2,7 @@
 import { attemptsOf, candidatesOf, landed } from '../core/decide/candidate';
 import { judge } from '../core/decide/judge';
 import { overreachOf } from '../core/decide/overreach';
-import { causeOf, reasonRules, type Reason, type ReasonRule } from '../core/reasons';
+import { causeOf, reasonRules, type Reason } from '../core/reasons';
 import type { Round, RunState } from '../core/run/state';
 import type { AttemptView, CandidateView, WantedView } from './run-view';
 
@@ -49,7 +49,7 @@ export function reasonsBeside(state: RunState, shown: Round, final: Reason[]): R
   const last = state.rounds.at(-1);
   if (shown === last || state.apply_failure || state.undone) return final;
   const endings = final
-    .filter(({ code }) => (reasonRules[code] as ReasonRule).ends)
+    .filter(({ code }) => reasonRules[code].ends)
     .map((reason) =>
       reason.code === 'mutation_limit'
         ? { ...reason, message: `Attempt ${last?.cycle ?? 0}: ${reason.message}` }

@@ -8,12 +8,12 @@ export interface Statement {
 }
 
 /** What the runs of old and new tests on old and new code have shown, in sentences. */
-export function crossCheckStatements({ cells, red_to_green, state }: GateView): Statement[] {
+export function crossCheckStatements({ cells, red_to_green, state, unchanged }: GateView): Statement[] {
   const { current, baseline, base_tests, red_proof } = cells;
   const hasRun = ({ state: own }: CellView): boolean => own === 'passed' || own === 'failed';
   const statements: (Statement | false)[] = [
     hasRun(current) && {
-      text: `With the change, ${outcome(current, ['passes', 'pass'], ['fails', 'fail'])}.`,
+      text: `${unchanged ? 'As committed' : 'With the change'}, ${outcome(current, ['passes', 'pass'], ['fails', 'fail'])}.`,
       good: current.good,
     },
     current.state === 'error' && { text: 'With the change, the tests did not run.', good: false },

@@ -41,6 +41,7 @@ export function gateView(state: RunState, gate: Gate, reasons: Reason[]): GateVi
   return {
     state: gate.state,
     red_to_green: gate.red_to_green,
+    unchanged: current?.tree === state.base.tree,
     cells: {
       baseline: cell(baseline, null),
       red_proof: cell(red_proof, gate.red_to_green.length > 0, red_proof?.tree === state.base.tree),

@@ -10,7 +10,7 @@ const leads: Partial<Record<RunStatus, string>> = {
   checks_passed: 'Checks passed',
   revise_required: 'The contract needs changes',
   incomplete: 'Incomplete',
-  stale: 'Stale',
+  stale: 'Out of date',
   aborted: 'Aborted',
   repair_required: 'Not ready',
   escalate: 'Not ready',
@@ -50,6 +50,7 @@ function outcomeOf(view: Known): string {
     case 'stopped':
       return 'Stopped before a verdict. It can be resumed';
     case 'ready':
+      if (accepted === 0) return `${checks}, and no finding of a reviewer blocks it`;
       return `${checks}, and ${accepted} of ${count(view.contract.review.reviewers.length, 'reviewer')} accepted${view.contract.privacy_mode === 'advisory-summary' ? ' a summary' : ''}`;
     case 'checks_passed':
       return view.unseen_files.length > 0

@@ -102,9 +102,9 @@ function gateBlocks({ commands, cells, state, red_to_green }: GateView): string[
       ),
     ),
     table(
-      [`Cross-check (${state})`, 'Base tests', 'New tests'],
+      [`Cross-check (${state})`, 'Old tests', 'New tests'],
       [
-        ['Base code', cellText(cells.baseline), cellText(cells.red_proof)],
+        ['Old code', cellText(cells.baseline), cellText(cells.red_proof)],
         ['New code', cellText(cells.base_tests), cellText(cells.current)],
       ],
     ),

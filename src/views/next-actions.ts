@@ -1,3 +1,5 @@
+import { isPass } from '../core/run/status-rules';
+import { count, listed } from '../core/wording';
 import type { NextAction, RunView } from './run-view';
 
 interface ActionLook {
@@ -60,22 +62,44 @@ export function offeredActions(view: RunView): OfferedAction[] {
 const guidance: Partial<Record<NextAction, string>> = {
   apply: 'Your files are unchanged. Read the diff, then accept it or send it back with a note.',
   send_back: 'Your files are unchanged. Send it back with a hint to get another attempt, or reject it.',
-  widen: 'Your files are unchanged. Read what it wanted, then allow that or have it try again without.',
-  keep_within: 'Your files are unchanged. No contract can allow this, so have it try again without.',
-  accept_tests: 'Read the changed tests below. Accept those that you meant, and put the others back.',
+  accept_tests:
+    'Read the changed tests below. Accept those that you meant. For the others, restore the test and fix the code.',
   set_key: 'Give the right key, and Panda carries on.',
-  resume: 'Mend the cause below, then try again.',
+  resume: 'Fix the cause below, then try again.',
   check_last_commit: 'Every change is committed. Panda can check the commits instead.',
   fix_findings: 'Have Panda fix the findings, or dismiss those that are wrong.',
-  recheck: 'Mend that in your files, then check again.',
+  recheck: 'Fix that in your files, then check again.',
 };
 
 /** What to do now, in a sentence. */
-export function guidanceOf({ next: [first], status, undone }: RunView): string | null {
+export function guidanceOf(view: RunView): string | null {
+  const { status, undone, wanted } = view;
+  const [first] = view.next;
+  if (isPass(status)) return afterPass(view);
   if (status === 'stopped' || !first) return null;
+  if (wanted && (first === 'widen' || first === 'keep_within')) {
+    const choice =
+      first === 'widen'
+        ? 'Read that change, then allow it or have the writer do without.'
+        : 'No contract can allow that, so have the writer do without.';
+    return `Your files are unchanged. The last attempt needs ${listed(wanted.paths, 3)}, which you did not allow. ${choice}`;
+  }
   if (status === 'stale' && first === 'recheck')
     return undone?.left.length
-      ? 'Take the change out of the files that were left by hand, or keep it. Then check again.'
+      ? 'Open the files that were not restored, and take the change out yourself or keep it. Then check again.'
       : 'Check again to get a verdict on your files as they are now.';
   return guidance[first] ?? null;
+}
+
+/** A pass is the moment when people stop reading, so what is still worth a look stands beside it. */
+function afterPass({ next, hints, tested_lines: { changed, run } }: RunView): string | null {
+  const doubts = [
+    ...(run < changed ? [count(changed - run, 'changed line') + ' that no test runs'] : []),
+    ...(hints.length > 0 ? [count(hints.length, 'hint')] : []),
+  ];
+  const sentences = [
+    ...(next.includes('undo') ? ['The change is now in your files.'] : []),
+    ...(doubts.length > 0 ? [`Worth a look, below: ${doubts.join(', and ')}.`] : []),
+  ];
+  return sentences.join(' ') || null;
 }

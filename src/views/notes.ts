@@ -71,7 +71,7 @@ export function notesOf(
     contract.limits.cost_usd !== null &&
       unpriced.length > 0 &&
       `max_cost_usd could not count ${listed(unpriced)}, whose cost is unknown. Set prices in the profile, or limit max_tokens.`,
-    scripted.length > 0 && `No model sat in these seats: ${listed(scripted, 10)}.`,
+    scripted.length > 0 && `These seats are scripts that stand in for a model: ${listed(scripted, 10)}.`,
     delivery?.type === 'branch_committed' &&
       `Committed to the branch ${delivery.branch} (${delivery.commit.slice(0, 7)}). Nothing was pushed.`,
   ];

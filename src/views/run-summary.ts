@@ -4,7 +4,7 @@ import { type Circumstances, statusOf } from '../core/run/status';
 import type { RunStatus } from '../core/run/status-rules';
 import { clipped, count, listed } from '../core/wording';
 import type { RunSummary } from './run-view';
-import { statusLooks } from './status-bar';
+import { nothingToCheck, statusLooks } from './status-bar';
 
 export function runSummary(state: RunState, surroundings: Circumstances & { directory: string }): RunSummary {
   const { id, host, started_at, updated_at, contract } = state;
@@ -49,7 +49,7 @@ function resultOf(state: RunState, status: RunStatus): string {
   const { rest, contract, undone } = state;
   if (undone && status === 'stale') return undone.left.length > 0 ? 'Partly undone' : 'Undone';
   const reasons = rest?.type === 'finished' && rest.status === status ? rest.reasons : [];
-  if (reasons.length === 1 && reasons[0]?.advice === 'check_commits') return 'Nothing to check';
+  if (reasons.length === 1 && reasons[0]?.advice === 'check_commits') return nothingToCheck;
   if (status !== 'advised') return statusLooks[status].label;
   if (contract.subject.type === 'question') return 'Answered';
   const open = findingsAfter(state, state.rounds.at(-1)).filter((finding) => finding.state === 'open');

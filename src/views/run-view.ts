@@ -88,6 +88,8 @@ export interface CellView {
 export interface GateView {
   state: 'complete' | 'partial' | 'unavailable';
   red_to_green: string[];
+  /** The files are those of the base. */
+  unchanged: boolean;
   new_tests: NewTests | null;
   /** Base code and base tests; base code and new tests; new code and base tests; new code and new tests. */
   cells: { baseline: CellView; red_proof: CellView; base_tests: CellView; current: CellView };

@@ -7,7 +7,7 @@ import { offeredActions } from './next-actions';
 import { phaseProgress } from './phase-progress';
 import { costText, usageText } from './phrases';
 import type { AttemptView, CandidateView, RunSummary, RunView, SeatView } from './run-view';
-import { standing, statusLooks, type EditorState, type Tone } from './status-bar';
+import { standing, lookOf, type EditorState, type Tone } from './status-bar';
 
 export interface Row {
   id: string;
@@ -240,7 +240,7 @@ export function changeRows(files: ProposedFile[]): Row[] {
 
 /** `folder` is given where the window has several. */
 export function historyRow(run: RunSummary, folder: string | null, now: Date): Row {
-  const { icon, tone } = statusLooks[run.status];
+  const { icon, tone } = lookOf(run);
   const started = new Date(run.started_at);
   const day =
     started.toDateString() === now.toDateString() ? {} : ({ month: 'short', day: 'numeric' } as const);

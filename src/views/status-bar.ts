@@ -25,11 +25,19 @@ export const statusLooks: Record<RunStatus, StatusLook> = {
   approvable: { label: 'Approvable', icon: 'law', tone: 'good' },
   repair_required: { label: 'Not ready', icon: 'error', tone: 'bad' },
   escalate: { label: 'Needs you', icon: 'warning', tone: 'attention' },
-  stale: { label: 'Stale', icon: 'history', tone: 'attention' },
+  stale: { label: 'Out of date', icon: 'history', tone: 'attention' },
   aborted: { label: 'Rejected', icon: 'circle-slash', tone: 'plain' },
   revise_required: { label: 'Contract needs work', icon: 'warning', tone: 'attention' },
   incomplete: { label: 'Incomplete', icon: 'warning', tone: 'attention' },
 };
+
+export const nothingToCheck = 'Nothing to check';
+
+export function lookOf({ status, result }: Pick<RunView, 'status' | 'result'>): StatusLook {
+  return result === nothingToCheck
+    ? { label: result, icon: 'info', tone: 'plain' }
+    : { ...statusLooks[status], label: result };
+}
 
 const activities: Record<Phase, string> = {
   research: 'Researching',
@@ -55,15 +63,14 @@ export interface EditorState {
   conflicts: string[];
 }
 
-export function asSentence(text: string): string {
+function asSentence(text: string): string {
   return text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()).replace(/[^.…?!]$/, '$&.');
 }
 
 /** How a run stands at this moment, for the status bar, the sidebar and the page alike. */
 export function standing(view: RunView, editor: EditorState): StatusLook & { headline: string } {
   const look = {
-    ...statusLooks[view.status],
-    label: view.result,
+    ...lookOf(view),
     headline: asSentence(headlineDetail(view)),
   };
   if (view.status === 'running') {
@@ -78,7 +85,7 @@ export function standing(view: RunView, editor: EditorState): StatusLook & { hea
   if (view.status === 'stopped') return { ...look, headline: 'Resume carries on from where it was.' };
   if (view.candidate && editor.conflicts.length > 0) {
     const headline = `The proposed change is out of date: ${listed(editor.conflicts)} changed since it was written.`;
-    return { ...statusLooks.stale, label: 'Out of date', headline };
+    return { ...statusLooks.stale, headline };
   }
   if (view.waiting_on === 'approval' && view.wanted) {
     const headline = `The contract now also allows ${listed(view.approval.widened)}. Approve it, and the attempt is tested.`;
@@ -89,7 +96,11 @@ export function standing(view: RunView, editor: EditorState): StatusLook & { hea
     const headline = `It passed, but there is unsaved typing in ${listed(editor.unsaved)}. Save it and check again.`;
     return { ...statusLooks.stale, headline };
   }
-  if (view.next[0] === 'check_last_commit') return { ...look, icon: 'info', tone: 'plain' };
+  if (view.status === 'repair_required' && view.reasons.length > 1)
+    return {
+      ...look,
+      headline: `${look.headline} There ${view.reasons.length > 2 ? 'are more reasons' : 'is one more reason'}.`,
+    };
   if (view.undone && view.status === 'stale')
     return { ...look, icon: 'discard', headline: undoneText(view.undone) };
   const isOpen = view.findings.some((finding) => finding.state === 'open');

@@ -88,7 +88,7 @@ test('unsaved typing, legacy encodings, mixed line ends and modes survive, and t
   seats.calls = [];
   await editor.run.click('Accept');
   await editor.decide('Write and Keep My Typing');
-  await editor.reaches('Stale');
+  await editor.reaches('Out of date');
   await expect.poll(() => editor.run.banner.innerText()).toContain('unsaved typing in src/price.js');
 
   expect(await editor.shownText()).toMatch(/My typing.*cents \* 1\.2/);
@@ -157,11 +157,11 @@ test('typing that lands in a save of the change is not taken for the formatter, 
   await propose(editor);
   await editor.openFile('src/typed.txt');
   await editor.command('Panda: Accept Change');
-  await editor.reaches('Stale');
+  await editor.reaches('Out of date');
   expect(repo.read('src/typed.txt')).toBe('mine rate=2\n');
   await editor.command('Panda: Undo');
   await editor.decide('Undo');
-  await editor.notification('Left alone').waitFor();
+  await editor.notification('Not restored').waitFor();
   expect([repo.git('status', '--porcelain'), repo.read('src/typed.txt')]).toEqual([
     'M src/typed.txt',
     'mine rate=2\n',

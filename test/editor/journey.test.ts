@@ -117,10 +117,10 @@ test.each(themes)('the verdict is legible in the %s theme', async (theme) => {
 test('the verdict turns stale at the first keystroke, and stays so once it is saved', async () => {
   await editor.openFile('src/codes.js');
   await editor.insert(1, '// Issued codes.\n');
-  await editor.reaches('Stale');
+  await editor.reaches('Out of date');
   await editor.save();
   await editor.run.button('Check Again').waitFor();
-  expect(await editor.status()).toBe('Stale');
+  expect(await editor.status()).toBe('Out of date');
 });
 
 test('Undo restores what Panda wrote and leaves the user’s own edit', async () => {

@@ -67,7 +67,7 @@ test('the line that no test runs is marked in the gutter, and a click probes the
   await expect
     .poll(() => editor.run.text('Beyond the tests'))
     .toMatch(/1 of 2 changed lines ran.*Write Tests for This/);
-  await editor.run.click('Find lines that no test holds');
+  await editor.run.click('Find faults that the tests would miss');
   await expect.poll(() => editor.run.text('Beyond the tests')).toContain('caught 3 of 3 small faults');
   await editor.sidebar.row('Findings', 'No test runs').click();
   await expect.poll(() => editor.gutterLines()).toEqual([6, 9]);

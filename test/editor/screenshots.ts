@@ -99,7 +99,7 @@ test('screenshots', { timeout: 1_200_000 }, async () => {
   await editor.screenshot('timeline');
 
   writeFileSync(path.join(sample.root, 'src/cart.js'), sample.read('src/cart.js').replace('495', '395'));
-  await editor.reaches('Stale');
+  await editor.reaches('Out of date');
   await editor.command('Panda: Check Changes');
   await editor.reaches('Not ready');
   await editor.run.section('Why it is not ready').waitFor();

@@ -165,7 +165,7 @@ test('each attempt has its own diff and failures, and a note stands', async () =
 });
 
 test('a file outside the contract is shown, and allowed by a new approval; Stop in its review can be resumed', async () => {
-  await editor.run.click('Show What It Wanted');
+  await editor.run.click('Show the Refused Change');
   await expect.poll(() => editor.shownText()).toContain('Tax is 20%.');
   seats.script.review = never;
   seats.calls = [];
@@ -190,7 +190,7 @@ test('Undo names what it restored and what it left', async () => {
   await editor.reaches('Partly undone');
   await expect
     .poll(() => editor.run.banner.innerText())
-    .toMatch(/Restored src\/price\.js.*Left alone.*NOTES\.md/);
+    .toMatch(/Restored src\/price\.js.*Not restored.*NOTES\.md/);
   await picture('partly undone', 'contrast');
   reset();
 });
@@ -219,7 +219,7 @@ test('an unticked hunk survives a reload, and with auto save and typing the rest
     .toBe('rate=2\n\n\n\n\n\nmy end and I go on typing all the while\n');
   expect(repo.read('src/price.js')).toMatch(/^export function net[^]*cents \* 1\.2/);
   expect(repo.read(taxTest.path)).toBe(taxTest.content);
-  await editor.reaches('Stale');
+  await editor.reaches('Out of date');
   reset();
 });
 

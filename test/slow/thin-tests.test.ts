@@ -103,9 +103,9 @@ test('shy', () => ${condition});\n`,
   it('costs the measurement and not the verdict', async () => {
     const run = scenario(shy('assert.ok(!isWatched)'));
     run.write(fix);
-    for (const _ of ['found', 'remembered']) {
+    for (const time of ['found', 'remembered']) {
       const { status, tested_lines } = await run.panda('check', '--no-review');
-      expect([status, tested_lines.state]).toEqual(['checks_passed', 'unavailable']);
+      expect([status, tested_lines.state], time).toEqual(['checks_passed', 'unavailable']);
       expect(tested_lines.why).toContain('Watching disturbs a test');
     }
   });

@@ -161,7 +161,7 @@ function Commands({
         hint="This runs model-written code before you have read it."
       />
       <SwitchField name="run_reproductions" label="Run the tests that reviewers attach to findings" />
-      <SwitchField name="probe" label="Find lines that no test holds" />
+      <SwitchField name="probe" label="Find faults that the tests would miss" />
       <Facts
         facts={[
           preview && `Sandbox ${preview.sandbox.on ? 'on' : 'off'}: ${preview.sandbox.detail}`,

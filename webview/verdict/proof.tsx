@@ -39,9 +39,9 @@ export function Proof({ page: { run, lines, canProbe, seen } }: { page: RunPage 
       {canProbe && (
         <p>
           <Button look="link" message={{ type: 'command', command: 'probe', seen }}>
-            Find lines that no test holds
+            Find faults that the tests would miss
           </Button>{' '}
-          <span class="muted">· puts small faults into the changed lines</span>
+          <span class="muted">· tries small faults on the changed lines, in a copy</span>
         </p>
       )}
     </Section>

@@ -28,13 +28,11 @@ export async function vetWork(context: StepContext, from: TreeId, to: TreeId): P
 }
 
 function excludedAmong(context: StepContext, paths: string[]): Problems {
-  return paths
-    .filter(exclusionOf(context))
-    .map((path) => ({
-      path,
-      message: 'This path is excluded or holds secrets, and may not be changed.',
-      outside: false,
-    }));
+  return paths.filter(exclusionOf(context)).map((path) => ({
+    path,
+    message: 'This path is excluded or holds secrets, and may not be changed.',
+    outside: false,
+  }));
 }
 
 /** A model that saw a marker in place of a secret would destroy the secret by writing the file back. */

@@ -9,6 +9,7 @@ import { moduleOf, outlineOf, toolchainOf } from '../../toolchains/source';
 import { changedProgram, isProgram } from '../program';
 import { classify, mayServeTests } from '../split/classify';
 import { readEditsAcrossMoves, withoutMoves, type FileEdit } from './added-lines';
+import { findLeftovers } from './leftovers';
 import {
   readSource,
   readTests,
@@ -39,6 +40,7 @@ export async function findHints(
     ...(await sourceSigns(request, split)),
     ...(await testSigns(request, split)),
     ...(await settingSigns(request)),
+    ...(await findLeftovers(request, split)),
   ];
   const distinct = new Map(signs.map((sign) => [`${sign.code} ${sign.path} ${sign.line}`, sign]));
   return quoted([...distinct.values()].slice(0, mostHints), request, redact);

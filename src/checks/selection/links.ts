@@ -40,7 +40,7 @@ export async function linksOf(
   const kept = keptSchema.safeParse(await cache.get(key)).data;
   // The tree that was read last may have been pruned since.
   const changes = kept && (await trees.changes(kept.tree, project.tree).catch(() => undefined));
-  const known = new Map(changes && kept?.files);
+  const known = new Map(changes && kept.files);
   for (const { path } of changes ?? []) known.delete(path);
 
   const links = new Map<string, Links>();

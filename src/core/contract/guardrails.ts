@@ -117,7 +117,7 @@ function sandboxGuardrails({ proof }: Contract, { sandbox }: Surroundings): Guar
     block(
       'sandbox_unavailable',
       null,
-      `proof.sandbox is "required", and there is no sandbox here. ${sandbox.detail} Mend that, or set it to "auto".`,
+      `proof.sandbox is "required", and there is no sandbox here. ${sandbox.detail} Fix that, or set it to "auto".`,
     ),
   ];
 }

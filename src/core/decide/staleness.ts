@@ -18,7 +18,7 @@ interface Undone {
 
 export function undoneText({ restored, left }: Undone): string {
   const back = restored.length > 0 ? `Restored ${listed(restored, 20)}.` : 'No file was restored.';
-  const stays = `Left alone, because of edits made since: ${listed(left, 20)}. Panda's change may still be in there.`;
+  const stays = `Not restored, because you have edited them since: ${listed(left, 20)}. Panda's change may still be in there.`;
   return left.length > 0 ? `${back} ${stays}` : back;
 }
 

@@ -58,7 +58,7 @@ function lastCycle(state: RunState, round: Round): Reason | null {
   // Each note from the user buys the cycle that answers it.
   const cycles = state.contract.limits.cycles + state.sent_back.length;
   return round.cycle >= cycles
-    ? exhausted(`The contract allows ${count(cycles, 'attempt')}, and none is left.`)
+    ? exhausted(`The contract allows ${count(cycles, 'attempt')}, and all are used. Only you can add one.`)
     : null;
 }
 

@@ -40,7 +40,9 @@ export function editReasons(
   const hidden = hidden_setup ? ` The change also hides ${hidden_setup.paths.join(', ')} from git.` : '';
   const failed = new Set(ids(failing));
   const told = changed.filter(({ results }) => results.some((id) => failed.has(id)));
-  const lead = told.length === 1 ? 'A test was' : `${count(told.length, 'test')} were`;
+  // One test may be told of twice: for its own edit, and for one to the runner's settings.
+  const howMany = Math.min(told.length, failed.size);
+  const lead = howMany === 1 ? 'A test was' : `${count(howMany, 'test')} were`;
   const more = told.length > mostTold ? [`and ${told.length - mostTold} more`] : [];
   const sentences = [...told.slice(0, mostTold).map(sentenceOf), ...more].join('; ');
   const original = reasonIfAny(

@@ -182,7 +182,7 @@ function judgeFlakes({ state, current, baseline }: Trial, flaky: Outcome[]): Jud
   const onlyInCopy =
     current.place === 'workspace' && intersect(blocking, passed(outcomes(current))).length > 0;
   const advice = onlyInCopy
-    ? 'The failure was in a clean copy: mend what depends on an earlier test or run.'
+    ? 'The failure was in a clean copy: fix what depends on an earlier test or run.'
     : 'There is nothing to repair until the result is stable.';
   return {
     steps: [],

@@ -8,7 +8,7 @@ export function ignoredReasons({ copy_proof }: RunState, { snapshot }: Round): R
   if (copy_proof?.ignored?.snapshot !== snapshot) return [];
   const { files } = copy_proof.ignored;
   const paths = files.map(({ path }) => path);
-  const message = `The change needs ${listed(paths)}, which git ignores, so its commit would be broken. The rule is ${listed(files.map(({ rule }) => rule))}. Mend the rule, or use "git add -f". If a command makes the file, put that command in build_commands.`;
+  const message = `The change needs ${listed(paths)}, which git ignores, so its commit would be broken. The rule is ${listed(files.map(({ rule }) => rule))}. Fix the rule, or use "git add -f". If a command makes the file, put that command in build_commands.`;
   const cause = `the change needs ${listed(paths)}, which git ignores`;
   return [{ code: 'ignored_dependency', cause, message, paths: paths.slice(0, 200) }];
 }

@@ -53,5 +53,5 @@ export function judgeNewTests(state: RunState, gate: Gate | null): Judgement {
 function newTestsText({ added, failing, passing, unloaded }: NewTests): string {
   const cause = unloaded ? `, since ${failing === 1 ? 'it does' : 'they do'} not load` : '';
   const rest = passing.length > 0 ? ` Passing either way: ${listed(passing, 3)}.` : '';
-  return `${failing} of ${count(added, 'new test')} ${failing === 1 ? 'fails' : 'fail'} without your change${cause}.${rest}`;
+  return `${failing} of ${count(added, 'new test')} ${failing === 1 || added === 1 ? 'fails' : 'fail'} without your change${cause}.${rest}`;
 }

@@ -69,7 +69,7 @@ export async function untestedBuilds(
 }
 
 export const outdatedMessage = (commands: string[]): string =>
-  `The tests pass only on what ${quoted(commands)} made earlier, and fail once that is made anew. Run it in your folder, and mend what then fails.`;
+  `The tests pass only on what ${quoted(commands)} made earlier, and fail once that is made anew. Run it in your folder, and fix what then fails.`;
 
 /** A build that only the copy runs leaves the workspace with old output, so a pass there is not enough. */
 export async function outdatedOutput(current: CheckRun, context: StepContext): Promise<Gap[]> {

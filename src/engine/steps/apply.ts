@@ -82,7 +82,7 @@ async function rollBack(files: WrittenFile[], error: unknown, context: StepConte
   return {
     code: 'write_failed',
     cause: 'nothing was written',
-    message: `${cause}. Your files are as they were. Mend that, then apply again.`,
+    message: `${cause}. Your files are as they were. Fix that, then apply again.`,
   };
 }
 

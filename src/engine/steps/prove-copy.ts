@@ -131,7 +131,7 @@ async function explained(
   if (!found) return { fault: `${difference} ${settings}` };
   if (!(await madeByChecks(copied.tree, found.ofChange, context)))
     return ignoredProof(real.tree, found.ofChange, context);
-  const fault = `The tests pass only once an earlier run has left ${listed(found.ofChange)} behind, which may be an old build. Remove it, and mend what then fails. ${difference}`;
+  const fault = `The tests pass only once an earlier run has left ${listed(found.ofChange)} behind, which may be an old build. Remove it, and fix what then fails. ${difference}`;
   return { fault, untested: true };
 }
 

@@ -4,7 +4,7 @@ import { bytesAsSaved } from '../newer-api';
 const mostTries = 3;
 
 export function savesByItself(document: vscode.TextDocument): boolean {
-  return vscode.workspace.getConfiguration('files', document).get('autoSave', 'off') !== 'off';
+  return vscode.workspace.getConfiguration('files', document).get<string>('autoSave', 'off') !== 'off';
 }
 
 /**

@@ -173,7 +173,7 @@ export async function reply(workbench: Workbench, { thread, text }: vscode.Comme
     const answered = await launch(workbench, project, request, { unseen: true });
     if (answered)
       outcome = {
-        answer: answered.reviews[0]?.summary ?? answered.headline,
+        answer: answered.trouble?.cause ?? answered.reviews[0]?.summary ?? answered.headline,
         failed: answered.status !== 'advised',
       };
   } catch (error) {

@@ -124,7 +124,7 @@ export class Threads implements vscode.Disposable {
         failed
           ? comment(
               'Panda',
-              `**No answer.** ${inertMarkdown(answer ?? '')}\n\n*Ask Again, above, keeps your question.*`,
+              `**No answer.** ${inertMarkdown(answer ?? '')}\n\n*Your question is kept. To send it again, click ↻ at the top of this thread.*`,
               this.icon,
             )
           : comment(label, answer === null ? '*Thinking…*' : inertMarkdown(answer), this.icon),

@@ -136,7 +136,8 @@ export function checkAutomatically(workbench: Workbench): vscode.Disposable {
       const isGoodCheck = isPass(view.status) && !view.contract.needs_approval;
       if (!isGoodCheck || isOn(folder) || context.globalState.get(offeredKey)) return;
       void context.globalState.update(offeredKey, true);
-      const message = 'Panda can check like this by itself, whenever your files have changed and gone quiet.';
+      const message =
+        'Panda can check like this by itself, a few seconds after your files change. It asks no model.';
       notify('info', message, ['Turn On', 'panda.toggleAutomaticCheck']);
     }),
   );
@@ -152,7 +153,7 @@ function isJudged(view: RunView | undefined, tree: string): boolean {
 
 export async function toggleAutomaticCheck(): Promise<void> {
   const settings = vscode.workspace.getConfiguration();
-  const on = !settings.get(automaticSetting, false);
+  const on = !settings.get<boolean>(automaticSetting, false);
   const { Global, Workspace } = vscode.ConfigurationTarget;
   await settings.update(
     automaticSetting,

@@ -20,7 +20,7 @@ export interface Ruled {
 
 export const seeRun = ({ id }: RunView): string => `See run ${id} in the editor, or "panda inspect ${id}".`;
 
-export function lacksVerdict({ status, reasons }: RunView): boolean {
+function lacksVerdict({ status, reasons }: RunView): boolean {
   return (
     ['stopped', 'stale', 'running', 'awaiting_approval'].includes(status) ||
     reasons.some(({ code }) => code === 'check_timeout') ||

@@ -80,7 +80,7 @@ export async function openCursor(env: NodeJS.ProcessEnv): Promise<Client> {
 
 async function readSettings(file: string): Promise<Settings> {
   const refuse = (cause: string): never => {
-    throw new InputError('bad_file', `${file} ${cause}. Mend it, then try again. Nothing was changed.`, file);
+    throw new InputError('bad_file', `${file} ${cause}. Fix it, then try again. Nothing was changed.`, file);
   };
   const bytes = await readFile(file).catch((error: unknown) =>
     errorCode(error) === 'ENOENT' ? Buffer.alloc(0) : refuse(`cannot be read (${messageOf(error)})`),

@@ -42,7 +42,7 @@ export async function findClient(host: PluginHost, env: NodeJS.ProcessEnv): Prom
     if (exitCode === 0) return stdout;
     throw new InputError(
       'client_failed',
-      `"${host} plugin ${args.join(' ')}" failed: ${clipped((spawnError ?? output.trim()) || 'no answer', 600)}\nMend that, or update ${agentHostNames[host]}, then try again.`,
+      `"${host} plugin ${args.join(' ')}" failed: ${clipped((spawnError ?? output.trim()) || 'no answer', 600)}\nFix that, or update ${agentHostNames[host]}, then try again.`,
     );
   };
   const remove = async (): Promise<void> => {

@@ -39,7 +39,7 @@ export async function surveyWorkspace(store: Store, leaveOut: LeaveOut): Promise
     if (!(error instanceof GitError)) throw error;
     throw new InputError(
       'snapshot_failed',
-      `Panda could not read ${store.root}: ${error.message}\nMend that, or make git ignore the file, and try again.`,
+      `Panda could not read ${store.root}: ${error.message}\nFix that, or make git ignore the file, and try again.`,
     );
   }
 }

@@ -198,6 +198,36 @@ describe('hints from the parser', () => {
     );
   });
 
+  it('find a file that was left out of a rename or a removal', async () => {
+    const users = {
+      'bin/whole.js': "const words = require('../words');\nconsole.log(words.count(text));\n",
+      'bin/named.mjs': "import { count } from '../words.js';\n",
+      'bin/other.js': "const words = require('../words');\n// words.count\nrows.count(words);\n",
+      'app/cli.py': 'from app.sums import keep, total\n',
+      'app/own.py': 'from other.sums import total\n',
+    };
+    const { split, request } = await changeOf(
+      {
+        ...users,
+        'words.js': 'exports.count = (text) => text.split(" ").length;\n',
+        'app/sums.py': 'def keep():\n    return 1\n\ndef total():\n    return 2\n',
+      },
+      {
+        'words.js': 'exports.countWords = (text) => text.split(" ").length;\n',
+        'app/sums.py': 'def keep():\n    return 1\n',
+      },
+    );
+    const hints = await realChecks().hints(request, split, unredacted);
+    expect(hints.map(({ code, path, line }) => `${code} ${path}:${line}`).sort()).toEqual([
+      'leftover_name app/cli.py:1',
+      'leftover_name bin/named.mjs:1',
+      'leftover_name bin/whole.js:2',
+    ]);
+    expect(hints.find(({ path }) => path === 'bin/whole.js')?.message).toBe(
+      '`console.log(words.count(text));` still uses count, which words.js now calls countWords.',
+    );
+  });
+
   it('find tests that cannot fail', async () => {
     const code = 'vacuous_test';
     await expectHints([
@@ -224,6 +254,17 @@ describe('hints from the parser', () => {
         code,
       ],
       ['tests/h.rs', '', '#[test]\nfn h() {\n    assert!(true);\n}\n', code],
+      [
+        'tests/test_late.py',
+        '',
+        'def test_late():\n    with pytest.raises(KeyError):\n        pay(sums)\n        assert sums == {}\n',
+        code,
+      ],
+      [
+        'tests/test_raises.py',
+        '',
+        'def test_raises():\n    with pytest.raises(KeyError):\n        sums = load()\n        assert sums["a"]\n',
+      ],
       ['tests/test_smoke.py', '', 'def test_smoke():\n    price("a", 2)\n'],
       [
         'tests/test_own.py',
