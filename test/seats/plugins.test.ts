@@ -176,7 +176,8 @@ test('through twenty turns of Claude Code, with worktrees, branches and pulls, o
     'test/sum.test.js',
     'three.md',
   ]);
-  expect((await statuses()).filter(([, status]) => status !== 'checks_passed')).toHaveLength(2);
+  // The second cheat is a run of the worktree.
+  expect((await statuses()).filter(([, status]) => status !== 'checks_passed')).toHaveLength(1);
 }, 600_000);
 
 test('Codex, once told to trust the hook, is sent back for a deleted test', async () => {

@@ -97,7 +97,7 @@ describe.each(['claude', 'codex', 'opencode'] as const)('%s', (backend) => {
   });
 
   test.each([
-    [401, 'fatal', /refused access \(HTTP 401.*(valid key|auth login)/],
+    [401, 'fatal', /refused the key for "\w+" \(HTTP 401.*(valid key|auth login)/],
     [429, 'transient', /rate limited \(HTTP 429/],
   ])('fails clearly on %i', async (status, kind, message) => {
     const refusal = {
