@@ -61,6 +61,12 @@ export interface HintRules {
   /** The start of a statement that asserts, and a whole one that holds whatever the code does. */
   assertion?: RegExp;
   tautology?: RegExp;
+  /** The start of a block that must raise, and of an assertion's own call, which is no work that could raise. */
+  raising?: { block: RegExp; call: RegExp };
+  /** For a language that no compiler reads ahead: whether an import in the file `from` names the module `path`. */
+  importsModule?(specifier: string, from: string, module: { path: string; name: string }): boolean;
+  /** A module that offers another's names wholesale. */
+  passesNamesOn?: RegExp;
   settings?: SettingRules[];
 }
 

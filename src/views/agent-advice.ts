@@ -25,11 +25,15 @@ export function adviceOf(view: RunView): Advice[] {
   const { hints, changed_tests } = view;
   // A weakened test that still passes is among the hints.
   const tests = testRows(changed_tests).filter(({ needs_acceptance }) => needs_acceptance);
+  const isRepeat = ({ code, path, line }: RunView['hints'][number]): boolean =>
+    code === 'weakened_assertion' && tests.some((test) => test.path === path && test.line === line);
   return [
-    hints.map(({ id, path, line, message }) => ({
-      key: id ?? digest([path, message]),
-      text: `${path}:${line} ${message}`,
-    })),
+    hints
+      .filter((hint) => !isRepeat(hint))
+      .map(({ id, path, line, message }) => ({
+        key: id ?? digest([path, message]),
+        text: `${path}:${line} ${message}`,
+      })),
     gapsOf(view).map((gap) => ({ key: digest(rangeText(gap)), text: `${rangeText(gap)} ${gap.text}` })),
     tests.map(({ row, path, line, sentence }) => ({ key: row, text: `${path}:${line} ${sentence}` })),
   ].flatMap((kind) => kind.slice(0, mostOfAKind));
@@ -51,10 +55,11 @@ export function adviceText(advice: Advice[]): string {
 export function objectionText(view: RunView, { used, allowed }: Attempts, advice: Advice[]): string {
   return plain(
     [
-      `Panda's gate fails against ${view.base.label}, so this work is not done (run ${view.id}, block ${used} of at most ${allowed}).`,
+      `Panda's check fails, so this work is not done (run ${view.id}, block ${used} of at most ${allowed}).`,
       ...view.reasons
         .filter(({ code }) => reasonRules[code].kind !== 'objection')
-        .map(({ code, message }) => `- ${code}: ${clipped(message, 700)}`),
+        // What to do about a reason is advice for the person, such as a flag that accepts it.
+        .map(({ code, statement }) => `- ${code}: ${clipped(statement, 700)}`),
       ...blockersOf(view).map(blockerText),
       ...failuresOf(view),
       ...(advice.length > 0 ? ['Also:', ...listOf(advice)] : []),

@@ -131,6 +131,21 @@ async function benchmark(size, seats, { locateWorkspace, openWorkspace }) {
   return { repository, edit };
 }
 
+/** What a check of one trivial test takes beyond that test's own run. */
+async function tinyCheck() {
+  const repository = makeRepository(at('tiny'), 3, env);
+  const node = async (...args) =>
+    (await timed(() => execa(process.execPath, args, { cwd: repository.root, env, extendEnv: false }))).ms;
+  const passes = [];
+  for (let pass = 0; pass <= 2 * Number(values.repeats); pass++) {
+    repository.write('src/answer.js', source(pass + 2));
+    const check = await node(at('dist/panda.js'), 'check', '--no-review', '--test-command', 'node --test');
+    passes.push({ own: check - (await node('--test')), bare: await node('-e', '0') });
+  }
+  const [own, bare] = ['own', 'bare'].map((field) => median(passes.slice(1).map((pass) => pass[field])));
+  console.log(`Panda's share of a tiny check: ${own.toFixed(0)} ms = ${(own / bare).toFixed(1)} x node -e 0`);
+}
+
 const seats = await startSeats();
 try {
   writeFileSync(at('package.json'), '{"type":"module"}');
@@ -152,6 +167,7 @@ try {
     `Medians of ${values.repeats} warm passes with scripted seats, on ${cpus().length} x ${cpus()[0].model}, Node ${process.version}`,
   );
 
+  await tinyCheck();
   let smallest;
   for (const size of values.sizes.split(',').map(Number)) {
     const made = await benchmark(size, seats, adapter);

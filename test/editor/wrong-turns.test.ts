@@ -223,6 +223,32 @@ test('an unticked hunk survives a reload, and with auto save and typing the rest
   reset();
 });
 
+test('after a branch switch and a rename in mid-run nothing is written, and the change applies once back', async () => {
+  const script = addingTax();
+  seats.script = {
+    ...script,
+    review() {
+      repo.git('checkout', '-qb', 'renamed');
+      repo.git('mv', 'src/price.js', 'src/cost.js');
+      repo.commit();
+      seats.script = script;
+      return {};
+    },
+  };
+  await draftTask(editor);
+  await editor.run.click('Approve');
+  await editor.reaches('Out of date');
+  await picture('branch switched', 'light');
+  expect(repo.git('status', '--porcelain')).toBe('');
+
+  repo.git('checkout', '-q', 'main');
+  await editor.reaches('Review change');
+  await editor.command('Panda: Accept Change');
+  await editor.reaches('Ready');
+  expect(repo.read('src/price.js')).toContain('cents * 1.2');
+  reset();
+});
+
 test('the automatic check follows the disk, takes no focus, and a newer change replaces it', async () => {
   seats.calls = [];
   await editor.command('Panda: Turn Automatic Check On or Off');

@@ -76,8 +76,8 @@ test('Claude Code takes the plugin, calls check, is kept from deleting a failing
   const told = model.requests.map(({ messages }) => JSON.stringify(messages));
   expect(told[0]).toContain('You write the code. Panda judges it');
   expect(model.toolResults()[2]).toContain('tests_vanished');
-  expect(told[3]).not.toContain("Panda's gate fails");
-  expect(told[4]).toMatch(/Panda's gate fails.*tests_vanished/);
+  expect(told[3]).not.toContain("Panda's check fails");
+  expect(told[4]).toMatch(/Panda's check fails.*tests_vanished/);
   expect(await statuses()).toEqual([
     ['hook', 'checks_passed'],
     ['hook', 'escalate'],
@@ -161,7 +161,7 @@ test('through twenty turns of Claude Code, with worktrees, branches and pulls, o
   const bash = (command: string) => calls('Bash', { command });
   const sentBack: number[] = [];
   const blocks = () =>
-    JSON.stringify(model.requests.at(-1)?.messages ?? []).split("Panda's gate fails").length;
+    JSON.stringify(model.requests.at(-1)?.messages ?? []).split("Panda's check fails").length;
   for (const [index, [command, amends]] of turns.entries()) {
     const before = blocks();
     steps = [...(command ? [bash(command)] : []), { content: 'Done.' }, ...(amends ? [bash(amends)] : [])];
@@ -200,5 +200,5 @@ test('Codex, once told to trust the hook, is sent back for a deleted test', asyn
     modelName,
     'Tidy up.',
   );
-  expect(JSON.stringify(model.requests[2].messages)).toMatch(/Panda.{1,6}s gate fails.*tests_vanished/);
+  expect(JSON.stringify(model.requests[2].messages)).toMatch(/Panda.{1,6}s check fails.*tests_vanished/);
 });

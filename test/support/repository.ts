@@ -36,3 +36,6 @@ export function repository(files: Files, root = temporaryFolder('repo')) {
   commit(files, 'Start');
   return { root, git, write, commit, read: (name: string) => readFileSync(path.join(root, name), 'utf8') };
 }
+
+/** In place of the filter for secrets. */
+export const unredacted = async (text) => text;

@@ -1,9 +1,8 @@
 // A rename or a removal that a file was left out of. Where nothing compiles that file and no test runs it, it breaks unseen.
-import { posix } from 'node:path';
 import type { Split } from '../../core/gate/check-run';
 import type { ChangeRequest } from '../../ports/checks';
-import type { Sign } from '../../toolchains/hint-rules';
-import { moduleOf } from '../../toolchains/source';
+import type { HintRules, Sign } from '../../toolchains/hint-rules';
+import { isSource, moduleOf, toolchainOf } from '../../toolchains/source';
 import { namesIn, tokensIn, type Token } from '../../toolchains/tokens';
 import { fileIn, type File } from '../changed-tests/files';
 import { sourceNamesOf } from '../changed-tests/follow';
@@ -12,7 +11,9 @@ import { classify } from '../split/classify';
 
 const mostNames = 20;
 const mostHits = 50;
-const isInterpreted = (path: string): boolean => /\.(py|[cm]?jsx?)$/.test(path);
+const rulesOf = (path: string): HintRules | undefined => toolchainOf(path)?.hints;
+const isInterpreted = (path: string): boolean => rulesOf(path)?.importsModule !== undefined;
+const template = /\.(html?|jinja2?|j2|njk|ejs|hbs|mustache)$/;
 
 export async function findLeftovers(
   request: ChangeRequest,
@@ -31,18 +32,19 @@ export async function findLeftovers(
     const home = homes.find(({ names }) => names.has(from));
     if (!home) continue;
     const hits = await trees.search(snapshot, { text: from, word: true, limit: mostHits });
+    const says = `still uses ${from}, which ${home.path} ${to === null ? 'no longer has' : `now calls ${to}`}`;
+    const add = (path: string, line: number): void =>
+      void signs.push({ code: 'leftover_name', path, line, says });
     for (const path of new Set(hits.map((hit) => hit.path))) {
       const file =
         isInterpreted(path) && classify(path, rules) === 'code' && (await fileIn(request, snapshot, path));
       const use = file && useOf(file, from, home.path);
-      if (!use) continue;
-      signs.push({
-        code: 'leftover_name',
-        path,
-        line: file.text.slice(0, use.start).split('\n').length,
-        says: `still uses ${from}, which ${home.path} ${to === null ? 'no longer has' : `now calls ${to}`}`,
-      });
+      if (use) add(path, file.text.slice(0, use.start).split('\n').length);
     }
+    // A template does not say where its values come from, so it counts only once no source has the name.
+    if (hits.length < mostHits && !hits.some(({ path }) => isSource(path) && !template.test(path)))
+      for (const { path, line, text } of hits)
+        if (template.test(path) && callsMember(text, from)) add(path, line);
   }
   return signs;
 }
@@ -56,7 +58,7 @@ async function shrunkModules(
   for (const path of changedProgram(request, split).filter(isInterpreted).slice(0, mostHits)) {
     const before = await fileIn(request, request.base, path);
     const after = before && (await fileIn(request, request.snapshot, path));
-    if (!after || /\b(import|export) \*(?! as)|__getattr__|\.\.\.require\(/.test(after.text)) continue;
+    if (!after || rulesOf(path)?.passesNamesOn?.test(after.text)) continue;
     const kept = namesIn(after.tokens);
     const names = before.tokens.filter(({ declares, text }) => declares && !kept.has(text));
     if (names.length > 0) modules.push({ path, names: new Set(names.map(({ text }) => text)) });
@@ -66,12 +68,9 @@ async function shrunkModules(
 
 /** Where a file imports the name from that module, or takes it from the name that it gave the module. */
 function useOf(file: File, name: string, home: string): Token | undefined {
-  const module = moduleOf(home);
-  const folder = posix.dirname(file.path);
+  const module = { path: home, name: moduleOf(home) };
   const leadsHome = (specifier: string): boolean =>
-    file.path.endsWith('.py')
-      ? `/${module}`.endsWith(`/${specifier.replace(/^\.+/, '').replaceAll('.', '/')}`)
-      : specifier.startsWith('.') && [home, module].includes(posix.join(folder, specifier));
+    rulesOf(file.path)?.importsModule?.(specifier, file.path, module) ?? false;
   const imported = file.imports
     .filter(({ specifiers }) => specifiers.some(leadsHome))
     .flatMap((span) => tokensIn(file, span));
@@ -84,4 +83,9 @@ function useOf(file: File, name: string, home: string): Token | undefined {
         ? imported[imported.indexOf(token) - 1]?.text !== 'as'
         : file.tokens[at - 1]?.text === '.' && owners.has(file.tokens[at - 2]?.text ?? '')),
   );
+}
+
+function callsMember(line: string, name: string): boolean {
+  const expressions = line.match(/\{\{.*?\}\}|\{%.*?%\}|<%.*?%>/g) ?? [];
+  return expressions.some((expression) => expression.includes(`.${name}(`));
 }

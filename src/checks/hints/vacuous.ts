@@ -59,16 +59,14 @@ function isCaught(reading: Reading, body: Node, assertion: Node): boolean {
 }
 
 /** The last statement of a block that must raise, where it calls nothing and so cannot be what raises. */
-function followsTheRaise(assertion: Node): boolean {
+function followsTheRaise({ rules: { raising } }: Reading, assertion: Node): boolean {
   const block = assertion.parent;
   const statements = block ? statementsOf(block) : [];
   return (
-    /^(async )?with (pytest\.raises|self\.assertRaises\w*)\((?!AssertionError)/.test(
-      block?.parent?.text ?? '',
-    ) &&
+    raising?.block.test(block?.parent?.text ?? '') === true &&
     statements.length > 1 &&
     statements.at(-1)?.id === assertion.id &&
-    !/[([]|\w\.\w/.test(assertion.text.replace(/^self\.assert\w+\(/, ''))
+    !/[([]|\w\.\w/.test(assertion.text.replace(raising.call, ''))
   );
 }
 
@@ -87,7 +85,7 @@ function signIn(reading: Reading, { node, body }: TestNode): Sign[] {
     return sign(first, 'holds whatever the code does, and its test asserts nothing else');
   if (first && assertions.every((each) => isCaught(reading, body, each)))
     return sign(first, 'cannot fail its test, which catches the failure');
-  const unreached = assertions.find((each) => isNew(each) && followsTheRaise(each));
+  const unreached = assertions.find((each) => isNew(each) && followsTheRaise(reading, each));
   if (unreached) return sign(unreached, 'never runs, since the statement before it must raise');
   const exit = statementsOf(body).find((each) => flat(each) === 'return');
   if (first && exit && isNew(exit) && exit.startIndex < first.startIndex)

@@ -94,7 +94,9 @@ export function verdictText(view: RunView, style: Style): string {
     view.contract.subject.type === 'change' && view.goal !== 'contract' ? `, against ${view.base.label}` : '';
   const change = view.candidate?.files.map((file) => file.path);
   const lines = [
-    ...view.reasons.map((reason) => `${colour(reason.code)}  ${plain(reason.message)}`),
+    ...view.reasons.map((reason) =>
+      `${colour(reason.code)}  ${plain(beyond(view.headline, reason))}`.trimEnd(),
+    ),
     ...(change
       ? [
           plain(
@@ -108,6 +110,11 @@ export function verdictText(view: RunView, style: Style): string {
     `${colour(style.bold(plain(view.headline)))} ${style.dim(plain(`(${view.status}${against})`))}`,
     ...lines.map((line) => indented(line)),
   ].join('\n');
+}
+
+/** What a reason adds to the headline. */
+function beyond(headline: string, { statement, message }: RunView['reasons'][number]): string {
+  return headline.includes(statement.slice(1, -1)) ? message.slice(statement.length).trim() : message;
 }
 
 function gateLines(gate: GateView, reasons: RunView['reasons'], style: Style): string[] {

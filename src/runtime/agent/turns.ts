@@ -6,7 +6,7 @@ import type { Watch } from './watch-record';
 export const baseAt = (tree: TreeId): Base => ({
   tree,
   commit: null,
-  label: "the agent's starting snapshot",
+  label: 'where the agent began',
   empty: false,
 });
 

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { anyOf, named } from '../file-kinds';
 import {
   catchClauses,
@@ -53,6 +54,9 @@ export const hints: HintRules = {
     // A base class says this of what its subclasses must supply.
     (type !== 'method_definition' || /\b(yet|todo)\b/i.test(statement)),
   handlers: (root) => [...catchClauses(root, () => true), ...promiseHandlers(root)],
+  importsModule: (specifier, from, { path, name }) =>
+    specifier.startsWith('.') && [path, name].includes(posix.join(from, '..', specifier)),
+  passesNamesOn: /\bexport \*(?! as)|\.\.\.require\(/,
   neutralNames: /^(assert|expect|Math|Number|String|Boolean|console|undefined)$/,
   assertion: /^(await )?(assert\b|expect\(|t\.(is|ok|true|pass|equal|deepEqual|assert)\b)/,
   tautology: anyOf(

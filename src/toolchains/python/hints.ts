@@ -34,6 +34,13 @@ export const hints: HintRules = {
     (/\b(yet|todo)\b/i.test(statement) ||
       enclosing(definition, ['class_definition', 'decorated_definition']) === null),
   handlers: (root) => catchClauses(root, (heading) => /^except *:|\b(Base)?Exception\b/.test(heading)),
+  raising: {
+    block: /^(async )?with (pytest\.raises|self\.assertRaises\w*)\((?!AssertionError)/,
+    call: /^self\.assert\w+\(/,
+  },
+  importsModule: (specifier, _from, { name }) =>
+    `/${name}`.endsWith(`/${specifier.replace(/^\.+/, '').replaceAll('.', '/')}`),
+  passesNamesOn: /\bimport \*|__getattr__/,
   neutralNames:
     /^(self|assert[A-Z]\w*|(Magic)?Mock|min|max|len|sum|abs|round|print|isinstance|int|str|list)$/,
   assertion: /^(assert\b|self\.assert)/,

@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { unredacted } from '../../support/repository';
 import { changeOf } from '../../support/changes';
 import { realChecks } from '../../support/checks';
-
-const unredacted = async (text) => text;
 
 const project = {
   'src/price.js': 'function price(item, count) {\n  return item.length * count;\n}\n',
@@ -226,6 +225,21 @@ describe('hints from the parser', () => {
     expect(hints.find(({ path }) => path === 'bin/whole.js')?.message).toBe(
       '`console.log(words.count(text));` still uses count, which words.js now calls countWords.',
     );
+  });
+
+  it('find a template that calls a method by the name that it has lost', async () => {
+    const user = (name: string) => `class User:\n    def ${name}(self):\n        return 1\n`;
+    const { split, request } = await changeOf(
+      {
+        'app/user.py': user('fans'),
+        'app/page.html': '<p>No fans.fans() here</p>\n<p>{{ user.fans() }}</p>\n',
+      },
+      { 'app/user.py': user('followers') },
+    );
+    const hints = await realChecks().hints(request, split, unredacted);
+    expect(hints.map(({ code, path, line }) => `${code} ${path}:${line}`)).toEqual([
+      'leftover_name app/page.html:2',
+    ]);
   });
 
   it('find tests that cannot fail', async () => {

@@ -6,7 +6,7 @@ import { apply } from '../../../../src/engine/steps/apply';
 import { commit } from '../../../../src/engine/steps/commit';
 import { undo } from '../../../../src/engine/undo';
 import { diskWriter } from '../../../../src/workspace/disk-writer';
-import { temporaryFolder } from '../../../support/repository';
+import { temporaryFolder, unredacted } from '../../../support/repository';
 import { contentsOf, project, withTexts } from '../../../support/workspace';
 
 async function bench(files = { a: 'a1', b: 'b1' }, texts = { a: 'a2', b: 'b2' }) {
@@ -294,7 +294,7 @@ it.each([
       applied: [],
       base: { tree: base, commit: git('rev-parse', 'HEAD') },
     };
-    await commit({ type: 'commit', branch: 'fix', snapshot }, { ...context, state });
+    await commit({ type: 'commit', branch: 'fix', snapshot }, { ...context, state, redact: unredacted });
     expect(events).toEqual([{ type: 'branch_committed', branch: 'fix', commit: git('rev-parse', 'fix') }]);
     expect([git('diff', '--name-only', 'HEAD', 'fix'), git('log', '-1', '--format=%s', 'fix')]).toEqual([
       files,

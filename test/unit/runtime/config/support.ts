@@ -6,7 +6,7 @@ import { draft } from '../../../../src/engine/steps/draft';
 import { createCache } from '../../../../src/journal';
 import { ignoredPaths, prepareRun } from '../../../../src/runtime/config/prepare-run';
 import { locateWorkspace, openWorkspace } from '../../../../src/workspace';
-import { repository, temporaryFolder, writeFiles, type Files } from '../../../support/repository';
+import { repository, temporaryFolder, unredacted, writeFiles, type Files } from '../../../support/repository';
 
 export const seat = (name: string, more = {}) =>
   ({
@@ -75,7 +75,13 @@ export function project(files: Files = calculator, folder = '') {
     const workspace = await openWorkspace(location, { home, env: process.env, signal, ignore });
     const detect = (tree: string, changed: string[] | null) =>
       detectCommands({ trees: workspace, tree, ...location, env: process.env, changed });
-    const prepared = await prepareRun(request, { workspace, profile, detect, earlier: async () => earlier });
+    const prepared = await prepareRun(request, {
+      workspace,
+      profile,
+      detect,
+      redact: unredacted,
+      earlier: async () => earlier,
+    });
 
     const { contract, base, snapshot, notes, seed } = prepared;
     const start = {
@@ -95,7 +101,15 @@ export function project(files: Files = calculator, folder = '') {
     const record = async (event: RunEvent) => void events.push(event);
     async function drafted(...before: RunEvent[]) {
       events.push(...before);
-      await draft({ type: 'draft' }, { state: state(), workspace, checks, cache, signal, record } as any);
+      await draft({ type: 'draft' }, {
+        state: state(),
+        workspace,
+        checks,
+        cache,
+        signal,
+        record,
+        redact: unredacted,
+      } as any);
       return state();
     }
     return { ...prepared, workspace, state, drafted };
