@@ -1,6 +1,5 @@
 import { treePath } from '../core/findings/anchors';
-import { pathMatcher } from '../core/paths';
-import { isSecretFile } from '../core/secrets';
+import { withholding } from '../core/secrets';
 import type { TreeId } from '../core/snapshot';
 import type { StepContext } from '../ports/step-context';
 import type { Trees } from '../ports/workspace';
@@ -21,17 +20,12 @@ export function sendsSource({ state }: StepContext): boolean {
   return state.contract.privacy_mode === 'full-context';
 }
 
-/** Ignores case, as the file systems of macOS and Windows do. */
 export function exclusionOf({
   state,
 }: {
   state: { contract: { excluded_paths: string[] } };
 }): (path: string) => boolean {
-  const patterns = state.contract.excluded_paths;
-  const exact = pathMatcher(patterns);
-  if (patterns.length === 0) return isSecretFile;
-  const folded = pathMatcher(patterns.map((pattern) => pattern.toLowerCase()));
-  return (path) => isSecretFile(path) || exact(path) || folded(path.toLowerCase());
+  return withholding(state.contract.excluded_paths);
 }
 
 export function visibleTree(context: StepContext, tree: TreeId): VisibleTree {

@@ -24,6 +24,8 @@ export async function runGitHook(name: string | undefined): Promise<number> {
   for (const target of outgoing(event, input, index)) {
     try {
       const view = await judgeOutgoing(process.cwd(), { name: 'git hook', env }, target, options);
+      if (!view && event === 'pre-push')
+        terminal.say('Panda checked nothing, since a remote already has all of this code.');
       if (!view) continue;
       terminal.say(reportText(view, terminal.sayStyle));
       if (holdsUp(view)) {

@@ -1,4 +1,5 @@
 // The one boundary for secrets. Whatever goes to a seat, a log, a report, a commit or an agent must be `Redacted`.
+import { pathMatcher } from './paths';
 
 declare const passed: unique symbol;
 
@@ -55,5 +56,13 @@ const template = /[._-](example|sample|template|dist)(\.\w+)?$|(^|\/)(example|sa
 export const holdsSecretSettings = (path: string): boolean => settingsFile.test(path) && !template.test(path);
 
 /** No seat is shown such a file, whether git tracks it or not. */
-export const isSecretFile = (path: string): boolean =>
+const isSecretFile = (path: string): boolean =>
   holdsSecretSettings(path) || (keyFile.test(path) && !template.test(path));
+
+/** What no seat may see. It ignores case, as the file systems of macOS and Windows do. */
+export function withholding(patterns: string[]): (path: string) => boolean {
+  if (patterns.length === 0) return isSecretFile;
+  const exact = pathMatcher(patterns);
+  const folded = pathMatcher(patterns.map((pattern) => pattern.toLowerCase()));
+  return (path) => isSecretFile(path) || exact(path) || folded(path.toLowerCase());
+}

@@ -12,3 +12,5 @@ export function listed(names: readonly string[], limit = 5): string {
 export function clipped(text: string, limit: number): string {
   return text.length > limit ? `${text.slice(0, limit - 1)}…` : text;
 }
+
+export const firstSentence = (text: string): string => text.split(/(?<=\.) (?=[A-Z])/, 1)[0] ?? text;

@@ -1,9 +1,10 @@
 // One limit for all of Panda's state. Undo data and runs that wait for the user are never dropped.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { z } from 'zod';
 import { listRuns, stateDirectory, workingRuns } from '../journal';
 import { namesIn } from '../system/disk';
-import { pathInside, removeAll, replaceFile, sizeOf, statOf } from '../system/files';
+import { pathInside, readRecord, removeAll, replaceFile, sizeOf, statOf } from '../system/files';
 import { copiesFolderOf } from '../workspace/copies/checkout';
 import { removeCopies } from '../workspace/prune';
 import { isPrecious, pruneHome } from './prune';
@@ -36,16 +37,17 @@ export async function sweep(own: string, env: NodeJS.ProcessEnv, now = Date.now(
     const stored = await survey(home).catch(() => null);
     if (!stored) continue;
     if (stored.isGone) await removeCopies(home);
-    if (stored.isGone && !stored.isPrecious && now - stored.usedAt > goneForGoodMs) await removeAll(home);
+    if (now - (await missingSince(stored, now)) > goneForGoodMs && !stored.isPrecious) await removeAll(home);
     else idle.push(stored);
   }
 
   const size = async (home: string): Promise<number> =>
     (await sizeOf(home)) +
     (pathInside(home, copiesFolderOf(home)) === null ? await sizeOf(copiesFolderOf(home)) : 0);
-  const sizes = new Map<string, number>();
-  for (const home of [own, ...idle.map((each) => each.home)]) sizes.set(home, await size(home));
   const limit = (Number(env.PANDA_STATE_LIMIT_MB) || defaultLimitMb) * 2 ** 20;
+  // One that fills the limit by itself must not cost all the others their history.
+  const sizes = new Map([[own, Math.min(await size(own), limit / 2)]]);
+  for (const { home } of idle) sizes.set(home, await size(home));
   const nothing = { count: 0, bytes: 0 };
   const removeHistory = (home: string): Promise<void> =>
     pruneHome(home, env, { runs: nothing, cache: nothing });
@@ -57,6 +59,14 @@ export async function sweep(own: string, env: NodeJS.ProcessEnv, now = Date.now(
       sizes.set(home, await size(home));
     }
   }
+}
+
+/** When a sweep first missed the folder. `now` for one that is there. */
+async function missingSince({ home, isGone }: Stored, now: number): Promise<number> {
+  const marker = path.join(home, 'missing-since');
+  const since = isGone ? await readRecord(marker, z.number()) : null;
+  if (since === null) await (isGone ? replaceFile(marker, String(now)) : removeAll(marker));
+  return since ?? now;
 }
 
 /** Null for one that is in use. Throws if a run cannot be read, which may hold undo data. */

@@ -44,7 +44,7 @@ export async function inheritance(
   site: Site,
   workspace: Workspace,
   request: RunRequest,
-  { contract, snapshot: { tree } }: PreparedRun,
+  { contract, base, snapshot: { tree } }: PreparedRun,
 ): Promise<{ branch?: string | null; findings: Finding[] }> {
   const all = await readFindings(site.home);
   const reviewed = contract.review.reviewers.length > 0 && !contract.review.stand_in;
@@ -54,7 +54,9 @@ export async function inheritance(
 
   const branch = await branchOf(workspace);
   const open = all.filter((each) => each.branch === branch && !each.ended);
-  const looks = isOfWorkingFiles(request) && !contract.write.first_draft;
+  open.push(...(await broughtAlong(workspace, all, branch, { base: base.tree, tree })));
+  const isAllStaged = 'target' in request && request.target.type === 'staged' && !contract.in_copy;
+  const looks = (isOfWorkingFiles(request) || isAllStaged) && !contract.write.first_draft;
   const readsCode = reviewed && contract.privacy_mode === 'full-context';
   const excluded = pathMatcher(contract.excluded_paths);
   const due = open
@@ -68,6 +70,27 @@ export async function inheritance(
     .slice(0, mostCarried);
   const findings = (await located(workspace, due, tree)).filter(({ anchor }) => !excluded(anchor.path));
   return { branch, findings };
+}
+
+/** Open findings of other branches about code that this change adds, as when work moves to a new branch. */
+async function broughtAlong(
+  trees: Trees,
+  all: Tracked[],
+  branch: string | null,
+  { base, tree }: Record<'base' | 'tree', TreeId>,
+): Promise<Tracked[]> {
+  const known = new Set(all.filter((each) => each.branch === branch).map(({ finding }) => finding.id));
+  const brought: Tracked[] = [];
+  for (const each of all) {
+    const { id, anchor } = each.finding;
+    if (each.ended || known.has(id)) continue;
+    const holds = async (where: TreeId): Promise<boolean> =>
+      quoteStands((await trees.read(where, anchor.path)) ?? '', anchor.quote);
+    if (!(await holds(tree)) || (await holds(base))) continue;
+    known.add(id);
+    brought.push(each);
+  }
+  return brought;
 }
 
 /** Takes what the run says into the workspace's findings. */

@@ -46,8 +46,9 @@ function assertionAt(node: Node): Assertion | null {
     const statements = childrenOf(body).flatMap((each) =>
       each.type.endsWith('_list') ? childrenOf(each) : each,
     );
-    if (!condition || !statements.some(({ text }) => fails.test(text))) return null;
-    return { ...whole, claim: spanOf(condition), inverted: true };
+    if (!condition || !body || !statements.some(({ text }) => fails.test(text))) return null;
+    // An `else` may go on to check more.
+    return { start: whole.start, end: body.endIndex, claim: spanOf(condition), inverted: true };
   }
   const head = node.text.slice(0, 80).replace(/\s+/g, '');
   const isChainEnd = node.type !== 'member_expression' || node.parent?.type === 'expression_statement';

@@ -113,6 +113,8 @@ function nextStep(view: RunView, attempts: Attempts | null): string {
     case 'ready':
       return 'Done. Report this verdict with its notes. Any further edit needs a new check.';
     case 'checks_passed':
+      if (view.unanswered_blockers > 0)
+        return 'The checks passed. Fix the earlier findings that the notes name and check again, or report that they are open.';
       if (view.unseen_files.length > 0)
         return 'Done. Report that the checks passed, and which files the reviewers were not shown. Any further edit needs a new check.';
       return attempts && view.reviews.length === 0

@@ -5,6 +5,7 @@ import { hasOldFailures, ownershipOf } from '../core/decide/ownership';
 import { findingsAfter } from '../core/decide/panel';
 import { runReport } from '../core/decide/run-report';
 import { unseenFiles } from '../core/decide/unseen';
+import { unansweredBlockers } from '../core/findings/carried';
 import { openHints } from '../core/findings/hints';
 import { ledger } from '../core/findings/ledger';
 import { grantsText } from '../core/gate/grants';
@@ -93,6 +94,7 @@ export function buildView(state: RunState, surroundings: Surroundings): RunView 
     ),
     reviews,
     unseen_files: unseenFiles(state, snapshot),
+    unanswered_blockers: unansweredBlockers(state, snapshot).length,
     consensus: consensus(reviews, findings),
     mean_score: meanScore(reviews),
     gate: gate && gateView(state, gate, reasons),

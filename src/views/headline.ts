@@ -53,6 +53,8 @@ function outcomeOf(view: Known): string {
       if (accepted === 0) return `${checks}, and no finding of a reviewer blocks it`;
       return `${checks}, and ${accepted} of ${count(view.contract.review.reviewers.length, 'reviewer')} accepted${view.contract.privacy_mode === 'advisory-summary' ? ' a summary' : ''}`;
     case 'checks_passed':
+      if (view.unanswered_blockers > 0)
+        return `${checks}. ${count(view.unanswered_blockers, 'earlier finding is', 'earlier findings are')} still open`;
       return view.unseen_files.length > 0
         ? `${checks}. The reviewers were not shown ${listed(view.unseen_files, 3)}`
         : `${checks}. No independent reviewer was asked`;

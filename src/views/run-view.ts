@@ -223,6 +223,8 @@ export interface RunView extends RunSummary {
   ownership: Ownership;
   /** Changed files that the reviewers were not shown, and that keep a pass from being `ready`. */
   unseen_files: string[];
+  /** How many grave findings of earlier runs no reviewer has called fixed. */
+  unanswered_blockers: number;
   consensus: { agree: string[]; differ: string[] };
   mean_score: number | null;
   gate: GateView | null;

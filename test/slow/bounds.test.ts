@@ -35,7 +35,7 @@ test('a deleted worktree loses its copy, later all its state, but never its undo
   await sweepAfter(4, { PANDA_STATE_LIMIT_MB: '0.001' });
   expect(copies('applied')).toEqual([]);
   renameSync(trees, `${trees}-away`);
-  await sweepAfter(6);
+  await sweepAfter(20);
   expect(existsSync(homeOf('checked'))).toBe(true);
   await sweepAfter(30, { PANDA_STATE_LIMIT_MB: '0.001' });
   expect(existsSync(homeOf('checked'))).toBe(false);

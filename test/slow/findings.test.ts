@@ -59,6 +59,18 @@ test('findings stay through other runs, belong to their branch, and end as dismi
   expect(await states()).toEqual({ Strings: 'dismissed', Odd: 'outdated' });
 });
 
+test('a grave finding follows its code to a new branch, and a review that is silent on it does not say ready', async () => {
+  const { panda, script, git, write } = await reviewed();
+  git('checkout', '-qb', 'other');
+  write({ 'NOTES.md': 'More.\n' });
+  script('a', { review: {} });
+  const { status, headline } = await panda('check', ...quickly);
+  expect([status, headline]).toEqual([
+    'checks_passed',
+    expect.stringContaining('1 earlier finding is still open'),
+  ]);
+});
+
 test("the best attempt is shown with its own failures, the other on request, and the task's test is not offered for tolerance", async () => {
   const worse = writes({ 'src/math.js': source('7').replace('n / 2', 'n') });
   const run = loop([attempt('a - b - 0'), worse], {}, { 'test/sum.test.js': fix['test/sum.test.js'] });

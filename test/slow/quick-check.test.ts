@@ -56,6 +56,24 @@ test('what the quick check misses reaches the agent with its next prompt', async
   expect((await hook('stop')).reason).toContain('regression');
 });
 
+test('a pass that comes late is not shown beside a failure of later work', async () => {
+  const { hook, write, statuses } = await afterFullCheck();
+  write({ 'src/a.js': moduleOf('3 - 2') });
+  await hook('stop');
+  await eventually(async () => expect(await statuses()).toEqual(['checks_passed', 'checks_passed']));
+  write({ 'src/a.js': moduleOf('2') });
+  expect(JSON.stringify(await hook('stop'))).not.toContain('Checks passed');
+});
+
+test('what an agent does after advice is its own change, even if it is interrupted', async () => {
+  const { hook, write } = await afterFullCheck();
+  write({ 'data.csv': '1\n', 'src/a.js': `${moduleOf('1')}export function other() {\n  return 2;\n}\n` });
+  expect((await hook('stop')).reason).toContain('No test runs');
+  write({ 'test/a.test.js': null });
+  await hook('prompt');
+  expect((await hook('stop')).reason).toContain('tests_vanished');
+});
+
 test.each([
   ['a file whose users are unknown', { 'data.csv': '1\n' }, /Checks passed/],
   [

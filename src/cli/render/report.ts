@@ -2,7 +2,7 @@ import path from 'node:path';
 import { rangeText } from '../../core/gate/tested-lines';
 import { reportFiles } from '../../core/run/report-files';
 import { statusRules } from '../../core/run/status-rules';
-import { clipped, count, listed } from '../../core/wording';
+import { clipped, count, firstSentence, listed } from '../../core/wording';
 import { crossCheckStatements } from '../../views/cross-check-text';
 import { gapsOf, linesSummary } from '../../views/line-text';
 import { placeOf, usageText } from '../../views/phrases';
@@ -114,7 +114,8 @@ export function verdictText(view: RunView, style: Style): string {
 
 /** What a reason adds to the headline. */
 function beyond(headline: string, { statement, message }: RunView['reasons'][number]): string {
-  return headline.includes(statement.slice(1, -1)) ? message.slice(statement.length).trim() : message;
+  const said = [statement, firstSentence(statement)].find((part) => headline.includes(part.slice(1, -1)));
+  return message.slice(said?.length ?? 0).trim();
 }
 
 function gateLines(gate: GateView, reasons: RunView['reasons'], style: Style): string[] {

@@ -14,6 +14,7 @@ import { adviceWanted, judge } from './judge';
 import { findingsAfter, isTried } from './panel';
 import { staleReason, undoneReason } from './staleness';
 import { maySendBack, stopReasons } from './stop-rules';
+import { unansweredBlockers } from '../findings/carried';
 import { unseenFiles } from './unseen';
 
 const run = (...steps: Step[]): Decision => ({ type: 'run', steps });
@@ -184,5 +185,6 @@ function deliver(state: RunState, { snapshot }: Round): Decision {
 function pass(state: RunState, snapshot: string): Decision {
   const { review } = state.contract;
   const reviewed = review.reviewers.length > 0 && !review.stand_in;
-  return finish(reviewed && unseenFiles(state, snapshot).length === 0 ? 'ready' : 'checks_passed');
+  const isCleared = unseenFiles(state, snapshot).length + unansweredBlockers(state, snapshot).length === 0;
+  return finish(reviewed && isCleared ? 'ready' : 'checks_passed');
 }

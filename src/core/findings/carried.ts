@@ -52,3 +52,16 @@ export function isUpheld(state: RunState, snapshot: TreeId, id: string): boolean
     resolved.some((said) => said.id === id && !said.fixed),
   );
 }
+
+/** Earlier findings that would block, and that no reviewer has called fixed. Silence does not clear them. */
+export function unansweredBlockers(state: RunState, snapshot: TreeId): Finding[] {
+  const { reviewers, blocking } = state.contract.review;
+  return reviewers.length === 0
+    ? []
+    : carriedAt(state, snapshot).filter(
+        (finding) =>
+          finding.state === 'open' &&
+          blocking.includes(finding.severity) &&
+          !isUpheld(state, snapshot, finding.id),
+      );
+}

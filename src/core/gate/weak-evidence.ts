@@ -1,9 +1,10 @@
 import type { Judgement } from '../decide/judgement';
 import { against, noted } from '../decide/judgement';
 import { digest } from '../digest';
+import { causeOf } from '../reasons';
 import type { RunState } from '../run/state';
 import type { FileChange } from '../snapshot';
-import { listed } from '../wording';
+import { firstSentence, listed } from '../wording';
 import type { CheckRun, Measure } from './check-run';
 import { checkOf, findRun } from './runs';
 import { executed, failed, faults, outcomes, subtract } from './test-results';
@@ -98,7 +99,8 @@ export function judgeWeakness(run: RunState, measure: Measure, { state, gaps }: 
   const causes = (of: Gap[]): string => of.map(({ message }) => message).join(' ');
   if (open.length === 0) return noted(`Weak evidence, waived by you. ${causes(gaps)}`);
   const advice = waivable(gaps).length > 0 ? 'waive' : undefined;
-  return against({ code: 'weak_evidence', message: causes(open), ...(advice && { advice }) });
+  const reason = { code: 'weak_evidence', message: causes(open), ...(advice && { advice }) } as const;
+  return against({ ...reason, cause: causeOf({ ...reason, message: firstSentence(reason.message) }) });
 }
 
 /** What a waiver of these gaps would name. None is offered while a part of the change is untested. */

@@ -42,9 +42,10 @@ export async function followUp(
   const site = await openSite(call.project, call.host);
   const panda = pandaAt(site);
   const view = await panda.advance(run, { signal, onSteps: onHeld }).catch(() => panda.inspect(run));
+  const verdict = await panda.redacted(view);
+  // Nothing may be awaited between reading and writing, since the agent's next prompt writes too.
   const watch = readWatch(site.home, call.session);
-  if (watch?.pending?.run === run)
-    writeWatch(site.home, call.session, withLateVerdict(await panda.redacted(view), watch));
+  if (watch?.pending?.run === run) writeWatch(site.home, call.session, withLateVerdict(verdict, watch));
 }
 
 /** A worktree that was entered in mid-turn starts from the commit at which the turn began, as another branch does. */
@@ -116,16 +117,22 @@ async function ruleIn(
   if (changed.length === 0 || tree === base.tree) {
     const rest = { ...due, settled: tree, blocks: 0, advised: news?.block !== undefined };
     const isClear = tree === base.tree || watch.settled === base.tree;
-    save(isClear ? { ...rest, state: 'clear', pin: earned, failing: false } : rest);
-    return joinRulings([changed.length === 0 ? (news ?? null) : null, unseen]);
+    const ruling = changed.length === 0 ? (news ?? null) : null;
+    save(after(ruling, isClear ? { ...rest, state: 'clear', pin: earned, failing: false } : rest));
+    return joinRulings([ruling, unseen]);
   }
 
   // Whatever goes wrong from here, the agent has been let go, and the work is judged at its next finish.
   save({ ...due, blocks: 0 });
   const { watch: next, ...ruling } = await judge(site, call, { due, earned, save }, signal);
-  if (!next.pending) save(next);
-  return joinRulings([news && !news.failed ? news : null, ruling, unseen]);
+  if (!next.pending) save(after(ruling, next));
+  // Any news is of files that have changed since.
+  return joinRulings([ruling, unseen]);
 }
+
+/** An agent that is sent back is at work, even after a pass, so what changes next is its change. */
+const after = (ruling: Ruling, watch: Watch): Watch =>
+  ruling?.block === undefined ? watch : { ...watch, state: 'working' };
 
 interface Finish {
   due: Watch;

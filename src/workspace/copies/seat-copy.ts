@@ -1,7 +1,7 @@
 import { mkdtemp, readdir, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { pathMatcher } from '../../core/paths';
+import { withholding } from '../../core/secrets';
 import type { TreeId } from '../../core/snapshot';
 import { textOf } from '../../system/disk';
 import { removeAll, replaceFile } from '../../system/files';
@@ -63,7 +63,7 @@ async function lendSlot<T>(
   { tree, excluded, leaveOut, onProgress }: Loan,
   work: (folder: string) => Promise<T>,
 ): Promise<{ value: T; after: TreeId }> {
-  const isExcluded = pathMatcher(excluded);
+  const isExcluded = withholding(excluded);
   const { tree: expanded, opaque } = await expandTree(store, tree);
   const present = await checkedOutPart(store, expanded);
   const withheld = await withheldPaths(store, present, excluded);

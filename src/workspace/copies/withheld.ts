@@ -1,8 +1,7 @@
 import path, { posix } from 'node:path';
 import { z } from 'zod';
 import { digest } from '../../core/digest';
-import { pathMatcher } from '../../core/paths';
-import { isSecretFile } from '../../core/secrets';
+import { withholding } from '../../core/secrets';
 import type { TreeId } from '../../core/snapshot';
 import { mapInBatches, readRecord, replaceFile } from '../../system/files';
 import { GitError } from '../git/command';
@@ -21,9 +20,8 @@ type Findings = z.infer<typeof findingsSchema>;
 /** The paths that a seat's copy must not hold: excluded and secret files, and links that lead out. */
 export async function withheldPaths(store: Store, tree: TreeId, patterns: string[]): Promise<string[]> {
   const record = path.join(store.home, 'snapshots', 'withheld.json');
-  const isNamed = pathMatcher(patterns);
-  const isExcluded = (file: string): boolean => isSecretFile(file) || isNamed(file);
-  const rules = digest([patterns, 'and secret files']);
+  const isExcluded = withholding(patterns);
+  const rules = digest([patterns, 'in any case, and secret files']);
   const last = await readRecord(record, findingsSchema);
   // Going by what changed since the last tree spares a pass over every path.
   let findings = last?.patterns === rules ? await updated(store, last, tree, isExcluded) : null;

@@ -78,6 +78,13 @@ describe('a test that fails as it was', () => {
       'ValueError',
     ],
     ['go', goIf('got != 500'), goIf('got != 600'), '500', '600'],
+    [
+      'go',
+      `${goIf('got < 0')} else if got != 500 { t.Fail() }`,
+      `${goIf('got < 0')} else if got != 600 { t.Fail() }`,
+      '500',
+      '600',
+    ],
     ['go', 'assert.Equal(t, 500, Fee(3))', 'assert.Equal(t, 600, Fee(3))', '500', '600'],
     ['go', 'tests := []row{{in: 1, want: 5}}', 'tests := []row{{in: 1, want: 6}}', '5', '6'],
     ['rs', 'assert_eq!(fee(3), Some(500));', 'assert_eq!(fee(3), Some(600));', 'Some(500)', 'Some(600)'],

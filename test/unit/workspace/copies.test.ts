@@ -162,7 +162,7 @@ describe('seat copies', () => {
     });
     expect(lent).toEqual({ value: ['.git', '.gitignore', 'a', 'here', 'near'], after: tree });
     const next = await withTexts(workspace, tree, { 'private/new': '1', b: '1' });
-    const again = await workspace.withSeatCopy(next, ['private'], async (cwd) => run({ root: cwd }, 'ls'));
+    const again = await workspace.withSeatCopy(next, ['Private'], async (cwd) => run({ root: cwd }, 'ls'));
     expect(again).toEqual({ value: 'a\nb\nhere\nnear', after: next });
   });
 
