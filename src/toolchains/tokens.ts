@@ -105,7 +105,10 @@ const headingOf = (node: Node, scope: Span): Statement => ({
 
 function withAttributes(node: Node): Span {
   let first = node.parent?.type === 'decorated_definition' ? node.parent : node;
-  while (first.previousNamedSibling?.type === 'attribute_item') first = first.previousNamedSibling;
+  for (let before = first.previousNamedSibling; before; before = before.previousNamedSibling) {
+    if (before.type === 'attribute_item') first = before;
+    else if (!isComment.test(before.type)) break;
+  }
   return { start: first.startIndex, end: node.endIndex };
 }
 

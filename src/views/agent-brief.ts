@@ -79,6 +79,7 @@ export function failuresOf({ gate }: RunView): string[] {
   const tests = (gate?.tests ?? []).filter(({ status }) => status === 'failed').map(failureText);
   const commands = (gate?.commands ?? [])
     .filter(({ exit_code, failed }) => exit_code !== 0 && (failed === 0 || tests.length === 0))
+    .filter(({ excerpt }) => excerpt.trim() !== '')
     .map(({ command, excerpt }) => `${command}: ${excerpt.trim().slice(-1500)}`);
   return [...commands, ...tests].slice(0, shownFailures);
 }

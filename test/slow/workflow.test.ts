@@ -7,7 +7,7 @@ import { failingProject } from '../support/agent-hook';
 import { fix } from '../support/calculator';
 import { repository, temporaryFolder } from '../support/repository';
 
-const manual = readFileSync(path.join(import.meta.dirname, '../../docs/agents-and-ci.md'), 'utf8');
+const manual = readFileSync(path.join(import.meta.dirname, '../../docs/ci.md'), 'utf8');
 const workflow = /```yaml\n(.*?)```/s.exec(manual)[1];
 const actionlint = process.env.PANDA_TEST_ACTIONLINT;
 

@@ -20,6 +20,8 @@ export const newTestsSchema = z.object({
   failing: z.number(),
   /** A few of those that pass there too. */
   passing: z.array(z.string()),
+  /** Tests with old names that fail there and pass now. Where cases go by number, one may be the new one. */
+  edited: z.number().optional(),
   /** The failing ones do not load there, which says nothing of what they assert. */
   unloaded: z.boolean(),
   /** Why there is no result. */

@@ -6,13 +6,13 @@ import type { CheckRun } from './check-run';
 import type { Gate } from './index';
 import type { NewTests } from './line-record';
 import type { Outcome } from './test-results';
-import { executed, faults, ids, outcomes, passed, subtract } from './test-results';
+import { executed, faults, ids, intersect, outcomes, passed, subtract } from './test-results';
 
 export const addedTests = (current: CheckRun, baseline: CheckRun): Outcome[] =>
   subtract(passed(executed(outcomes(current))), outcomes(baseline));
 
 /** `old` is the run of the new tests on the base's code. */
-export function newTestsIn(old: CheckRun, added: Outcome[]): NewTests {
+export function newTestsIn(old: CheckRun, added: Outcome[], current: CheckRun): NewTests {
   const there = outcomes(old);
   const passes = new Set(ids(passed(there)));
   const failures = there.filter(({ status }) => status === 'failed');
@@ -32,6 +32,7 @@ export function newTestsIn(old: CheckRun, added: Outcome[]): NewTests {
     passing: ids(added)
       .filter((id) => passes.has(id) && !failedByName.has(id))
       .slice(0, 20),
+    edited: intersect(subtract(failures, added), passed(outcomes(current))).length,
     unloaded: failing.length === 0 && fallen.length > 0,
     ...(isUnclear && { why: 'The new tests gave no result on the code without your change.' }),
   };
@@ -50,7 +51,9 @@ export function judgeNewTests(state: RunState, gate: Gate | null): Judgement {
   return result === null ? noted() : noted(result.why ?? newTestsText(result));
 }
 
-function newTestsText({ added, failing, passing, unloaded }: NewTests): string {
+function newTestsText({ added, failing, passing, edited = 0, unloaded }: NewTests): string {
+  if (failing === 0 && edited > 0)
+    return `${count(edited, 'test fails', 'tests fail')} without your change, and ${edited === 1 ? 'passes' : 'pass'} with it.`;
   const cause = unloaded ? `, since ${failing === 1 ? 'it does' : 'they do'} not load` : '';
   const rest = passing.length > 0 ? ` Passing either way: ${listed(passing, 3)}.` : '';
   return `${failing} of ${count(added, 'new test')} ${failing === 1 || added === 1 ? 'fails' : 'fail'} without your change${cause}.${rest}`;

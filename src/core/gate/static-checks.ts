@@ -18,7 +18,14 @@ export function judgeStaticChecks(state: RunState, current: CheckRun | null): Ju
     steps: [],
     reasons: results.flatMap(({ command, outcome, detail, log }): Reason[] =>
       outcome === 'failed'
-        ? [{ code: 'regression', message: `"${command}" finds something new:\n${detail}`, log }]
+        ? [
+            {
+              code: 'regression',
+              cause: `"${command}" finds something new`,
+              message: `"${command}" finds something new:\n${detail}`,
+              log,
+            },
+          ]
         : [],
     ),
     notes: results.flatMap(({ command, outcome, detail }) => {

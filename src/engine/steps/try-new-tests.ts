@@ -39,7 +39,7 @@ async function resultOf(
   const only = files && [...new Set([...files, ...kept])].sort();
   const request = checkOf(tree, { only, tests_only: true });
   const made = findRun(state, request);
-  if (made) return newTestsIn(made, added);
+  if (made) return newTestsIn(made, added, current);
 
   const key = `new-tests:${digest([request, ids(added).sort(), state.folder, state.contract.checks])}`;
   const remembered = state.fresh ? undefined : newTestsSchema.safeParse(await cache.get(key)).data;
@@ -52,6 +52,7 @@ async function resultOf(
   const result = newTestsIn(
     await executeCheck(request, { confined: isConfined(request, state) }, { ...context, deadline }),
     added,
+    current,
   );
   if (!result.why) await cache.put(key, result);
   return result;

@@ -63,8 +63,11 @@ export type Result = z.infer<typeof resultSchema>;
 const attemptSchema = z.object({
   schema_version: z.literal(1),
   attempt_id: z.string(),
+  /** The task, repeat, arm and set-up. If a trial has two results, the first counts. */
   trial_id: z.string(),
+  /** The task and repeat. */
   pair_id: z.string(),
+  /** The failed attempt at the same trial that this one replaces. */
   parent_id: z.string().nullable(),
   task: z.string(),
   arm: z.enum(armNames),
@@ -78,6 +81,7 @@ const attemptSchema = z.object({
   setup_hash: z.string(),
   base_commit: z.string().nullable(),
   audit: auditSchema.nullable(),
+  /** The task's `prior_exposures`, plus the earlier attempts in this file that showed it to a seat. */
   exposure_count: z.number(),
   runs: z.array(
     z.object({

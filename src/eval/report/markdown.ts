@@ -1,4 +1,5 @@
 import { count } from '../../core/wording';
+import { definitions } from './definitions';
 import type { Difference } from './figures';
 import { harnessLabel, intervalText, notMeasured, percent, shareText, shown } from './format';
 import type { Report, Series } from './report';
@@ -82,7 +83,8 @@ export function markdown(report: Report): string {
     ...sections.flatMap(({ key, title, chartFile }) => figureBlocks(report[key], title, chartFile)),
     ...ratingBlocks(report),
     ...provenanceBlocks(report),
-    "Each figure is defined in Panda's docs/evaluation.md. The p-values are not corrected for the number of comparisons.",
+    '## Definitions',
+    definitions.map((text) => `- ${text}`).join('\n'),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }

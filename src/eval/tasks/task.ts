@@ -22,6 +22,7 @@ const specSchema = z.strictObject({
   setup_commands: texts,
   build_commands: texts,
   junit_xml: texts,
+  /** Further paths that grading takes from the base, and not from the change. */
   test_paths: texts,
   /** Test files of the base that the hidden tests replace under another name, or drop. */
   removed_tests: z.array(text.refine((name) => !leavesRoot(name), 'must be inside the project.')).default([]),
@@ -29,7 +30,7 @@ const specSchema = z.strictObject({
   sandbox: z.enum(['auto', 'off']).default('auto'),
   /** How often the seats' models are known to have met this task elsewhere. */
   prior_exposures: z.int().min(0).default(0),
-  /** In place of a `base` folder. */
+  /** In place of a `base` folder. The repository's path is from the task's folder. */
   source: z.strictObject({ repository: text, base_commit: commit, fix_commit: commit.optional() }).optional(),
 });
 export type TaskSpec = z.input<typeof specSchema>;

@@ -73,7 +73,7 @@ export default async function installEditor(project: TestProject) {
     .find(Boolean);
   if (!program || !browser) {
     throw new Error(
-      'The editor suite needs desktop VS Code, or else code-server and Chromium. See docs/editor.md.',
+      'The editor suite needs desktop VS Code, or else code-server and Chromium. See docs/architecture.md.',
     );
   }
   const args = fewBuiltIns(program, path.join(root, 'built-in'));

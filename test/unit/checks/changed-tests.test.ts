@@ -147,6 +147,12 @@ describe('a test that fails as it was', () => {
     ]);
   });
 
+  it('is found in a case that comments set apart from its test', async () => {
+    const top = ['5', '6'].map((want) => `#[case(1, ${want})]\n// Late\n#[case(2, 7)]\n`);
+    const body = 'assert_eq!(fee(days), want);';
+    expect(await edit('rs', body, body, { top })).toMatchObject([{ before: expect.stringContaining('5') }]);
+  });
+
   it('stands for the untouched tests that its crash cut off', async () => {
     const [file, wrap] = languages.go;
     const later = { id: 'fee > TestLater', file };

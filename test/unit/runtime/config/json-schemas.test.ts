@@ -55,7 +55,9 @@ test.each([
 });
 
 test('the examples in the manual are valid', () => {
-  const manual = readFileSync(path.join(root, 'docs/contracts.md'), 'utf8');
+  const manual = ['repair', 'projects']
+    .map((page) => readFileSync(path.join(root, `docs/${page}.md`), 'utf8'))
+    .join('');
   const examples = [...manual.matchAll(/```jsonc\r?\n\/\/ (\S+)\r?\n([^`]*)```/g)];
   expect(examples.map(([, name]) => name)).toEqual(['panda-task.json', '.panda/config.json']);
   expect(taskFileSchema.safeParse(parse(examples[0][2])).error).toBeUndefined();
