@@ -11,14 +11,20 @@ const schema = (name: string) =>
 
 function settings(parent, prefix = '') {
   return Object.entries<any>(parent.properties).flatMap(([key, setting]) => {
-    const { description = '', enum: choices, default: usual, properties } = setting;
+    const { description = '', default: usual, maximum, properties } = setting;
     if (/^(\$schema|schema_version)$/.test(key) || /version 1|^Not allowed/.test(description)) return [];
     if (properties && Object.values<any>(properties).some((inner) => inner.description))
       return settings(setting, `${prefix}${key}.`);
     const code = (value) => `\`${value}\``;
-    const values =
-      choices?.map(code).join(', ') ?? (properties && Object.keys(properties).map(code).join(', '));
-    const notes = [description, values && `(${values})`, usual !== undefined && `Default: ${code(usual)}.`];
+    // A nullable setting has its shape under `anyOf`, and a list under `items`.
+    const shape = setting.anyOf?.[0] ?? setting.items ?? setting;
+    const values = (shape.enum ?? Object.keys(shape.properties ?? {})).map(code).join(', ');
+    const notes = [
+      description,
+      values && `(${values})`,
+      usual !== undefined && `Default: ${[usual].flat().map(code).join(', ')}.`,
+      maximum < Number.MAX_SAFE_INTEGER && `At most ${code(maximum)}.`,
+    ];
     return [`- ${code(prefix + key)}: ${notes.filter(Boolean).join(' ')}`];
   });
 }
