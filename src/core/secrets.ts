@@ -56,7 +56,7 @@ const template = /[._-](example|sample|template|dist)(\.\w+)?$|(^|\/)(example|sa
 export const holdsSecretSettings = (path: string): boolean => settingsFile.test(path) && !template.test(path);
 
 /** No seat is shown such a file, whether git tracks it or not. */
-const isSecretFile = (path: string): boolean =>
+export const isSecretFile = (path: string): boolean =>
   holdsSecretSettings(path) || (keyFile.test(path) && !template.test(path));
 
 /** What no seat may see. It ignores case, as the file systems of macOS and Windows do. */

@@ -42,6 +42,8 @@ function outcomeOf(view: Known): string {
       : view.gate?.commands.length
         ? 'the checks pass'
         : 'no check was needed';
+  const unseen =
+    view.unseen_files.length > 0 && `The reviewers were not shown ${listed(view.unseen_files, 3)}`;
   switch (view.status) {
     case 'running':
       return view.timeline.findLast(({ finished_at }) => finished_at === null)?.label ?? 'Working';
@@ -55,15 +57,13 @@ function outcomeOf(view: Known): string {
     case 'checks_passed':
       if (view.unanswered_blockers > 0)
         return `${checks}. ${count(view.unanswered_blockers, 'earlier finding is', 'earlier findings are')} still open`;
-      return view.unseen_files.length > 0
-        ? `${checks}. The reviewers were not shown ${listed(view.unseen_files, 3)}`
-        : `${checks}. No independent reviewer was asked`;
-    case 'advised':
-      return view.contract.subject.type === 'question'
-        ? count(view.reviews.filter(({ outcome }) => outcome !== 'failed').length, 'answer')
-        : open === 0
-          ? 'no findings'
-          : count(open, 'finding');
+      return `${checks}. ${unseen || 'No independent reviewer was asked'}`;
+    case 'advised': {
+      if (view.contract.subject.type === 'question')
+        return count(view.reviews.filter(({ outcome }) => outcome !== 'failed').length, 'answer');
+      const found = open === 0 ? 'no findings' : count(open, 'finding');
+      return unseen ? `${found}. ${unseen}` : found;
+    }
     case 'approvable':
       return 'The contract can be approved';
     case 'revise_required':

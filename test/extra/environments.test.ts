@@ -119,6 +119,34 @@ describe('Python', () => {
     await judges(repo, ...changes(), '--test-command', 'tox');
   });
 
+  it('compiles an extension although the environment has no setuptools', async () => {
+    const twice = (sum: string) => ({ 'app/speed.c': `int twice(int n) { return ${sum}; }\n` });
+    Object.assign(process.env, {
+      CC: 'cc',
+      LDSHARED: 'cc -shared',
+      UV_FIND_LINKS: path.join(tools, 'wheels'),
+    });
+    const repo = await installed(
+      {
+        ...twice('2 * n'),
+        '.gitignore': '.venv\n*.so\nbuild\n*.egg-info\n__pycache__\n',
+        'setup.py':
+          'from setuptools import setup, Extension\n\nsetup(name="app", packages=["app"], ext_modules=[Extension("app._native", ["app/speed.c"])])\n',
+        'app/__init__.py':
+          'import ctypes, glob\n\ntwice = ctypes.CDLL(glob.glob(__path__[0] + "/*.so")[0]).twice\n',
+        'test_app.py':
+          'import unittest\nfrom app import twice\n\nclass T(unittest.TestCase):\n    def test_twice(self): self.assertEqual(twice(2), 4)\n',
+      },
+      'uv venv --offline && uv pip install --offline -e .',
+    );
+    repo.write(twice('n + n'));
+    expect(await repo.panda('check', '--no-review')).toMatchObject({ codes: [], status: 'checks_passed' });
+    repo.write(twice('3 * n'));
+    expect((await repo.panda('check', '--no-review', '--allow-weak-evidence')).reasons).toMatchObject([
+      { message: expect.stringContaining('fail once that is made anew') },
+    ]);
+  });
+
   it('leaves no environment where uv has made none', async () => {
     const repo = await installed(project({ ...manifest(''), 'app/__init__.py': '' }), 'uv lock --offline');
     await judges(repo, ...changes());

@@ -18,6 +18,7 @@ for program in deno cargo-nextest gradle golangci-lint; do
   [ -x "$tools/$program/bin/$program" ] || micromamba create -y -q -p "$tools/$program" -c conda-forge "$program"
 done
 once python-managers python_packages uv poetry pdm pipenv hatch tox nox django
+[ -d "$tools/wheels" ] || "$tools/coverage/bin/python" -m pip download -q -d "$tools/wheels" setuptools
 once yarn-berry npm_packages @yarnpkg/cli-dist@4
 once task-runners npm_packages turbo@2 nx@21
 # Only the packages are wanted, so that a test can make its environment offline.

@@ -126,3 +126,13 @@ it('a consultation with nothing to show asks nobody, and is incomplete', async (
   expect(await run.panda('review')).toMatchObject({ status: 'incomplete', codes: ['review_incomplete'] });
   expect(run.requests('a')).toEqual([]);
 });
+
+it('a consultation about a file of secrets alone goes on without its text, and says so', async () => {
+  const run = changed({ '.env': 'DB_PASSWORD=opensesame\n' });
+  const result = await run.panda('review', '--privacy-mode', 'full-context');
+  expect(result).toMatchObject({
+    status: 'advised',
+    headline: 'Reviewed: no findings. The reviewers were not shown .env',
+  });
+  expect(run.shown()).not.toContain('opensesame');
+});

@@ -6,6 +6,7 @@ import type { ChangedTest } from '../../core/gate/changed-tests';
 import type { Hint } from '../../core/gate/check-run';
 import { faultText, linesText, rangeText, testedLines } from '../../core/gate/tested-lines';
 import type { StepOf } from '../../core/run/step';
+import { isSecretFile } from '../../core/secrets';
 import { count, listed } from '../../core/wording';
 import type { Seat } from '../../ports/seat';
 import type { StepContext } from '../../ports/step-context';
@@ -63,7 +64,9 @@ export async function reviewChange(
     return failedReview(reviewer, summary, [...omitted, ...not_sent]);
   }
 
-  if (context.state.contract.goal === 'advice' && patches.length === 0 && not_sent.length > 0) {
+  // That a change holds only files of secrets is worth a reviewer's word, with none of their text.
+  const isUnshowable = patches.length === 0 && not_sent.some(({ path }) => !isSecretFile(path));
+  if (context.state.contract.goal === 'advice' && isUnshowable) {
     const files = listed(not_sent.map(({ path, why }) => `${path} (${why})`));
     return failedReview(reviewer, `No part of the change can be shown to a reviewer: ${files}.`, not_sent);
   }
@@ -188,6 +191,8 @@ async function backgroundOf(
       'Changed files',
       files.length > 0 && fenced('changed files', bullets(files, share(seat, 0.0008, 300), 200)),
       withheld > 0 && `The user keeps ${count(withheld, 'more changed file')} from you.`,
+      not_sent.some(({ path }) => isSecretFile(path)) &&
+        'The change holds a file whose name marks it as secret, such as `.env` or a private key.',
       files.length + withheld === 0 && 'Nothing differs from the base.',
     ),
   ]);

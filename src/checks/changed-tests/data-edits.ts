@@ -75,7 +75,7 @@ export function causeAmong(
 
 /** The parts of two lines that differ, widened to whole words. */
 export function differingParts({ removed, added }: DataEdit): [string | null, string | null] {
-  const [was, is] = [removed[0]?.trim(), added[0]?.trim()];
+  const [was, is] = [removed, added].map((lines) => lines.find((line) => line !== '')?.trim());
   if (was === undefined || is === undefined) return [was ?? null, is ?? null];
   const value = (line: string): string => line.replace(/^exports\[.*\] = `(.*)`;$/, '$1');
   return [value(was), value(is)];

@@ -29,10 +29,13 @@ export function importsFile(importer: File, { specifiers }: Import, path: string
   });
 }
 
-/** Each import of something that moved gives way to the new file's imports of the same things, from where they went. */
+/**
+ * Each import of something that moved gives way to the new file's imports of the same things, from where they went.
+ * Where the tests moved along with them, that import stands in one of the `others`.
+ */
 export function followImports(
   before: File,
-  after: File,
+  [after, ...others]: [File, ...File[]],
   moves: Move[],
   renamed: (name: string) => string,
 ): Replacement[] {
@@ -42,8 +45,8 @@ export function followImports(
     if (relevant.length === 0 || (written.has(wordsOf(tokensIn(before, old))) && before.path === after.path))
       return [];
     const own = new Set([...namesIn(tokensIn(before, old))].map(renamed));
-    const successors = after.imports.filter((now) => {
-      const tokens = tokensIn(after, now);
+    const succeeds = (file: File, now: Import): boolean => {
+      const tokens = tokensIn(file, now);
       const inPath = new Set(
         relevant.flatMap(({ from, to }) => [from, to].flatMap((path) => moduleOf(path).split('/'))),
       );
@@ -51,23 +54,30 @@ export function followImports(
       // Under an alias, an old name could stand for anything.
       if (tokens.some(({ text }) => text === 'as' || text === ':') && !names.every((name) => own.has(name)))
         return false;
-      const movedNames = names.filter(
+      const movedNames = [...namesIn(tokens)].filter(
         (name) => own.has(name) && relevant.some((move) => move.names?.includes(name)),
       );
-      if (relevant.some(({ from }) => importsFile(after, now, from))) return true;
+      if (relevant.some(({ from }) => importsFile(file, now, from))) return file === after;
       return relevant.some(
         ({ to, names: taken }) =>
-          importsFile(after, now, to) &&
+          importsFile(file, now, to) &&
           (taken === null || movedNames.length > 0) &&
           // A name that stayed behind must not be fetched from the new place.
           names.every(
             (name) => taken === null || !own.has(name) || movedNames.includes(name) || isLoader(tokens, name),
           ),
       );
-    });
-    if (!successors.some((now) => relevant.some(({ to }) => importsFile(after, now, to)))) return [];
+    };
+    const successorsIn = (file: File): [File, Import][] =>
+      file.imports.filter((now) => succeeds(file, now)).map((now) => [file, now]);
+    const leadsOn = (found: [File, Import][]): boolean =>
+      found.some(([file, now]) => relevant.some(({ to }) => importsFile(file, now, to)));
+    const successors = successorsIn(after);
+    if (!leadsOn(successors)) successors.push(...(others.map(successorsIn).find(leadsOn) ?? []));
+    if (!leadsOn(successors)) return [];
     const indent = /[ \t]*$/.exec(before.text.slice(0, old.start))?.[0] ?? '';
-    return [{ ...old, text: successors.map((now) => seenFrom(before, after, now)).join(`\n${indent}`) }];
+    const lines = successors.map(([file, now]) => seenFrom(before, file, now));
+    return [{ ...old, text: lines.join(`\n${indent}`) }];
   });
 }
 

@@ -34,12 +34,14 @@ export async function followSource(request: ChangeRequest, split: Split): Promis
 
   const overrides: Override[] = [];
   const followed = new Map<string, { from: string; to: string }>();
-  for (const { before, after } of await pairFiles(request, split.setup_paths, split.base_tests_tree)) {
+  const pairs = await pairFiles(request, split.setup_paths, split.base_tests_tree);
+  const newFiles = pairs.flatMap(({ after }) => (after?.sound ? [after] : []));
+  for (const { before, after } of pairs) {
     const original = before && (await fileIn(request, request.base, before.path));
     if (!before?.sound || !after?.sound || !original) continue;
     const renames = usable(source.renames, original, before, after);
     const renamed = (name: string): string => renames.find(({ from }) => from === name)?.to ?? name;
-    const imports = followImports(before, after, source.moves, renamed);
+    const imports = followImports(before, [after, ...newFiles], source.moves, renamed);
     const names = followNames(before, after, renames).filter(
       (name) => !imports.some((each) => isInside(name, each)),
     );

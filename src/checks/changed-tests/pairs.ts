@@ -16,6 +16,19 @@ export interface TestPair {
 /** Comparing each with each grows with the square. */
 const mostCompared = 250_000;
 
+const place = ({ file, names }: Unit): string => `${file.path}\0${names.join('\0')}`;
+
+/** Where the change declares a test's name a second time, only the later one runs. */
+function withoutShadowed(units: Unit[], base: Unit[]): Unit[] {
+  const last = new Map(units.map((unit) => [place(unit), unit]));
+  return units.filter(
+    (unit) =>
+      !unit.isDeclared ||
+      last.get(place(unit)) === unit ||
+      base.filter((old) => place(old) === place(unit)).length !== 1,
+  );
+}
+
 export async function pairTests(request: ChangeRequest, split: Split): Promise<TestPair[]> {
   const originals = new Map<Unit, Unit>();
   const now: Unit[] = [];
@@ -27,7 +40,7 @@ export async function pairTests(request: ChangeRequest, split: Split): Promise<T
     const [base, followed] = [await unitsIn(request.base), await unitsIn(split.base_tests_tree)];
     for (const [index, unit] of base.entries())
       originals.set((base.length === followed.length && followed[index]) || unit, unit);
-    now.push(...(await unitsIn(request.snapshot)));
+    now.push(...withoutShadowed(await unitsIn(request.snapshot), base));
   }
 
   const pairs = new Map<Unit, Unit>();
@@ -35,7 +48,6 @@ export async function pairTests(request: ChangeRequest, split: Split): Promise<T
     const taken = new Set(pairs.values());
     return [[...originals.keys()].filter((unit) => !pairs.has(unit)), now.filter((unit) => !taken.has(unit))];
   };
-  const place = ({ file, names }: Unit): string => `${file.path}\0${names.join('\0')}`;
   const content = ({ tokens }: Unit): string => wordsOf(tokens);
   const keys = [
     (unit: Unit) => `${place(unit)}\0${content(unit)}`,

@@ -11,6 +11,8 @@ export interface Unit extends Span {
   /** Without its title, and without the tests inside it. */
   tokens: Token[];
   isGroup: boolean;
+  /** Its name is a function's, so a later test of that name takes its place. */
+  isDeclared: boolean;
   /** Hooks, helpers and tables, in the file's order. Worked out on first use. */
   context(): Piece[];
 }
@@ -92,6 +94,9 @@ function readUnits(file: File): Unit[] {
       ),
       tokens,
       isGroup: groups.includes(test),
+      isDeclared: tokensIn(file, { start: test.start, end: test.body }).some(
+        ({ text, declares }) => text === test.name && declares === 'code',
+      ),
       context: () =>
         (context ??= reachedFrom(
           tokens,

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { joinPath } from '../../core/paths';
 import { textOf } from '../../system/disk';
 import { replaceFile } from '../../system/files';
 import type { Copy, CopyRules } from '../toolchain';
 import { firstEnvironment, inFolder, managers, type Environment } from './environments';
+import { extensionBuilds } from './extensions';
 import relocate from './reporters/relocate.py?text';
 import { isWindows } from '../../system/platform';
 
@@ -44,16 +44,15 @@ export const copy: CopyRules = {
   mendRecord: withUsableShebang,
   manifests: /(^|\/)pyproject\.toml$/,
 
-  makers({ project, folder, outputs, commands, scripts }) {
+  async makers(site) {
+    const { commands, scripts } = site;
     const python =
       commands
         .map((command) => /(?<=^|&& )[^&|;]*?\b(python[\d.]*|(?<!\S)py)(\.exe)?(?= )/.exec(command)?.[0])
         .find(Boolean) ?? (isWindows() ? 'python' : 'python3');
-    const hasExtension =
-      project.has(joinPath(folder, 'setup.py')) && outputs.some((file) => /\.(so|pyd)$/.test(file));
     return [
       ...scripts.filter((file) => file.endsWith('.py')).map((file) => `${python} ${file}`),
-      ...(hasExtension ? [`${python} setup.py build_ext --inplace`] : []),
+      ...(await extensionBuilds(python, site)),
     ];
   },
 

@@ -41,6 +41,16 @@ function inProject(text: string): Declared {
   return [...requirements(lists.flatMap((key) => leaves(at(key)))), ['', JSON.stringify(tables.map(at))]];
 }
 
+/** The names of the packages that a `pyproject.toml` needs for its build. None if it cannot be read. */
+export function buildRequirements(text: string): string[] {
+  try {
+    const declared = requirements(leaves(valueAt(parse(text), ['build-system', 'requires'])));
+    return declared.map(([name]) => name).filter((name) => /^\w+$/.test(name));
+  } catch {
+    return [];
+  }
+}
+
 /** A package that the lock holds in two versions depends on the platform, so it is not held to either. */
 function inLock(text: string): Declared {
   const versions = new Map<string, string>();

@@ -166,6 +166,24 @@ describe('a test that fails as it was', () => {
     ).toMatchObject([{ id: 'fee > TestCheck', results: ['fee > TestCheck', later.id] }]);
   });
 
+  it('is compared with a new test that takes its name', async () => {
+    const [file, wrap] = languages.py;
+    const old = wrap('assert fee(3) == 5');
+    const edits = { [file]: `${old}\n\ndef test_check():\n    assert fee(3) == 6\n` };
+    expect(
+      (await explain({ [file]: old }, edits, [{ id: `${file} > test_check`, file }])).tests,
+    ).toMatchObject([{ kind: 'expectation_changed', line: 7, before: '5', after: '6' }]);
+  });
+
+  it('quotes the first line with text of what was added to shared set-up', async () => {
+    const [file, wrap] = languages.py;
+    const before = { [file]: wrap('assert fee(3) == 5'), 'tests/conftest.py': 'import pytest\n' };
+    const edits = { 'tests/conftest.py': 'import pytest\n\n\npytest.hush()\n' };
+    expect((await explain(before, edits, [{ id: `${file} > test_check`, file }])).tests).toMatchObject([
+      { kind: 'rewritten', path: 'tests/conftest.py', after: 'pytest.hush()' },
+    ]);
+  });
+
   it('shows the line of a snapshot or a golden file that changed for it', async () => {
     const [file, wrap] = languages.js;
     const snap = (a, b) => `exports[\`other 1\`] = \`${a}\`;\n\nexports[\`check 1\`] = \`${b}\`;\n`;
@@ -338,6 +356,30 @@ describe('the tests of the base are run', () => {
         'lib/fee.test.js': beside,
       }),
     ).toBe(moved);
+  });
+
+  it('with their imports led to a function that moved with its test to new files', async () => {
+    const [late, other] = [
+      'export function lateFee(days) {\n  return days * 25;\n}\n',
+      'export function other() {}\n',
+    ];
+    const [ofLate, ofOther] = [
+      "test('late', () => assert.equal(lateFee(2), 50));\n",
+      "test('other', () => other());\n",
+    ];
+    const before = {
+      'src/fee.js': late + other,
+      'test/fee.test.js': `import { lateFee, other } from '../src/fee.js';\n${ofLate}${ofOther}`,
+    };
+    const edits = {
+      'src/fee.js': other,
+      'src/lateFee.js': late,
+      'test/fee.test.js': `import { other } from '../src/fee.js';\n${ofOther}`,
+      'test/late/late.test.js': `import { lateFee } from '../../src/lateFee.js';\n${ofLate.replace('50', '60')}`,
+    };
+    expect(await asRun(edits, before)).toBe(
+      `import { other } from '../src/fee.js';\nimport { lateFee } from '../src/lateFee.js';\n${ofLate}${ofOther}`,
+    );
   });
 
   it.each([
