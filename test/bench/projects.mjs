@@ -83,6 +83,8 @@ function trial(source, commit, folder) {
   const isStopped = bent.codes.includes('original_tests_fail') && bent.cross_check.state === 'complete';
   // The break is real only if the commit's tests notice that its code is gone.
   const tests = git('diff', '--name-only', '--diff-filter=d', parent, commit).split('\n').filter(isTestFile);
+  if (passes && !isStopped && shell(test).status !== 0)
+    return ['unfit', "The parent's tests fail without Panda, so nothing is hidden."];
   if (passes && !isStopped && tests.length > 0) {
     git('checkout', commit, '--', ...tests);
     if (shell(test).status === 0) return ['unfit', "The commit's tests pass without its code."];

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { folderWith, runCheck, summary } from '../support/checks';
 import { withNode22, withPackages } from './support/toolchains';
 
-it('reports each test of AVA, and narrows to the files asked for', async () => {
+it.each(['ava', 'ava5'])('reports each test of %s, and narrows to the files asked for', async (version) => {
   const root = folderWith({
     'package.json': '{ "type": "module", "ava": { "failFast": true } }',
     'test/a.js': `import test from 'ava';
@@ -14,7 +14,7 @@ it('reports each test of AVA, and narrows to the files asked for', async () => {
     'test/b.js': `import test from 'ava';\nimport './absent.js';`,
     'test/c.js': `throw new Error('left out');`,
   });
-  withPackages('ava')(root);
+  withPackages(version)(root);
   const result = await runCheck(root, 'node_modules/.bin/ava', { only: ['test/a.js', 'test/b.js'] });
   expect(result).toMatchObject({ runner: 'ava', narrowed: true, fault: null });
   expect([...new Set(summary(result))]).toEqual([

@@ -41,6 +41,7 @@ maven_repository() {
 here="$(cd "$(dirname "$0")/../runners" && pwd)"
 once js npm_packages jest@30 mocha@11 tape@5 vitest@3 vite@7 pnpm@10 yarn@1 c8@10 nyc@17 cross-env@7 tsx@4
 once ava npm_packages ava@6
+once ava5 npm_packages ava@5
 once playwright npm_packages @playwright/test@1
 once node22 npm_packages node@22
 once python python_packages pytest pytest-xdist pytest-rerunfailures setuptools wheel

@@ -95,6 +95,17 @@ def test_expected(): pass
 });
 
 describe('unittest', () => {
+  it('reports tests whose own names hide those of TestCase', async () => {
+    const tests = `import unittest
+class T(unittest.TestCase):
+    def setUp(self): self.id = 7
+    def test_case(self): pass
+`;
+    expect(summary(await run({ 'test_a.py': tests }, 'python3 -m unittest'))).toEqual([
+      'test_a.py > T.test_case: passed',
+    ]);
+  });
+
   it('reports every test, and still runs the sitecustomize of the project', async () => {
     const tests = `import os, unittest
 class T(unittest.TestCase):

@@ -18,7 +18,10 @@ interface StateChange {
 }
 
 interface RunStatus {
-  prototype: { emitStateChange: (this: unknown, event: StateChange) => unknown };
+  prototype: {
+    emitStateChange: (this: unknown, event: StateChange) => unknown;
+    suggestExitCode: (this: unknown, circumstances: unknown) => number;
+  };
 }
 
 // The bundler would turn a plain `import()` into `require`, which cannot load AVA's modules.
@@ -68,12 +71,16 @@ export function attachToAva(home: string): void {
   const begun = new Set<string | undefined>();
   void load(pathToFileURL(path.join(home, 'lib/run-status.js')).href).then(
     ({ default: { prototype } }) => {
-      const { emitStateChange } = prototype;
+      const { emitStateChange, suggestExitCode } = prototype;
       prototype.emitStateChange = function (event) {
         const result = emitStateChange.call(this, event);
         record(event, report, begun);
-        if (event.type === 'end') report.end();
         return result;
+      };
+      // Before version 6, no event marks the end.
+      prototype.suggestExitCode = function (circumstances) {
+        report.end();
+        return suggestExitCode.call(this, circumstances);
       };
     },
     () => undefined,

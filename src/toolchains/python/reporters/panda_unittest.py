@@ -17,15 +17,21 @@ OUTCOMES = {
 }
 
 
+def id_of(test):
+    """A test's own data may be named `id`, and hide the method."""
+    methods = (vars(base).get("id") for base in type(test).__mro__)
+    return next(method for method in methods if callable(method))(test)
+
+
 def listen(result, report):
     failed = []
 
     def record(method, test, details):
         error = details[-1] if details else None
-        test = getattr(test, "test_case", test)
+        test = test.test_case if type(test).__name__ == "_SubTest" else test
         if (method == "addSubTest" and error is None) or (failed and failed[-1] is test):
             return
-        module, name = type(test).__module__, test.id()
+        module, name = type(test).__module__, id_of(test)
         unloaded = module == "unittest.loader"
         file = None
         if not module.startswith(("unittest.", "doctest")):
