@@ -46,5 +46,6 @@ async function moduleNames(path: string, text: string): Promise<string[]> {
     .filter((specifier) => !modules?.isBuiltIn?.(specifier))
     .flatMap((specifier) =>
       /^[./]+$/.test(specifier) ? (modules?.entry ?? []) : specifier.split(/[/.:@{},\s]+/),
-    );
+    )
+    .concat(modules?.packageRoot ?? []);
 }

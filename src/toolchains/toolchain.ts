@@ -81,6 +81,8 @@ export interface Modules {
   areFolders?: boolean;
   /** The file that stands for its folder, without its extension. */
   entry?: string;
+  /** The file that a test reaches by its package's name, which no path shows. Without its extension. */
+  packageRoot?: string;
   /** Whether the lines of another file that mention the module's name refer to it. */
   refersTo?(
     module: string,

@@ -28,6 +28,7 @@ export const rust: Toolchain = {
     generated: (folder, has) =>
       posix.basename(folder) === 'target' && has(folder, '../Cargo.toml') ? 'cache' : null,
   },
+  modules: { packageRoot: 'lib' },
   async detect(site) {
     if (!site.files.includes('Cargo.toml')) return {};
     // Where the root is a package too, Cargo tests only that one unless told otherwise.
