@@ -52,6 +52,12 @@ export async function quickCheck(fromMs: number, context: StepContext): Promise<
   const files = edited.map(({ path }) => path);
   if (files.length > 0 && !keepsOldTests(await run(split.base_tests_tree, files, 'scratch'), runs, files))
     return unsure;
-  const ran = filesOf(tests) ?? selected.files;
-  return { outcome: 'no_failure', tests: tests.length, files: ran.length, total: selected.total };
+  const ran = filesOf(tests) ?? stages.flat();
+  return {
+    outcome: 'no_failure',
+    tests: tests.length,
+    files: ran.length,
+    reached: ran.length + selected.files.length - stages.flat().length,
+    total: selected.total,
+  };
 }

@@ -106,12 +106,14 @@ export function quickObjection(failures: TestCase[], { used, allowed }: Attempts
 }
 
 export function quickNotice(
-  { tests, files, total }: Extract<Quick, { outcome: 'no_failure' }>,
+  { tests, files, reached, total }: Extract<Quick, { outcome: 'no_failure' }>,
   run: string,
 ): string {
+  const which =
+    reached > files ? `nearest to the change, which can reach ${reached}` : 'that the change can reach';
   const ran =
     tests === 0
       ? 'No test loads the changed files, so none has run'
-      : `A quick check found no failure in ${count(tests, 'test')}, from the ${files} of ${count(total, 'test file')} that the change can reach`;
+      : `A quick check found no failure in ${count(tests, 'test')}, from the ${files} of ${count(total, 'test file')} ${which}`;
   return `Panda has no verdict yet. ${ran}. The full check goes on in the background, as run ${run}.`;
 }

@@ -43,6 +43,18 @@ test('a quick check sends the agent back, never passes its work, and is followed
   await eventually(async () => expect((await hook('prompt'))?.systemMessage).toContain('Checks passed'));
 });
 
+test('a change that most tests reach gets a quick check of the nearest, and is told so', async () => {
+  const through = `export { value } from './a.js';\n`;
+  const { hook, write } = await afterFullCheck({ 'src/b.js': through, 'src/c.js': through });
+  write({ 'src/a.js': moduleOf('2') });
+  expect((await hook('stop')).reason).toMatch(/quick check[^]*test\/a\.test\.js/);
+  write({ 'src/a.js': moduleOf('3 - 2') });
+  expect((await hook('stop')).systemMessage).toContain(
+    '1 of 4 test files nearest to the change, which can reach 3',
+  );
+  await eventually(async () => expect((await hook('prompt'))?.systemMessage).toContain('Checks passed'));
+});
+
 test('what the quick check misses reaches the agent with its next prompt', async () => {
   const unseen = testOf('b', "assert.ok(!fs.readFileSync(['src/a', 'js'].join('.'), 'utf8').includes('3'));");
   const { hook, write, statuses } = await afterFullCheck({ 'test/b.test.js': unseen });

@@ -6,10 +6,10 @@ import { executed, failed, faults, filesOf, intersect, isGreen, outcomes, subtra
 /** `unsure` leaves the question to the full check, at once. */
 export type Quick =
   | { outcome: 'unsure' }
-  | { outcome: 'no_failure'; tests: number; files: number; total: number }
+  | { outcome: 'no_failure'; tests: number; files: number; reached: number; total: number }
   | { outcome: 'failed'; failures: TestCase[] };
 
-/** Beyond this share of the test files, to run them and then all again saves too little. */
+/** Beyond this share of the test files, to run them and then all again saves too little, so only the nearest run. */
 const largestShare = 0.5;
 /** Below this, a second start of the runner costs more than an early failure saves. */
 const filesForTwoStages = 12;
@@ -17,7 +17,8 @@ const filesForTwoStages = 12;
 /** The files to run in turn, the likeliest to fail first. Null where the whole suite should run. */
 export function stagesOf(selected: { files: string[]; nearest: string[]; total: number }): string[][] | null {
   const { files, nearest, total } = selected;
-  if (files.length > total * largestShare) return null;
+  const most = total * largestShare;
+  if (files.length > most) return nearest.length > 0 && nearest.length <= most ? [nearest] : null;
   const rest = files.filter((file) => !nearest.includes(file));
   return (rest.length < filesForTwoStages ? [files] : [nearest, rest]).filter((stage) => stage.length > 0);
 }
