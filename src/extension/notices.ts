@@ -27,7 +27,7 @@ const remedies: [code: RegExp, ...buttons: Button[]][] = [
   [/^no_git$/, setting('Set Tool Paths', 'toolPaths')],
   [/^empty_task$/, ['Run Task', 'panda.runTask']],
   [/^empty_plan$/, ['Type a Plan', 'panda.reviewPlan', 'typed']],
-  [/^no_run$/, ['Check Changes', 'panda.checkChanges']],
+  [/^(no_run|other_branch)$/, ['Check Changes', 'panda.checkChanges']],
   [/^busy$/, showRun, ['Stop', 'panda.stop']],
   [
     /^nothing_to_review$/,

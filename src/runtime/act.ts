@@ -243,10 +243,24 @@ async function recheck(scene: Scene): Promise<RunEvent[]> {
   const round = currentRound(state);
   if (round?.place !== 'workspace' || state.rest?.type !== 'finished') return [];
   const { snapshot, changed } = await (await scene.workspace()).drift(round.snapshot);
+  if (changed.length > 0 && !state.contract.needs_approval) await requireSameLine(scene);
   if (changed.length > 0 || view.status === 'stale')
     return [{ type: 'recheck_requested', snapshot: snapshot.tree, uncovered: snapshot.uncovered }];
   const mayBeMended = anyReason(judge(state, round).reasons, 'outside', true);
   return mayBeMended ? [{ type: 'evidence_expired', snapshot: round.snapshot }] : [];
+}
+
+/** On a branch that lacks the run's base, the commits in which they differ would pass for the change. */
+async function requireSameLine({ state: { base, id }, workspace }: Scene): Promise<void> {
+  const opened = await workspace();
+  const { head } = await opened.position();
+  if (base.commit === null || head === null || head === base.commit) return;
+  const shared = await opened.treeOf({ fork: [base.commit, head] }).catch(() => null);
+  if (shared === (await opened.treeOf({ commit: base.commit }).catch(() => null))) return;
+  throw new InputError(
+    'other_branch',
+    `Run ${id} compares with ${base.commit.slice(0, 7)}, which is not in the history of what is checked out now. Switch back, or start a new check.`,
+  );
 }
 
 function requireUnapproved(state: RunState): void {

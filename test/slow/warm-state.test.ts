@@ -71,3 +71,16 @@ it('gives the verdict that --fresh gives', { timeout }, async () => {
   const examples = [[[['needLocalFile'], ['commit'], ['dropLocalFile']]]] as [string[][]][];
   await fc.assert(property, { seed: 31, numRuns, examples, endOnFailure: true });
 });
+
+it('resumes a check after a commit, but not on a branch that lacks its base', async () => {
+  const repo = shellScenario(start);
+  repo.git('branch', 'older');
+  repo.commit({ 'test/more.t': 'true\n' });
+  repo.write(edits.improve(1));
+  await repo.check();
+  repo.commit();
+  repo.write(edits.improve(2));
+  expect((await repo.panda('resume')).status).toBe('checks_passed');
+  repo.git('checkout', '-qf', 'older');
+  expect(await repo.panda('resume')).toMatchObject({ exit: 2, error: { code: 'other_branch' } });
+});

@@ -129,6 +129,7 @@ export function isLooser(old: Claim, now: Claim): boolean {
   const losesValue = valuesIn(old).some((value) => !kept.includes(value));
   if (old.words.some((word) => throwingWord.test(word)) && now.words.some((word) => throwingWord.test(word)))
     return now.operands.length < old.operands.length && losesValue;
+  if (losesValue && now.operands.length < old.operands.length && gains(/defined|truthy/i)) return true;
   if (!isExact(old) || (isNegative(now) && wordsOf(old.operands.flat()) === wordsOf(now.operands.flat())))
     return false;
   const expected = old.expected ?? [];

@@ -207,6 +207,7 @@ describe('a test that still passes as it was', () => {
   const quiet = { fails: false };
   it.each([
     ['py', 'assert fee(3) == 500', 'assert fee(3) is not None'],
+    ['js', "expect(fee(3)).not.toHaveProperty('secret');", 'expect(fee(3)).toBeDefined();'],
     ['py', 'assert fee(3) == 500', 'assert fee(3) >= 500'],
     ['py', 'assert fee(3) == 500', 'assert fee(3)'],
     ['py', 'assert fee(3) == 500', 'assert fee(3) == fee(3)'],
