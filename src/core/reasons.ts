@@ -67,7 +67,7 @@ export const reasonRules = {
   no_tests_ran:            row('No test ran',                          'user',           'agent_if_base_ran', 'recheck', { fails: 'current' }),
   report_missing:          row('A test report is missing',             'user',           'machine',           'resume'),
   check_timeout:           row('A command did not end in time',        'user',           'machine',           'resume', { cutBy: 'time' }),
-  check_error:             row('A command could not start',            'user',           'machine',           'resume',  { outside: true }),
+  check_error:             row('A command could not do its work',      'user',           'machine',           'resume',  { outside: true }),
   flaky_test:              row('A test both passed and failed',        'user',           'user',              'recheck', { fails: 'current' }),
   weak_evidence:           row('The tests could not be fully checked', 'user',           'user',              'recheck', { cutBy: 'time', outside: true }),
   lines_unmeasured:        row('The tested lines are not known',       'user',           'user',              'recheck'),

@@ -1,6 +1,9 @@
 // Random days of edits, commits and changes to ignored files, all checked with one state folder.
+import { rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { temporaryFolder } from '../support/repository';
 import { shellScenario } from '../support/shell-tests';
 
 const start = {
@@ -83,4 +86,22 @@ it('resumes a check after a commit, but not on a branch that lacks its base', as
   expect((await repo.panda('resume')).status).toBe('checks_passed');
   repo.git('checkout', '-qf', 'older');
   expect(await repo.panda('resume')).toMatchObject({ exit: 2, error: { code: 'other_branch' } });
+});
+
+it('does not blame the change for a service that has stopped since the old code last ran', async () => {
+  const service = path.join(temporaryFolder(), 'up');
+  writeFileSync(service, '');
+  const repo = shellScenario({ 'test/service.t': `[ -e ${service} ]\n` });
+  repo.write(edits.improve(1));
+  expect((await repo.check()).exit).toBe(0);
+  rmSync(service);
+  repo.write(edits.improve(2));
+  expect(await repo.check()).toMatchObject({
+    codes: ['check_error'],
+    reasons: [{ message: expect.stringContaining('now fails without the change too') }],
+  });
+  writeFileSync(service, '');
+  expect((await repo.panda('resume')).status).toBe('checks_passed');
+  repo.write(edits.break(3));
+  expect((await repo.check()).codes).toEqual(['regression']);
 });

@@ -29,11 +29,13 @@ export async function selectTests(
   const selected = new Set<string>();
   for (const path of paths) {
     const reached = leadingTo([path], graph);
-    if (reached.some((file) => isLoadedByRunner(file, graph, request))) return null;
+    if (isLoadedByRunner(path, graph, request)) return null;
     const tests = testsAmong(reached);
     const isFollowed = toolchainOf(path)?.selection !== undefined || graph.imported.has(path);
     if (!(isFollowed && tests.length > 0) && !prose.test(path)) return null;
-    for (const test of tests) selected.add(test);
+    const reachesAll = reached.some((file) => isLoadedByRunner(file, graph, request));
+    if (reachesAll && tests.length === 0) return null;
+    for (const test of reachesAll ? all : tests) selected.add(test);
   }
   if (selected.size > 0) for (const test of testsAmong(leadingTo(graph.open, graph))) selected.add(test);
 

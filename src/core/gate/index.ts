@@ -12,6 +12,7 @@ import { baselineFailures, failsThroughout, failureReasons, sortFailures } from 
 import { grantsOf, noGrants, type Grants } from './grants';
 import { ignoredReasons, undeclaredPackages, unrunTests } from './left-out';
 import { lostToCode } from './lost-tests';
+import { judgeOutage } from './outage';
 import { greenNames, judgeRedProof, mendedTests, needsRedProof, noRedProof } from './red-proof';
 import { checkOf, findRun, needsRun } from './runs';
 import type { Outcome } from './test-results';
@@ -104,7 +105,9 @@ export function judgeGate(state: RunState, round: Round, measure: Measure): Gate
     ? sortFailures(trial, current)
     : { ...noted(...weak.gaps.map(({ message }) => message)), real: failing };
   if (failures.steps.length > 0) return { ...gate, steps: failures.steps };
-  const red = [...failureReasons(trial, failures.real), ...failures.reasons];
+  const outage = judgeOutage(trial, failures.real);
+  if (outage.steps.length > 0) return { ...gate, steps: outage.steps };
+  const red = [...outage.reasons, ...failureReasons(trial, outage.rest), ...failures.reasons];
   if (red.length > 0)
     return { ...gate, reasons: [...red, ...cutShort(trial), ...emptySuites(current)], notes: failures.notes };
   return crossCheck(trial, weak, { ...gate, notes: hasCopy ? failures.notes : [] });
