@@ -128,6 +128,12 @@ export async function requireCommit(store: Store, ref: string): Promise<string> 
       `"${ref}" is not in this shallow clone. Run "git fetch --unshallow origin ${refspec}", then try again.`,
     );
   }
+  const later = /^(.+?)[~^][~^\d]*$/.exec(ref)?.[1];
+  if (later !== undefined && (await findCommit(store, later)) !== null)
+    throw new InputError(
+      'bad_ref',
+      `"${ref}" lies before the first commit, so there is nothing to compare with. Edit a file, and check that.`,
+    );
   throw new InputError(
     'bad_ref',
     `"${ref}" is not a commit, branch or tag here. Check its spelling, or fetch it.`,

@@ -91,7 +91,9 @@ async function setUp(flags: SetupFlags, terminal: Terminal): Promise<number> {
     tell(`${await panelText(profile, style)}\n\n`);
   if (chosen) tell(`Saved to ${plain(file)}. Test the seats with "panda doctor".`);
   else if (!usable)
-    tell('No seat is ready. Set up one of these, then run this again. "panda check" works without one.');
+    tell(
+      'No model is ready to review. Set up one of these, then run this again. "panda check" works without one.',
+    );
   else
     tell(`Nothing was saved.${asks ? '' : ' Add --yes to save this, or choose with --seat NAME[:MODEL].'}`);
   return asks && !chosen ? 1 : 0;
@@ -144,7 +146,7 @@ function offersText(offers: Offer[], style: Style): string {
     Ready: offers
       .filter(({ ready }) => ready)
       .map((offer, index) => `${String(index + 1).padStart(3)}  ${line(offer)}`),
-    'Not ready': offers.filter(({ ready }) => !ready).map((offer) => style.dim(`     ${line(offer)}`)),
+    'Not set up': offers.filter(({ ready }) => !ready).map((offer) => style.dim(`     ${line(offer)}`)),
   };
   return Object.entries(groups)
     .flatMap(([heading, lines]) => (lines.length > 0 ? [style.bold(heading), ...lines] : []))

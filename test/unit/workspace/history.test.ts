@@ -59,6 +59,9 @@ describe('resolving', () => {
         code: 'bad_ref',
       });
     }
+    await expect(changedBy(repo.root, { type: 'uncommitted', base: 'HEAD~9' })).rejects.toThrow(
+      'before the first commit',
+    );
   });
 
   it('says what a shallow clone has to fetch', async () => {
