@@ -1,6 +1,7 @@
 import type { Judgement } from '../decide/judgement';
 import { against, noted } from '../decide/judgement';
 import { digest } from '../digest';
+import type { Reason } from '../reasons';
 import { causeOf } from '../reasons';
 import type { RunState } from '../run/state';
 import type { FileChange } from '../snapshot';
@@ -98,8 +99,8 @@ export function judgeWeakness(run: RunState, measure: Measure, { state, gaps }: 
   const open = gaps.filter(({ keys, untested }) => untested === true || !(all || keys.every(isNamed)));
   const causes = (of: Gap[]): string => of.map(({ message }) => message).join(' ');
   if (open.length === 0) return noted(`Weak evidence, waived by you. ${causes(gaps)}`);
-  const advice = waivable(gaps).length > 0 ? 'waive' : undefined;
-  const reason = { code: 'weak_evidence', message: causes(open), ...(advice && { advice }) } as const;
+  const reason: Reason = { code: 'weak_evidence', message: causes(open) };
+  if (waivable(gaps).length > 0) reason.advice = 'waive';
   return against({ ...reason, cause: causeOf({ ...reason, message: firstSentence(reason.message) }) });
 }
 
