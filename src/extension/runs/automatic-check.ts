@@ -53,13 +53,14 @@ export function checkAutomatically(workbench: Workbench): vscode.Disposable {
     looking.request();
   };
 
-  /** What waits for the user, or is being read, keeps its place. */
+  /** What waits for the user keeps its place, and so does what is being read until it is out of date. */
   function isOccupied(): boolean {
     const view = runs.current?.view;
     if (runs.working || !view) return runs.working;
     const waits =
       ['running', 'awaiting_approval', 'revise_required'].includes(view.status) || view.attempts.length > 0;
-    return waits || (panel.visible && view.contract.subject.type !== 'change');
+    const isRead = panel.visible && view.contract.subject.type !== 'change' && view.status !== 'stale';
+    return waits || isRead;
   }
 
   async function look(project: Project): Promise<void> {
