@@ -26,7 +26,9 @@ export async function ask<Value>(context: StepContext, question: Question<Value>
     sentBack(question, first.text, `Your last reply could not be used: ${first.problem}`),
   );
   if (!('problem' in second)) return second;
-  const message = `${question.seat.identity.name} gave no usable reply in two tries: ${second.problem.replace(/\.$/, '')}. Try again, or choose another seat.`;
+  // A seat's own failure may end in advice already.
+  const advice = second.problem.includes('Try again') ? '' : ' Try again, or choose another seat.';
+  const message = `${question.seat.identity.name} gave no usable reply in two tries: ${second.problem.replace(/\.$/, '')}.${advice}`;
   return { failure: { kind: 'unusable', message: await context.redact(message) } };
 }
 

@@ -54,5 +54,5 @@ it('closes its question when the run is answered elsewhere', async () => {
   await terminal.shows('Approve this contract?');
   await run.panda('abort', '--reason', 'Changed my mind.');
   expect((await terminal.child).exitCode).toBe(1);
-  expect(terminal.screen()).toContain('Changed my mind.');
+  expect(terminal.screen()).toContain('Aborted: changed my mind');
 });

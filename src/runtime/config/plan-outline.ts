@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { clipped } from '../../core/wording';
 
 type Field = 'objective' | 'non_goals' | 'constraints' | 'acceptance_criteria';
@@ -72,7 +73,9 @@ export async function outlineOf(plan: string): Promise<Outline> {
 /** Headings, paragraphs and list items, without code blocks or front matter. */
 async function blocksOf(plan: string): Promise<{ text: string; level: number | null; inList: boolean }[]> {
   const { default: MarkdownIt } = await import('markdown-it');
-  const tokens = new MarkdownIt().parse(plan.replace(/^\ufeff?(---\r?\n[\s\S]*?\r?\n---\r?\n)?/, ''), {});
+  // A plan that was copied from a terminal or a web page has colours or no-break spaces, which hide its headings.
+  const plain = stripVTControlCharacters(plan).replaceAll('\u00a0', ' ');
+  const tokens = new MarkdownIt().parse(plain.replace(/^\ufeff?(---\r?\n[\s\S]*?\r?\n---\r?\n)?/, ''), {});
   return tokens.flatMap(({ type, content }, index) => {
     const opener = tokens[index - 1];
     if (type !== 'inline' || !opener) return [];

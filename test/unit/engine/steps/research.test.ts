@@ -57,6 +57,13 @@ it.each([
   expect((await researched([line])).failure).toMatch(failure);
 });
 
+it('gives one piece of advice when the seat itself fails twice', async () => {
+  const failure = { kind: 'unusable', message: 'Seat "a" gave an empty reply. Try again.' };
+  expect((await researched([{ failure }])).failure).toBe(
+    `a gave no usable reply in two tries: ${failure.message}`,
+  );
+});
+
 it('needs only criteria in a project that has no code yet', async () => {
   const empty = await stepBench({ 'README.md': 'New.', 'package.json': '{}' });
   expect((await researched([reply([])], empty)).failure).toBeNull();

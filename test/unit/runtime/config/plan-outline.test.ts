@@ -33,17 +33,19 @@ These hold:
 - [ ] A third failure is reported
 `;
 
-test.each([headed, headed.replaceAll('\n', '\r\n')])(
-  'a plan’s headings fill the contract (%#)',
-  async (plan) => {
-    expect(await outlineOf(plan)).toEqual({
-      objective: 'Retry uploads\nUploads survive a dropped connection.',
-      non_goals: ['Downloads', 'Resuming after a restart'],
-      constraints: ['No new dependency', 'The API stays'],
-      acceptance_criteria: ['A third failure is reported'],
-    });
-  },
-);
+test.each([
+  headed,
+  headed.replaceAll('\n', '\r\n'),
+  headed.replaceAll(' ', '\u00a0'),
+  headed.replace(/^#.*/gm, '\u001b[1m$&\u001b[0m'),
+])('a plan’s headings fill the contract (%#)', async (plan) => {
+  expect(await outlineOf(plan)).toEqual({
+    objective: 'Retry uploads\nUploads survive a dropped connection.',
+    non_goals: ['Downloads', 'Resuming after a restart'],
+    constraints: ['No new dependency', 'The API stays'],
+    acceptance_criteria: ['A third failure is reported'],
+  });
+});
 
 test.each([
   ['Make add return the sum.\n\nThen tidy up.', { objective: 'Make add return the sum.', non_goals: [] }],
