@@ -5,11 +5,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-import { build } from 'esbuild';
-import { packedWasmForEsbuild } from '../../scripts/packed-wasm.mjs';
-import { programTextForEsbuild } from '../../scripts/program-text.mjs';
+import { fromSource } from './from-source.mjs';
 
 const { values, positionals } = parseArgs({
   options: {
@@ -23,19 +20,7 @@ if (positionals.length === 0) throw new Error('Name at least one local git repos
 
 const temporary = mkdtempSync(path.join(tmpdir(), 'panda-hints-'));
 process.on('exit', () => rmSync(temporary, { recursive: true, force: true }));
-const outfile = path.join(temporary, 'panda.mjs');
-await build({
-  stdin: {
-    contents: `export * from './src/checks/index'; export * from './src/workspace/index';`,
-    resolveDir: path.resolve(import.meta.dirname, '../..'),
-  },
-  plugins: [programTextForEsbuild, packedWasmForEsbuild],
-  banner: {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);const __filename=import.meta.filename;",
-  },
-  ...{ outfile, bundle: true, minify: true, platform: 'node', format: 'esm', mainFields: ['module', 'main'] },
-});
-const panda = await import(pathToFileURL(outfile).href);
+const panda = await fromSource(temporary, 'checks/index', 'workspace/index');
 const options = { env: process.env, signal: new AbortController().signal };
 const checks = panda.createChecks(options);
 

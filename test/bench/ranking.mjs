@@ -6,11 +6,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-import { build } from 'esbuild';
-import { packedWasmForEsbuild } from '../../scripts/packed-wasm.mjs';
-import { programTextForEsbuild } from '../../scripts/program-text.mjs';
+import { fromSource } from './from-source.mjs';
 
 const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|c|cc|cpp|h)$/;
 const TEST = /(^|\/)(tests?|__tests__|specs?|docs?|examples?|benchmarks?)\/|[._](test|spec)\.|(^|\/)test_/;
@@ -66,22 +63,7 @@ async function rankByWordCount(workspace, tree, query, paths) {
 
 const scratch = mkdtempSync(path.join(tmpdir(), 'panda-ranking-'));
 try {
-  const outfile = path.join(scratch, 'workspace.mjs');
-  const entry = path.join(import.meta.dirname, '../../src/workspace/index.ts');
-  const banner = {
-    js: "import{createRequire as make}from'node:module';const require=make(import.meta.url);",
-  };
-  await build({
-    entryPoints: [entry],
-    outfile,
-    plugins: [programTextForEsbuild, packedWasmForEsbuild],
-    banner,
-    bundle: true,
-    platform: 'node',
-    format: 'esm',
-    mainFields: ['module', 'main'],
-  });
-  const { locateWorkspace, openWorkspace } = await import(pathToFileURL(outfile).href);
+  const { locateWorkspace, openWorkspace } = await fromSource(scratch, 'workspace/index');
 
   const rows = [];
   for (const [number, repository] of positionals.entries()) {

@@ -5,10 +5,8 @@ import { cpus, tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
-import { build } from 'esbuild';
 import { execa } from 'execa';
-import { packedWasmForEsbuild } from '../../scripts/packed-wasm.mjs';
-import { programTextForEsbuild } from '../../scripts/program-text.mjs';
+import { fromSource } from './from-source.mjs';
 import { makeRepository, source } from './speed/repository.mjs';
 import { program, startSeats } from './speed/seats.mjs';
 
@@ -149,20 +147,9 @@ async function tinyCheck() {
 const seats = await startSeats();
 try {
   writeFileSync(at('package.json'), '{"type":"module"}');
+  writeFileSync(env.PANDA_PREFERENCES_FILE, JSON.stringify({ schema_version: 1, profile: { agents: [] } }));
   await execa(process.execPath, [path.join(project, 'esbuild.mjs'), '--cli', '--outdir', at('dist')]);
-  const banner = {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url),__filename=import.meta.url;",
-  };
-  await build({
-    entryPoints: [path.join(project, 'src/workspace/index.ts')],
-    outfile: at('workspace.js'),
-    bundle: true,
-    platform: 'node',
-    format: 'esm',
-    plugins: [programTextForEsbuild, packedWasmForEsbuild],
-    banner,
-  });
-  const adapter = await import(pathToFileURL(at('workspace.js')).href);
+  const adapter = await fromSource(scratch, 'workspace/index');
   console.log(
     `Medians of ${values.repeats} warm passes with scripted seats, on ${cpus().length} x ${cpus()[0].model}, Node ${process.version}`,
   );

@@ -20,6 +20,10 @@ const reworded = (text: string) =>
     [': cycle 1,', ': attempt 1,'],
     ['fail at the base too', 'fail without the change too'],
     ['No longer held as at the base', 'No longer checked as before'],
+    ['No model sat in these seats', 'These seats are scripts that stand in for a model'],
+    ['0 of 1 reviewer accepted', 'no finding of a reviewer blocks it'],
+    ['| Base tests |', '| Old tests |'],
+    ['| Base code |', '| Old code |'],
   ].reduce((now, [old, plain]) => now.replaceAll(old, plain), text);
 
 describe('a run reads as it did', () => {

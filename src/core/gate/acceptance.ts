@@ -108,7 +108,10 @@ export function judgeAcceptance(trial: Trial, weak: Weakness, found: Disputes): 
   const wasRead = byContent || changed.some(({ key }) => keys.has(key));
   const how = wasRead ? 'after reading them' : 'in advance, by flag or contract';
   return {
-    ...noted(...notes, `Changed tests${where} were accepted ${how}.${affected}`),
+    ...noted(
+      ...notes,
+      `Changed tests${where} were accepted ${how} (content ${content.slice(0, 12)}).${affected}`,
+    ),
     changed,
     granted: changed.filter(({ accepted }) => accepted).length || held.length || unjudged.length,
   };
