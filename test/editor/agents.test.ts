@@ -26,7 +26,7 @@ test('the extension alone installs a plugin that starts without Node on the PATH
   expect(stdout).toBe(version);
 });
 
-test.skipIf(process.env.PANDA_TEST_NO_MCP)(
+test.skipIf(process.env.PANDA_TEST_OLD_EDITOR)(
   'the editor starts the MCP server and finds its tools',
   async () => {
     await editor.command('MCP: List Servers');

@@ -241,15 +241,18 @@ describe('in a project with no seats', () => {
     expect(await editor.page.locator('.squiggly-error').count()).toBe(0);
   });
 
-  test('one of the editor’s own models is a seat, and reads code through Panda’s tools', async () => {
-    useProfile(null);
-    await editor.command('Panda: Set Up Seats');
-    await editor.pick('Scripted echo');
-    await editor.confirmPicks();
-    await expect.poll(() => existsSync(profileFile)).toBe(true);
-    await ask();
-    expect(await editor.decide('Allow')).toContain('language model provider');
-    await editor.reaches('Answered');
-    await expect.poll(() => editor.run.text('Answers')).toMatch(/I read:.*export function gross/);
-  });
+  test.skipIf(process.env.PANDA_TEST_OLD_EDITOR)(
+    'one of the editor’s own models is a seat, and reads code through Panda’s tools',
+    async () => {
+      useProfile(null);
+      await editor.command('Panda: Set Up Seats');
+      await editor.pick('Scripted echo');
+      await editor.confirmPicks();
+      await expect.poll(() => existsSync(profileFile)).toBe(true);
+      await ask();
+      expect(await editor.decide('Allow')).toContain('language model provider');
+      await editor.reaches('Answered');
+      await expect.poll(() => editor.run.text('Answers')).toMatch(/I read:.*export function gross/);
+    },
+  );
 });

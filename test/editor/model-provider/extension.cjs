@@ -1,5 +1,5 @@
 // A scripted provider behind the real `vscode.lm`. It reads one file through Panda's tools, then quotes it.
-import * as vscode from 'vscode';
+const vscode = require('vscode');
 
 const model = {
   id: 'echo',
@@ -26,15 +26,15 @@ function respond(_model, messages, { tools }, progress) {
   return Promise.resolve();
 }
 
-export function activate() {
+exports.activate = () => {
   // Keys that arrive while this file is being saved, through the command that the keyboard uses.
   vscode.workspace.onWillSaveTextDocument(({ document, waitUntil }) => {
     if (document.uri.path.endsWith('/src/typed.txt'))
       waitUntil(vscode.commands.executeCommand('type', { text: 'mine ' }));
   });
-  vscode.lm.registerLanguageModelChatProvider('scripted', {
+  vscode.lm.registerLanguageModelChatProvider?.('scripted', {
     provideLanguageModelChatInformation: () => [model],
     provideLanguageModelChatResponse: respond,
     provideTokenCount: (_model, text) => Promise.resolve(JSON.stringify(text).length),
   });
-}
+};
