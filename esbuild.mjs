@@ -29,6 +29,18 @@ const shared = {
   plugins: [programTextForEsbuild, packedWasmForEsbuild, leanZodForEsbuild],
 };
 
+// Before 1.100 the editor gives its API only to `require`, and an `import` of it fails.
+const requiredVscode = {
+  name: 'required-vscode',
+  setup(build) {
+    const namespace = 'vscode';
+    build.onResolve({ filter: /^vscode$/ }, ({ path, kind }) =>
+      kind === 'require-call' ? { path, external: true } : { path, namespace },
+    );
+    build.onLoad({ filter: /^/, namespace }, () => ({ contents: "module.exports = require('vscode');" }));
+  },
+};
+
 // Splitting keeps the SDKs and the engine in chunks that load on first use.
 const node = {
   ...shared,
@@ -43,7 +55,7 @@ const node = {
   mainFields: ['module', 'main'],
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
-  external: ['vscode'],
+  plugins: [...shared.plugins, requiredVscode],
   // The parser's files lie beside the chunks, and so go wherever those are copied.
   assetNames: 'chunks/[name]-[hash]',
   loader: { '.md': 'text' },
