@@ -90,6 +90,8 @@ test('approval, findings and Stop work when no webview ever loads', async () => 
   try {
     // A new window, since this one has the script in its cache.
     editor = await useWindow(repo.root);
+    // A dialog of VS Code 1.99 does not scroll.
+    if (process.env.PANDA_TEST_OLD_EDITOR) await editor.page.setViewportSize({ width: 1440, height: 1200 });
     seats.script = { ...addingTax(), implement: never };
     await draftTask(editor);
     await editor.sidebar.open();

@@ -56,7 +56,9 @@ test('findings are in the gutter of the plan and the code, and a key steps acros
   };
   await stepTo('BracketRight', 'PLAN.md', 7);
   await stepTo('BracketRight', 'PLAN.md', 8);
-  await editor.thread.getByText('Say which way to round').waitFor();
+  // VS Code 1.99 leaves the thread before it open.
+  const shown = process.env.PANDA_TEST_OLD_EDITOR ? editor.page.locator('.review-widget') : editor.thread;
+  await shown.getByText('Say which way to round').waitFor();
   await editor.screenshot('4 gutter');
   await stepTo('BracketRight', 'PLAN.md', 14);
   await stepTo('BracketRight', 'cart.js', 10);

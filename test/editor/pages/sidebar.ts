@@ -40,7 +40,7 @@ export class Sidebar {
   }
 
   async untick(text: string | RegExp) {
-    await this.row('Proposed Change', text).locator('.monaco-checkbox').click();
+    await this.row('Proposed Change', text).locator('.monaco-checkbox, .monaco-custom-toggle').click();
   }
 
   welcomeButton(name: string) {
