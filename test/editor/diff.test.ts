@@ -68,8 +68,12 @@ test('a file or a hunk can be rejected, and what is kept is checked and reviewed
   await propose(editor);
   await editor.sidebar.untick('extra.js');
   await editor.sidebar.row('Proposed Change', 'Unasked for').click();
-  await editor.line('// Unasked for.').click({ button: 'right' });
-  await editor.menu('Reject or Keep This Hunk');
+  // VS Code 1.99 does not tell a menu which file of a diff was clicked.
+  if (process.env.PANDA_TEST_OLD_EDITOR) await editor.sidebar.untick('Unasked for');
+  else {
+    await editor.line('// Unasked for.').click({ button: 'right' });
+    await editor.menu('Reject or Keep This Hunk');
+  }
   await expect.poll(() => editor.run.text('Proposed change')).toContain('rejected 2 parts');
   await editor.screenshot('rejected hunk');
   seats.calls = [];

@@ -142,6 +142,8 @@ test('each attempt has its own diff and failures, and a note stands', async () =
   await draftTask(editor);
   await editor.run.edit('Attempts', '2');
   await editor.run.body.getByRole('alert').getByText('Saved.').waitFor();
+  // The editor redraws the sidebar a moment after the page, and loses a click that falls into that.
+  await editor.page.waitForTimeout(1500);
   await editor.sidebar.row('Run', /^Approve$/).click();
   await editor.reaches('Needs you');
   await expect.poll(() => editor.run.banner.innerText()).toContain('attempt 1 of 2, the best');
