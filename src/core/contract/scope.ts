@@ -1,4 +1,6 @@
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { pathMatcher } from '../paths';
 
 export function isAbsolute(pattern: string): boolean {
   return /^(\/|~(\/|$)|[a-z]:)/i.test(pattern);
@@ -70,8 +72,10 @@ export function deriveScope(given: ScopeSources): string[] {
     ),
   );
   const testFolders = [...new Set(tests.flatMap((path) => testFolder.exec(path)?.[1] ?? []))];
+  const usual = sources.flatMap((source) => roomForTests(source, conventionOf(source), testFolders, folder));
+  const loose = tests.filter((path) => !testFolder.test(path));
   const room = [
-    ...new Set(sources.flatMap((source) => roomForTests(source, conventionOf(source), testFolders, folder))),
+    ...new Set([...usual, ...sources.flatMap((source) => looseTestsAbove(source, loose, conventionOf))]),
   ];
   const named = [...new Set([...sources, ...own, ...ownTests])];
   const folders = room.filter((place) => place.endsWith('/'));
@@ -105,6 +109,11 @@ function packageOf(path: string): string {
   return /^(.*?)(?:^|\/)(?:src|lib)\//.exec(path)?.[1] ?? '';
 }
 
+/** The folder above, with its slash. */
+function holder(place: string): string {
+  return place.replace(/[^/]*$/, '');
+}
+
 function roomForTests(
   source: string,
   convention: Convention | undefined,
@@ -119,7 +128,6 @@ function roomForTests(
   if (convention.folders.length === 0) return beside;
 
   // The test folders of the innermost package that holds the source; in a monorepo, not its neighbours'.
-  const holder = (place: string): string => place.replace(/[^/]*$/, '');
   const above = testFolders.filter((place) => source.startsWith(holder(place)));
   const innermost = Math.max(...above.map((place) => holder(place).length));
   const existing = above.filter((place) => holder(place).length === innermost);
@@ -128,6 +136,27 @@ function roomForTests(
     posix.join(isWithin(folder, packageRoot) ? packageRoot : folder, name),
   );
   return [...beside, ...(existing.length > 0 ? existing : usual).map((place) => `${place}/`)];
+}
+
+/** Where a project keeps tests in no folder of their own, as in one test file at its root: the nearest such place. */
+function looseTestsAbove(
+  source: string,
+  loose: string[],
+  conventionOf: ScopeSources['conventionOf'],
+): string[] {
+  const convention = conventionOf(source);
+  if (!convention || convention.folders.length === 0) return [];
+  const above = loose.filter(
+    (test) =>
+      source.startsWith(holder(test)) &&
+      isWithin(packageOf(source), test) &&
+      isDeepStrictEqual(conventionOf(test), convention),
+  );
+  const place = above.map(holder).reduce((a, b) => (b.length > a.length ? b : a), '');
+  const here = above.filter((test) => holder(test) === place);
+  const patterns = convention.beside.map((name) => literal(place) + name);
+  const usualName = pathMatcher(patterns);
+  return [...(here.some(usualName) ? patterns : []), ...here.filter((test) => !usualName(test)).map(literal)];
 }
 
 /** An existing file that a task mentions may be one to leave alone. A missing one can only be meant to appear. */

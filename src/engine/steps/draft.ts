@@ -87,7 +87,8 @@ async function surroundings(
   const setUp = await filterInTurns(in_scope, (path) => roleOf(path) !== 'code');
   const having = (...wanted: string[]): string[] => setUp.filter((path) => wanted.includes(roleOf(path)));
   const [edits, sandbox, duration] = await Promise.all([
-    contract.write.first_draft ? uncommittedEdits(context) : [],
+    // A run that may only add tests changes no line that is there.
+    contract.write.first_draft && !contract.pin ? uncommittedEdits(context) : [],
     checks.sandbox(),
     cache.get(suiteDurationKey(contract.checks.commands)),
   ]);

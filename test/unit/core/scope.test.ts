@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { deriveScope } from '../../../src/core/contract/scope';
 import { pathMatcher } from '../../../src/core/paths';
-import { realChecks } from '../../support/checks';
+import { checkRules, realChecks } from '../../support/checks';
 
-const { conventionOf } = realChecks();
-const isTest = (path: string) => /(^|\/)(tests?|__tests__|spec)\/|[._](test|spec)\.|(^|\/)test_/.test(path);
+const checks = realChecks();
+const { conventionOf } = checks;
+const isTest = (path: string) => checks.isTest(path, checkRules());
 
 test.each([
   {
@@ -22,11 +23,39 @@ test.each([
     outside: ['conftest.py', 'shop/tax.py'],
   },
   {
+    name: 'Python with one test file at the root',
+    files: ['app/models.py', 'tests.py', 'config.py', 'ui.test.js'],
+    concerned: ['app/models.py'],
+    inside: ['app/models.py', 'tests.py'],
+    outside: ['config.py', 'ui.test.js'],
+  },
+  {
+    name: 'Python with its test files at the root',
+    files: ['shop/cart.py', 'test_orders.py'],
+    concerned: ['shop/cart.py'],
+    inside: ['test_orders.py', 'test_cart.py'],
+    outside: ['conftest.py'],
+  },
+  {
+    name: 'Django apps',
+    files: ['polls/api/views.py', 'polls/tests.py', 'blog/tests.py', 'tests.py'],
+    concerned: ['polls/api/views.py'],
+    inside: ['polls/tests.py'],
+    outside: ['blog/tests.py', 'tests.py'],
+  },
+  {
+    name: 'JavaScript packages with one test file each',
+    files: ['packages/a/lib/parse.js', 'packages/a/test.js', 'packages/b/test.js', 'test.js'],
+    concerned: ['packages/a/lib/parse.js'],
+    inside: ['packages/a/test.js'],
+    outside: ['packages/b/test.js', 'test.js'],
+  },
+  {
     name: 'Go',
-    files: ['cart/cart.go', 'tax/tax_test.go'],
+    files: ['cart/cart.go', 'tax/tax_test.go', 'main_test.go'],
     concerned: ['cart/cart.go'],
     inside: ['cart/total_test.go', 'cart/testdata/a.json'],
-    outside: ['tax/tax_test.go'],
+    outside: ['tax/tax_test.go', 'main_test.go'],
   },
   {
     name: 'a Maven module with no tests yet',
