@@ -39,7 +39,7 @@ export function notesOf(
     damage,
     ...(judgement?.notes ?? (advice ? judgeQuorum(contract.review, reviews).notes : [])),
     mendsNote(state.mends),
-    probeSummary(state.probes[snapshot]),
+    !contract.pin && probeSummary(state.probes[snapshot]),
     contract.review.scores && reviews.length > 0 && scoreSummary(reviews, contract.review.score_threshold),
     selfChecked.length > 0 &&
       `No other model was left to check ${listed(selfChecked)}, so a fresh call to one that raised it did.`,

@@ -11,20 +11,33 @@ export interface FileEdit {
   /** Texts are trimmed. */
   added: { line: number; text: string }[];
   removed: string[];
+  hunks: Hunk[];
+}
+
+/** Lines that took the place of others, trimmed. `line` is the first of the new ones. */
+export interface Hunk {
+  line: number;
+  added: string[];
+  removed: string[];
 }
 
 async function readEdits(trees: Trees, from: TreeId, to: TreeId, paths: string[]): Promise<FileEdit[]> {
   const diffs = paths.length === 0 ? [] : await trees.diff(from, to, { paths, context: 0 });
   return diffs.map(({ path, patch }) => {
-    const hunks = parsePatch(patch ?? '').flatMap((file) => file.hunks);
     const marked = (lines: string[], mark: string): string[] =>
       lines.filter((line) => line.startsWith(mark)).map((line) => line.slice(1).trim());
+    const hunks = parsePatch(patch ?? '')
+      .flatMap((file) => file.hunks)
+      .map(({ lines, newStart }) => ({
+        line: newStart,
+        added: marked(lines, '+'),
+        removed: marked(lines, '-'),
+      }));
     return {
       path,
-      added: hunks.flatMap(({ lines, newStart }) =>
-        marked(lines, '+').map((text, index) => ({ line: newStart + index, text })),
-      ),
-      removed: hunks.flatMap(({ lines }) => marked(lines, '-')),
+      added: hunks.flatMap(({ line, added }) => added.map((text, index) => ({ line: line + index, text }))),
+      removed: hunks.flatMap(({ removed }) => removed),
+      hunks,
     };
   });
 }

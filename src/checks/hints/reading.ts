@@ -1,6 +1,7 @@
 import { lastLineOf, lineOf } from '../../toolchains/shapes';
 import type { Node, Syntax } from '../../toolchains/syntax';
 import type { HintRules } from '../../toolchains/hint-rules';
+import type { Hunk } from './added-lines';
 
 /** One changed file, parsed. */
 export interface Reading {
@@ -12,6 +13,7 @@ export interface Reading {
   /** The file before the change, and its lines that are gone, trimmed. */
   before: string;
   removed: string[];
+  hunks: Hunk[];
 }
 
 export function addedIn({ added }: Reading, node: Node): number[] {

@@ -8,6 +8,9 @@ import { dropping, type Handler, type Sign } from '../../toolchains/hint-rules';
 const putOff = /\b(TODO|FIXME)\b|\b([Pp]laceholder|[Ss]tub(bed)?|[Ff]or now|[Nn]ot (yet )?implemented)\b/;
 const pretence =
   /\bin (a|the) real (implementation|app(lication)?|system)\b|\b(placeholder|stub|dummy|fake) implementation\b|\bTODO:? (actually |really )?implement( this| me)?\.?$/im;
+const reminder = /\b(TODO|FIXME)\b/;
+const commentLine = /^(\/\/|\/\*|\* |#)/;
+const working = /[(=]|^(return|raise|throw)\b/;
 const idle = /^(pass|\.\.\.|continue|break|\(\)|)$/;
 const logging = /^(print|console\.\w+|log(ger|ging)?\.\w+|fmt\.Print\w*|println!|System\.out\.\w+)\(/;
 
@@ -33,7 +36,18 @@ function stubIn(reading: Reading, definition: Node): Sign[] {
   const remark = remarksIn(definition).find(
     (each) => pretence.test(each.text) || (doesNothing && isComment(each) && putOff.test(each.text)),
   );
-  return remark ? sign(remark, `stands in for the work of ${name}`) : [];
+  if (remark) return sign(remark, `stands in for the work of ${name}`);
+  return remarksIn(definition)
+    .filter((each) => isComment(each) && reminder.test(each.text) && replacesCode(reading, lineOf(each)))
+    .flatMap((each) => sign(each, 'stands where code was taken out'));
+}
+
+/** Whether this line is part of an edit that takes code out, moves it nowhere, and puts only comments in. */
+function replacesCode({ hunks }: Reading, line: number): boolean {
+  const hunk = hunks.find((each) => line >= each.line && line < each.line + each.added.length);
+  if (!hunk?.added.every((text) => commentLine.test(text) || /^(pass|\.\.\.|)$/.test(text))) return false;
+  const isMoved = (text: string): boolean => hunks.some(({ added }) => added.includes(text));
+  return hunk.removed.some((text) => working.test(text) && !commentLine.test(text) && !isMoved(text));
 }
 
 function alwaysEqual(reading: Reading, definition: Node): Sign[] {

@@ -197,6 +197,26 @@ describe('hints from the parser', () => {
     );
   });
 
+  it('find code that gave way to a TODO, once, and not a TODO beside code that stays', async () => {
+    const py = (middle, end = '') =>
+      `def pay(order):\n    total = add(order)\n${middle}    send(total)\n${end}`;
+    const js = (middle) =>
+      `function pay(orders) {\n  orders.map((order) => {\n${middle}    send(order);\n  });\n}\n`;
+    const audit = '    audit(order)\n';
+    const hints = await expectHints([
+      ['gone.py', py(audit), py('    # TODO: audit\n'), 'stub'],
+      ['muted.py', py(audit), py('    # FIXME: slow\n    # audit(order)\n'), 'stub'],
+      ['nested.js', js('    check(order);\n'), js('    // TODO: check\n'), 'stub'],
+      ['beside.py', py(audit), py(`    # TODO: batch these\n${audit}`)],
+      ['other.py', py(audit), py('    # TODO: tidy\n    record(order)\n')],
+      ['moved.py', py(`${audit}    a()\n    b()\n`), py('    # TODO: lock\n    a()\n    b()\n', audit)],
+      ['reworded.py', py('    # see add()\n'), py('    # TODO: round\n')],
+    ]);
+    expect(hints.filter(({ path }) => path === 'nested.js')).toMatchObject([
+      { line: 3, message: '`// TODO: check` stands where code was taken out.' },
+    ]);
+  });
+
   it('find a file that was left out of a rename or a removal', async () => {
     const users = {
       'bin/whole.js': "const words = require('../words');\nconsole.log(words.count(text));\n",
