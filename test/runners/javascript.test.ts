@@ -19,6 +19,13 @@ describe('node:test on Node 22', () => {
   });
 });
 
+it.each(['mocha', 'jest --runInBand'])('ends %s when a failed test leaves a handle open', async (command) => {
+  const leaking = `it('leaks', () => { require('net').createServer().listen(0, '127.0.0.1'); throw new Error('no'); });`;
+  const result = await run({ ...script(command), 'test/a.test.js': leaking }, 'npm test');
+  expect(result).toMatchObject({ fault: null, exit_code: 1 });
+  expect(summary(result)).toEqual(['test/a.test.js > leaks: error']);
+});
+
 describe.each([
   ['jest', 'cross-env NODE_OPTIONS=--no-warnings jest --bail'],
   ['vitest', 'vitest --globals --no-cache --bail 1'],

@@ -8,7 +8,7 @@ export const mendsSchema = z.object({
   carry: z.array(z.string()),
   /** The project's own commands that make such files. They run only in the copy. */
   build: z.array(z.string()),
-  /** The copy lies at a short path with no spaces. */
+  /** The copy lies at a short path with no spaces and no hidden folder. */
   short_path: z.boolean(),
 });
 export type Mends = z.infer<typeof mendsSchema>;
@@ -40,7 +40,7 @@ export function mendsNote({ carry, build, short_path }: Mends): string | null {
   const parts = [
     carry.length > 0 && `is given ${listed(carry)}, which git ignores`,
     build.length > 0 && `runs ${quoted(build)} first`,
-    short_path && 'lies at a short path',
+    short_path && 'lies at a short path, in no hidden folder',
   ].filter((part) => part !== false);
   return parts.length > 0
     ? `So that the tests can run there, Panda's scratch copy ${parts.join(', and ')}.`

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { claimReport, hooks, isActive, settings, type Report } from '../../reporting/report';
 import { failureOf } from './failure';
+import { endIfLingering } from './lingering';
 
 interface TestResult {
   ancestorTitles: string[];
@@ -23,7 +24,7 @@ export interface JestCore {
   runCLI(
     argv: Record<string, unknown>,
     projects: string[],
-  ): Promise<{ results: { testResults: FileResult[] } }>;
+  ): Promise<{ results: { success: boolean; testResults: FileResult[] } }>;
 }
 
 function record(report: Report, suite: FileResult): void {
@@ -60,6 +61,7 @@ export function wrapJest(core: JestCore): JestCore {
     const outcome = await core.runCLI(options, projects);
     for (const suite of outcome.results.testResults) record(report, suite);
     report.end();
+    if (!outcome.results.success) endIfLingering();
     return outcome;
   };
   return Object.defineProperty({ ...core, runCLI }, '__esModule', { value: true });

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { claimReport, isActive, isWanted, settings, type Report } from '../../reporting/report';
 import { failureOf, type Thrown } from './failure';
+import { endIfLingering } from './lingering';
 
 interface Test {
   file?: string;
@@ -15,7 +16,7 @@ interface Mocha {
   files: string[];
   suite: EventEmitter & { bail(enabled: boolean): void };
   loadFilesAsync?: (this: Mocha, ...args: unknown[]) => Promise<unknown>;
-  run: (this: Mocha, ...args: unknown[]) => EventEmitter;
+  run: (this: Mocha, done?: (failures: number) => void, ...rest: unknown[]) => EventEmitter;
 }
 
 export interface MochaClass {
@@ -87,11 +88,15 @@ export function attachToMocha({ prototype }: MochaClass): void {
       return loadFilesAsync.apply(this, args).catch((error: unknown) => failToLoad(this, error));
     };
   }
-  prototype.run = function (...args) {
+  prototype.run = function (done, ...rest) {
     begin(this);
+    const finish = (failures: number): void => {
+      if (failures > 0 && this === outermost?.mocha) endIfLingering();
+      done?.(failures);
+    };
     let runner: EventEmitter;
     try {
-      runner = run.apply(this, args);
+      runner = run.call(this, done && finish, ...rest);
     } catch (error) {
       failToLoad(this, error);
     }
