@@ -42,6 +42,22 @@ describe('tested lines', () => {
     expect((await unrunLines(files, 'go test ./...')).unrun).toEqual({ 'rate/rate.go': '6-9' });
   });
 
+  it.each([
+    ['sets its own arguments', 'os.Args = []string{os.Args[0], exec.ErrDot.Error()}', { 'ship.go': '4-4' }],
+    [
+      'starts itself again',
+      'exec.Command(os.Args[0], "-test.list=.").Run()',
+      { 'ship.go': 'The tests start Go programs of their own' },
+    ],
+  ])('are called unrun in Go only if that is known, for a test that %s', async (_, statement, unrun) => {
+    const files = {
+      'go.mod': 'module example.test/ship\n\ngo 1.22\n',
+      'ship.go': 'package ship\n\nfunc Rate() int {\n\treturn 400\n}\n',
+      'ship_test.go': `package ship\n\nimport (\n\t"os"\n\t"os/exec"\n\t"testing"\n)\n\nfunc TestIt(t *testing.T) {\n\t${statement}\n}\n`,
+    };
+    expect((await unrunLines(files, 'go test ./...')).unrun).toEqual(unrun);
+  });
+
   it('are marked in Rust', async () => {
     const files = {
       'Cargo.toml': '[package]\nname = "ship"\nversion = "0.1.0"\nedition = "2021"\n',

@@ -30,7 +30,8 @@ export function judgeStaticChecks(state: RunState, current: CheckRun | null): Ju
     ),
     notes: results.flatMap(({ command, outcome, detail }) => {
       if (outcome === 'old') return `"${command}" fails, as it did before your change. It finds nothing new.`;
-      return outcome === 'unknown' ? `"${command}" says nothing about your change. ${detail}` : [];
+      if (outcome !== 'unknown') return [];
+      return `"${command}" says nothing about your change. ${detail.replace(`"${command}"`, 'It')}`;
     }),
   };
 }

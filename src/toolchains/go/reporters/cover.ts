@@ -16,7 +16,8 @@ export interface Note {
 }
 
 /** What a test binary does when a test starts it again, or a program that a test builds, is in no profile. */
-const startsItself = /\bos\.Args\[0]|\bos\.Executable\(|\btestscript\.|\bCommand(Context)?\([^)]*"go"/;
+const startsItself =
+  /\bos\.Args\[0](?<!\bos\.Args = .*)|\bos\.Executable\(|\btestscript\.|\bCommand(Context)?\([^)]*"go"/;
 
 /** The flags that make this run write a profile of the changed packages, if it is measured and that is safe. */
 export function coverFlags({ before, after, ask }: TestCall): string[] {
