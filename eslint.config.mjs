@@ -37,6 +37,19 @@ export default ts.config(
     },
   },
   {
+    files: ['src/extension/**'],
+    ignores: ['src/extension/quick-input.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['showQuickPick', 'showInputBox'].map((property) => ({
+          property,
+          message: 'Use quick-input.ts.',
+        })),
+      ],
+    },
+  },
+  {
     files: ['test/**'],
     rules: { '@typescript-eslint/no-explicit-any': 'off' },
   },

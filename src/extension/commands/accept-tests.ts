@@ -1,7 +1,7 @@
-import * as vscode from 'vscode';
 import { listed } from '../../core/wording';
 import { testRows, type TestRow } from '../../views/changed-tests';
 import { choose } from '../notices';
+import { pickMany } from '../quick-input';
 import type { Workbench } from '../workbench';
 import { offering } from './decisions';
 
@@ -34,10 +34,8 @@ async function pick(rows: TestRow[]): Promise<string[]> {
     detail: inert([sentence, ...advice].join(' ')),
     keys,
   }));
-  const picked = await vscode.window.showQuickPick(items, {
+  const picked = await pickMany(items, {
     title: 'Panda: Tick each change that you meant',
-    canPickMany: true,
-    ignoreFocusOut: true,
     matchOnDetail: true,
   });
   return picked?.flatMap(({ keys }) => keys) ?? [];

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { agentHostNames, agentHosts } from '../../runtime/plugin/agent-hosts';
 import { pluginSourceKey, sourceOf } from '../carried-cli';
+import { pickOne } from '../quick-input';
 import type { Workbench } from '../workbench';
 
 export async function refreshAgentPlugins(context: vscode.ExtensionContext): Promise<void> {
@@ -10,12 +11,12 @@ export async function refreshAgentPlugins(context: vscode.ExtensionContext): Pro
 }
 
 export async function installAgentPlugin({ context, projects }: Workbench): Promise<void> {
-  const agent = await vscode.window.showQuickPick(
+  const agent = await pickOne(
     agentHosts.map((host) => ({ label: agentHostNames[host], host })),
     { title: 'Add Panda to a Coding Agent' },
   );
   if (!agent) return;
-  const choice = await vscode.window.showQuickPick(
+  const choice = await pickOne(
     [
       { label: 'Install', detail: 'The /panda skill and the MCP server.', hook: false },
       {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Target } from '../../ports/workspace';
+import { askText, pickOne } from '../quick-input';
 import type { Project } from '../runs/projects';
 
 /** The part of the built-in Git extension's API that the picker uses. */
@@ -54,7 +55,7 @@ export async function chooseTarget(
     { label: 'Optional', kind: vscode.QuickPickItemKind.Separator },
     { label: '$(comment) What it is meant to do…', description: task ?? 'by default, its commit messages' },
   ];
-  const chosen = await vscode.window.showQuickPick(choices, {
+  const chosen = await pickOne(choices, {
     title,
     placeHolder: 'What should the reviewers read?',
   });
@@ -64,14 +65,13 @@ export async function chooseTarget(
     return target && { target, task };
   }
   const prompt = 'What is the change meant to do?';
-  const typed =
-    (await vscode.window.showInputBox({ title, prompt, value: task, ignoreFocusOut: true })) ?? task;
+  const typed = (await askText({ title, prompt, value: task })) ?? task;
   return chooseTarget(project, typed?.trim() === '' ? undefined : typed);
 }
 
 async function choosePullRequest(): Promise<Target | undefined> {
   const read = (value: string): string[] | null => /^\s*#?(\d+)(?:\s+(\S+))?\s*$/.exec(value);
-  const typed = await vscode.window.showInputBox({
+  const typed = await askText({
     title,
     prompt: 'The pull request’s number. If Panda cannot learn its base, add that: 42 origin/main',
     validateInput: (value) => (read(value) ? null : 'Type its number.'),
@@ -84,12 +84,8 @@ async function chooseRef(project: Project, kind: 'refs' | 'commits'): Promise<st
   const known = await knownRefs(project, kind).catch(() => []);
   const typed: vscode.QuickPickItem = { label: '$(edit) Type a name or a hash…', alwaysShow: true };
   const chosen =
-    known.length > 0
-      ? await vscode.window.showQuickPick([...known, typed], { title, matchOnDescription: true })
-      : typed;
-  return chosen === typed
-    ? vscode.window.showInputBox({ title, prompt: 'A branch, tag or commit' })
-    : chosen?.label;
+    known.length > 0 ? await pickOne([...known, typed], { title, matchOnDescription: true }) : typed;
+  return chosen === typed ? askText({ title, prompt: 'A branch, tag or commit' }) : chosen?.label;
 }
 
 async function knownRefs({ folder }: Project, kind: 'refs' | 'commits'): Promise<vscode.QuickPickItem[]> {

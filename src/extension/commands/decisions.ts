@@ -1,5 +1,4 @@
 // What only the user can say to a run. A click on the run's page names what it showed.
-import * as vscode from 'vscode';
 import type { ContractEdit } from '../../core/contract/preview';
 import { undoneText } from '../../core/decide/staleness';
 import { InputError } from '../../core/errors';
@@ -9,6 +8,7 @@ import { contractSections, contractSummary, type Section } from '../../views/con
 import { seenIn, type Seen } from '../../views/messages';
 import type { NextAction, RunView } from '../../views/run-view';
 import { choose, notify } from '../notices';
+import { askText } from '../quick-input';
 import { hostName } from '../runs/projects';
 import { refOf, type Run } from '../runs/runs';
 import type { Workbench } from '../workbench';
@@ -132,10 +132,9 @@ export async function undo(workbench: Workbench): Promise<void> {
 
 export async function sendBack(workbench: Workbench, argument: unknown): Promise<void> {
   const run = offering(workbench, 'send_back', argument);
-  const note = await vscode.window.showInputBox({
+  const note = await askText({
     title: 'Panda: Send Back',
     prompt: 'What should be different? Your note holds for every later attempt, and the reviewers see it.',
-    ignoreFocusOut: true,
   });
   if (note?.trim())
     await workbench.runs.act(run, { type: 'send_back', candidate: run.seen.candidate ?? '', note });

@@ -5,6 +5,7 @@ import { labelOfSeat, reproductionNews, type FindingAbility } from '../../views/
 import { gapsOf } from '../../views/line-text';
 import type { Found } from '../marks/findings';
 import { notify, withoutLinks, type Button } from '../notices';
+import { askText, pickMany, pickOne } from '../quick-input';
 import { planOf } from '../runs/documents';
 import type { Run } from '../runs/runs';
 import type { Workbench } from '../workbench';
@@ -46,9 +47,7 @@ async function findingsFor(
     return { label: title, description, picked: severity === 'critical' || severity === 'major', found };
   });
   const options = { placeHolder: many ? 'Which findings?' : 'Which finding?', matchOnDescription: true };
-  const chosen = many
-    ? await vscode.window.showQuickPick(items, { ...options, canPickMany: true })
-    : await vscode.window.showQuickPick(items, options);
+  const chosen = many ? await pickMany(items, options) : await pickOne(items, options);
   return [chosen ?? []].flat().map(({ found }) => found);
 }
 
@@ -98,7 +97,7 @@ export async function writeTests(workbench: Workbench, argument: unknown): Promi
     throw new InputError('not_now', 'This run shows no untested lines. Check the changes first.');
   const chosen =
     items.find((item) => item.key === key) ??
-    (await vscode.window.showQuickPick(items, { placeHolder: 'Write tests for which lines?' }));
+    (await pickOne(items, { placeHolder: 'Write tests for which lines?' }));
   if (chosen)
     await launch(workbench, project, taskRun(project, { type: 'tests', run: view.id, ...chosen.pin }));
 }
@@ -115,10 +114,9 @@ export async function dismiss(workbench: Workbench, args: unknown[]): Promise<vo
   const chosen = await findingsFor(workbench, 'open', args);
   if (chosen.length === 0) return;
   const titles = chosen.map(({ finding }) => finding.title).join('", "');
-  const reason = await vscode.window.showInputBox({
+  const reason = await askText({
     title: 'Panda: Dismiss',
     prompt: withoutLinks(`Why not "${titles}"? It stays dismissed in later runs.`),
-    ignoreFocusOut: true,
     validateInput: (value) => (value.trim() === '' ? 'Give a reason. Reviewers will see it.' : null),
   });
   if (!reason) return;
@@ -185,11 +183,10 @@ export async function reply(workbench: Workbench, { thread, text }: vscode.Comme
 export async function askAgain(workbench: Workbench, thread: vscode.CommentThread): Promise<void> {
   const { threads } = workbench;
   const value = threads.exchanges(threads.findingOf(thread) ?? '').at(-1)?.question;
-  const text = await vscode.window.showInputBox({
+  const text = await askText({
     title: 'Panda: Ask Again',
     prompt: 'Your question to the reviewer',
     value,
-    ignoreFocusOut: true,
   });
   if (text) await reply(workbench, { thread, text });
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { statusLooks } from '../../views/status-bar';
 import { notify } from '../notices';
+import { pickOne } from '../quick-input';
 import { logUri, reportUri, showDocument, snapshotUri } from '../runs/documents';
 import type { Workbench } from '../workbench';
 
@@ -19,8 +20,7 @@ export async function openRun({ history, runs, panel }: Workbench, id: unknown):
       notify('info', 'There is no run yet.', ['Check Changes', 'panda.checkChanges']);
       return;
     }
-    const chosen =
-      items.find(({ past }) => past.summary.id === id) ?? (await vscode.window.showQuickPick(items));
+    const chosen = items.find(({ past }) => past.summary.id === id) ?? (await pickOne(items));
     if (!chosen) return;
     await history.open(chosen.past);
   }
@@ -30,7 +30,7 @@ export async function openRun({ history, runs, panel }: Workbench, id: unknown):
 /** A row or the page names the attempt. The palette names none, so the user picks. */
 export async function showAttempt({ runs, diffs }: Workbench, number: unknown): Promise<void> {
   const items = runs.require().view.attempts.map((attempt) => ({ ...attempt, description: attempt.outcome }));
-  const chosen = items.find((item) => item.number === number) ?? (await vscode.window.showQuickPick(items));
+  const chosen = items.find((item) => item.number === number) ?? (await pickOne(items));
   if (!chosen) return;
   await runs.reload({ fresh: false, attempt: chosen.number });
   const run = runs.require();

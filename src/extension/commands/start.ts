@@ -4,6 +4,7 @@ import { InputError } from '../../core/errors';
 import type { Target } from '../../ports/workspace';
 import type { RunOptions, RunRequest, TaskSource } from '../../runtime/request';
 import { followUp as carriedOver } from '../../views/follow-up';
+import { askText, pickOne } from '../quick-input';
 import { planOf } from '../runs/documents';
 import type { Project } from '../runs/projects';
 import type { Workbench } from '../workbench';
@@ -79,10 +80,9 @@ function planIn(editor: vscode.TextEditor | undefined, project: Project): Plan |
 }
 
 async function typedPlan(): Promise<Plan | null> {
-  const text = await vscode.window.showInputBox({
+  const text = await askText({
     title: 'Panda: Review Plan',
     prompt: 'Type or paste the plan. For a longer one, open it as a file or select it first.',
-    ignoreFocusOut: true,
   });
   return text === undefined ? null : { text, path: null, first_line: 1 };
 }
@@ -159,10 +159,9 @@ function quotedSelection(project: Project): { place: string; quote: string } | n
 
 async function askForText(title: string, prompt: string, project: Project): Promise<string | null> {
   const selection = quotedSelection(project);
-  const text = await vscode.window.showInputBox({
+  const text = await askText({
     title,
     prompt: selection ? `${prompt} The selection at ${selection.place} goes with it.` : prompt,
-    ignoreFocusOut: true,
     validateInput: (value) => (value.trim() === '' ? 'Type a few words.' : null),
   });
   return text ? text + (selection?.quote ?? '') : null;
@@ -181,7 +180,7 @@ export async function ask(workbench: Workbench, argument: unknown): Promise<void
   const question = project && (await askForText('Panda: Ask', 'Each reviewer answers alone.', project));
   if (!question) return;
   const roles = askRoleSchema.options.map((role) => ({ label: role, description: roleDetails[role] }));
-  const role = await vscode.window.showQuickPick(roles, {
+  const role = await pickOne(roles, {
     title: 'Panda: Ask',
     placeHolder: 'What kind of answer?',
   });

@@ -79,6 +79,7 @@ export function openProjects(context: vscode.ExtensionContext, lent: Lent): Proj
         (folders.length === 1
           ? folders[0]
           : await vscode.window.showWorkspaceFolderPick({
+              ignoreFocusOut: true,
               placeHolder: 'Which folder should Panda work on?',
             }));
       return folder ? open(folder) : null;

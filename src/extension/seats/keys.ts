@@ -1,4 +1,4 @@
-import * as vscode from 'vscode';
+import { askText } from '../quick-input';
 
 export function keyName(seat: string): string {
   return `seat-key:${seat}`;
@@ -6,11 +6,10 @@ export function keyName(seat: string): string {
 
 /** Undefined if the user cancels. The key goes to the editor's secret storage and never to a file. */
 export async function askForKey(provider: string, hint: string): Promise<string | undefined> {
-  const key = await vscode.window.showInputBox({
+  const key = await askText({
     title: `API key for ${provider}`,
     prompt: `Kept in the editor’s secret storage. ${hint}`,
     password: true,
-    ignoreFocusOut: true,
   });
   return key?.trim();
 }

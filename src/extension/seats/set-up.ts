@@ -18,6 +18,7 @@ import {
 } from '../../runtime/setup';
 import { chatModels } from '../newer-api';
 import { notify } from '../notices';
+import { askText, pickMany, pickName, pickOne } from '../quick-input';
 import { requireTrust } from '../runs/projects';
 import type { Workbench } from '../workbench';
 import { editorFetch } from './editor-fetch';
@@ -44,11 +45,9 @@ export async function setUpSeats({ projects, context }: Workbench): Promise<void
     secret: async (seat) => keys.get(seat) ?? context.secrets.get(keyName(seat)),
   };
   const current = await currentProfile(env);
-  const chosen = await vscode.window.showQuickPick(choicesFor(current, sources, keys), {
+  const chosen = await pickMany(choicesFor(current, sources, keys), {
     title,
     placeHolder: 'Choose the reviewers. Models of different families catch more.',
-    canPickMany: true,
-    ignoreFocusOut: true,
   });
   if (!chosen) return;
 
@@ -145,26 +144,24 @@ async function withModel(offer: Offer, sources: Sources): Promise<SeatSettings |
     { location: vscode.ProgressLocation.Window, title: 'Listing models' },
     () => modelsOf(offer, sources),
   );
-  const options = { title, ignoreFocusOut: true };
   const model =
     models.length > 0
-      ? await vscode.window.showQuickPick(models, {
-          ...options,
+      ? await pickName(models, {
+          title,
           placeHolder: `Which model of ${offer.label}?`,
         })
-      : await vscode.window.showInputBox({
-          ...options,
+      : await askText({
+          title,
           prompt: `${offer.label} listed no models, so its address or key may be wrong. Type the model’s id.`,
         });
   return model ? { ...offer.settings, model } : undefined;
 }
 
 async function otherServer(sources: Sources, keys: Map<string, string>): Promise<SeatSettings | undefined> {
-  const base_url = await vscode.window.showInputBox({
+  const base_url = await askText({
     title,
     prompt: 'The server’s address',
     placeHolder: 'http://127.0.0.1:8080/v1',
-    ignoreFocusOut: true,
     validateInput: (value) =>
       /^https?:\/\/[^\s@?]+$/.test(value) && URL.canParse(value)
         ? null
@@ -198,10 +195,9 @@ async function chooseWriter(
     seat,
   }));
   return (
-    await vscode.window.showQuickPick(items, {
+    await pickOne(items, {
       title,
       placeHolder: 'Which seat writes and repairs changes?',
-      ignoreFocusOut: true,
     })
   )?.seat;
 }
@@ -213,8 +209,7 @@ export async function setKey({ projects, context, runs }: Workbench): Promise<vo
     throw new InputError('no_seat', 'No seat in your profile takes an API key. Set up seats first.');
   const refused = seats.filter((seat) => seat.name === run?.view.trouble?.seat);
   const names = (refused.length > 0 ? refused : seats).flatMap(storedNames);
-  const name =
-    names.length === 1 ? names[0] : await vscode.window.showQuickPick(names, { placeHolder: 'Whose key?' });
+  const name = names.length === 1 ? names[0] : await pickName(names, { placeHolder: 'Whose key?' });
   const key = name && (await askForKey(name, 'Leave it empty to forget the stored key.'));
   if (!name || key === undefined) return;
   await (key ? context.secrets.store(keyName(name), key) : context.secrets.delete(keyName(name)));
